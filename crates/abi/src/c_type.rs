@@ -1,0 +1,85 @@
+//! How Rust types are spelt in C.
+
+use crate::{ConstPtr, Opaque, Ptr};
+
+/// A type with a counterpart in CUDA C.
+pub trait CType {
+    /// The part of a declaration before the name, such as `float` or `u32 const*`.
+    fn c_name() -> String;
+
+    /// The part of a declaration after the name: an array's lengths.
+    fn c_suffix() -> String {
+        String::new()
+    }
+}
+
+macro_rules! primitives {
+    ($($rust:ty => $c:literal),*) => {
+        $(impl CType for $rust {
+            fn c_name() -> String {
+                $c.to_owned()
+            }
+        })*
+    };
+}
+
+primitives!(u8 => "u8", u16 => "u16", u32 => "u32", u64 => "u64", i32 => "i32");
+primitives!(f32 => "float", f64 => "double", Opaque => "void");
+
+impl<T: CType, const N: usize> CType for [T; N] {
+    fn c_name() -> String {
+        T::c_name()
+    }
+
+    fn c_suffix() -> String {
+        format!("[{N}]{}", T::c_suffix())
+    }
+}
+
+impl<T: CType> CType for Ptr<T> {
+    fn c_name() -> String {
+        format!("{}*", T::c_name())
+    }
+}
+
+impl<T: CType> CType for ConstPtr<T> {
+    fn c_name() -> String {
+        format!("{} const*", T::c_name())
+    }
+}
+
+/// A struct declared with [`shared_struct!`](crate::shared_struct).
+pub trait SharedStruct: CType + bytemuck::Pod {
+    /// The lines of its doc comment.
+    const DOC: &'static [&'static str];
+
+    /// Its fields, in order.
+    fn fields() -> Vec<Field>;
+}
+
+/// One field of a [`SharedStruct`].
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub(crate) name: &'static str,
+    pub(crate) doc: &'static [&'static str],
+    pub(crate) declaration: String,
+    pub(crate) offset: usize,
+}
+
+impl Field {
+    /// A field of type `T` that starts `offset` bytes into its struct.
+    pub fn new<T: CType>(name: &'static str, doc: &'static [&'static str], offset: usize) -> Self {
+        Self { name, doc, declaration: format!("{} {name}{}", T::c_name(), T::c_suffix()), offset }
+    }
+}
+
+/// A named number, as listed by [`shared_constants!`](crate::shared_constants).
+#[derive(Clone, Copy, Debug)]
+pub struct Constant {
+    /// Its name in both languages.
+    pub name: &'static str,
+    /// The lines of its doc comment.
+    pub doc: &'static [&'static str],
+    /// Its value.
+    pub value: u32,
+}

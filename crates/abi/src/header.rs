@@ -1,0 +1,101 @@
+//! Writes shared declarations as a CUDA C header.
+
+use crate::{Constant, SharedStruct};
+
+/// A header under construction. Declarations appear in the order in which they are added.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Header {
+    namespace: String,
+    includes: String,
+    body: String,
+}
+
+impl Header {
+    /// An empty header whose declarations go into a C++ `namespace`.
+    pub fn new(namespace: &str) -> Self {
+        Self { namespace: namespace.to_owned(), includes: String::new(), body: String::new() }
+            .include("hadrix/base.cuh")
+    }
+
+    /// Includes another header.
+    pub fn include(mut self, path: &str) -> Self {
+        self.includes += &format!("#include \"{path}\"\n");
+        self
+    }
+
+    /// Declares constants.
+    pub fn constants(mut self, constants: &[Constant]) -> Self {
+        for Constant { name, doc, value } in constants {
+            self.comment("", doc);
+            self.body += &format!("constexpr u32 {name} = {value}u;\n");
+        }
+        self.body.push('\n');
+        self
+    }
+
+    /// Declares a struct, and asserts that the C++ compiler lays it out as Rust does.
+    pub fn structure<T: SharedStruct>(mut self) -> Self {
+        let (name, fields) = (T::c_name(), T::fields());
+        self.comment("", T::DOC);
+        self.body += &format!("struct alignas({}) {name} {{\n", align_of::<T>());
+        for field in &fields {
+            self.comment("  ", field.doc);
+            self.body += &format!("  {};\n", field.declaration);
+        }
+        self.body += &format!("}};\nHX_ASSERT_SIZE({name}, {});\n", size_of::<T>());
+        for field in &fields {
+            self.body += &format!("HX_ASSERT_OFFSET({name}, {}, {});\n", field.name, field.offset);
+        }
+        self.body.push('\n');
+        self
+    }
+
+    /// The header's text.
+    pub fn finish(self) -> String {
+        let Self { namespace, includes, body } = self;
+        format!(
+            "// Generated from the Rust definitions. Do not edit.\n#pragma once\n{includes}\n\
+             namespace {namespace} {{\nusing namespace ::hx::types;\n\n{body}}}  // namespace {namespace}\n"
+        )
+    }
+
+    fn comment(&mut self, indent: &str, lines: &[&str]) {
+        for line in lines {
+            self.body += &format!("{indent}//{line}\n");
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{ConstPtr, Header, Opaque, Ptr, shared_constants, shared_struct};
+
+    shared_constants! {
+        /// The answer.
+        const ANSWER: u32 = 6 * 7;
+    }
+
+    shared_struct! {
+        /// A test.
+        struct Sample align(16) {
+            /// Rows first.
+            table: [[u16; 4]; 2],
+            pointers: Ptr<ConstPtr<Opaque>>,
+            real: f64,
+        }
+    }
+
+    #[test]
+    fn header_spells_arrays_pointers_and_offsets_as_c_does() {
+        let text = Header::new("test").constants(CONSTANTS).structure::<Sample>().finish();
+        for expected in [
+            "// The answer.\nconstexpr u32 ANSWER = 42u;",
+            "// A test.\nstruct alignas(16) Sample {\n  // Rows first.\n  u16 table[2][4];\n  void const** pointers;",
+            "HX_ASSERT_SIZE(Sample, 32);",
+            "HX_ASSERT_OFFSET(Sample, real, 24);",
+        ] {
+            assert!(text.contains(expected), "{expected} is missing from\n{text}");
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The driver's handles, each released when dropped.
+//!
+//! These use cudarc's checked layer. Its safe layer tracks every buffer with events, which an arena shared by many
+//! kernels does not need.
+
+use std::ffi::CString;
+use std::sync::Arc;
+
+use cudarc::driver::{result, sys};
+
+use super::{GpuInfo, failed, gpus};
+use crate::{Compiler, Error};
+
+/// The first GPU's primary context, and a compiler that suits it.
+#[derive(Debug)]
+pub(crate) struct Context {
+    device: sys::CUdevice,
+    context: sys::CUcontext,
+    pub info: GpuInfo,
+    pub compiler: Compiler,
+}
+
+// SAFETY: a CUDA context may be current on any number of threads at once.
+unsafe impl Send for Context {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Context {}
+
+impl Context {
+    pub fn open() -> Result<Self, Error> {
+        let info = gpus()?.swap_remove(0);
+        let compiler = Compiler::for_gpu(&info)?;
+        let device = result::device::get(0).map_err(failed("opening the GPU"))?;
+        // SAFETY: `device` came from the driver.
+        let context = unsafe { result::primary_ctx::retain(device) }.map_err(failed("opening the GPU"))?;
+        Ok(Self { device, context, info, compiler })
+    }
+
+    /// Makes this the calling thread's context. Every call to the driver starts with it.
+    pub fn bind(&self) -> Result<(), Error> {
+        // SAFETY: the context is retained until `self` drops.
+        unsafe { result::ctx::set_current(self.context) }.map_err(failed("selecting the GPU"))
+    }
+
+    pub fn free_memory(&self) -> Result<usize, Error> {
+        self.bind()?;
+        result::mem_get_info().map(|(free, _)| free).map_err(failed("asking for the free memory"))
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: balances the retain in `open`. Every other handle holds an `Arc` of the context.
+        let _ = unsafe { result::primary_ctx::release(self.device) };
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct ModuleHandle {
+    pub context: Arc<Context>,
+    module: sys::CUmodule,
+}
+
+// SAFETY: a loaded module is immutable, and the driver is thread-safe.
+unsafe impl Send for ModuleHandle {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for ModuleHandle {}
+
+impl ModuleHandle {
+    /// Loads what [`Compiler::compile`] made.
+    pub fn load(context: &Arc<Context>, name: &str, image: &[u8]) -> Result<Self, Error> {
+        context.bind()?;
+        // SAFETY: the image is NVRTC's own output, or a copy of it that passed the cache's checksum.
+        let module = unsafe { result::module::load_data(image.as_ptr().cast()) };
+        Ok(Self { context: context.clone(), module: module.map_err(failed(format_args!("loading {name}")))? })
+    }
+
+    pub fn function(self: &Arc<Self>, name: &str) -> Result<FunctionHandle, Error> {
+        self.context.bind()?;
+        let symbol = CString::new(name).unwrap_or_default();
+        // SAFETY: the module is loaded until `self` drops.
+        let function = unsafe { result::module::get_function(self.module, symbol) };
+        let function = function.map_err(failed(format_args!("looking for the kernel `{name}`")))?;
+        Ok(FunctionHandle { _module: self.clone(), function })
+    }
+}
+
+impl Drop for ModuleHandle {
+    fn drop(&mut self) {
+        if self.context.bind().is_ok() {
+            // SAFETY: its functions hold an `Arc` of the module, so none is left.
+            let _ = unsafe { result::module::unload(self.module) };
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FunctionHandle {
+    /// Keeps the code loaded.
+    _module: Arc<ModuleHandle>,
+    pub function: sys::CUfunction,
+}
+
+// SAFETY: a function is an immutable part of its module.
+unsafe impl Send for FunctionHandle {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for FunctionHandle {}
+
+#[derive(Debug)]
+pub(crate) struct StreamHandle {
+    pub context: Arc<Context>,
+    stream: sys::CUstream,
+}
+
+// SAFETY: a stream may be used from any thread on which its context is current.
+unsafe impl Send for StreamHandle {}
+
+impl StreamHandle {
+    pub fn new(context: &Arc<Context>) -> Result<Self, Error> {
+        context.bind()?;
+        let stream = result::stream::create(result::stream::StreamKind::NonBlocking);
+        Ok(Self { context: context.clone(), stream: stream.map_err(failed("creating a stream"))? })
+    }
+
+    /// The stream, with its context made current.
+    pub fn bind(&self) -> Result<sys::CUstream, Error> {
+        self.context.bind().map(|()| self.stream)
+    }
+}
+
+impl Drop for StreamHandle {
+    fn drop(&mut self) {
+        if let Ok(stream) = self.bind() {
+            // SAFETY: the stream is live and is not used again.
+            let _ = unsafe { result::stream::synchronize(stream).and(result::stream::destroy(stream)) };
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! An ordered queue of copies and launches.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+use cudarc::driver::result;
+
+use crate::cuda::{StreamHandle, failed};
+use crate::memory::host_pointer;
+use crate::module::Entry;
+use crate::{Buffer, Device, Error, Function, cpu};
+
+/// The shape of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    /// The number of blocks. A launch of none does nothing.
+    pub blocks: u32,
+    /// Threads in each block on a GPU: a multiple of 32. On the CPU a block is one thread.
+    pub threads: u32,
+}
+
+/// Work on one stream runs in order, and different streams overlap. The CPU does each piece of work at once.
+#[derive(Debug)]
+pub struct Stream {
+    device: Device,
+    gpu: Option<StreamHandle>,
+}
+
+impl Device {
+    /// A new stream.
+    pub fn stream(&self) -> Result<Stream, Error> {
+        Ok(Stream { device: self.clone(), gpu: self.context().map(StreamHandle::new).transpose()? })
+    }
+}
+
+impl Stream {
+    /// The device that it runs on.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Copies `values` to the start of `buffer`, and waits.
+    pub fn write<T: Pod>(&mut self, buffer: &mut Buffer<T>, values: &[T]) -> Result<(), Error> {
+        // SAFETY: `values` stays borrowed until the stream is idle.
+        unsafe { self.upload(buffer, values) }?;
+        self.wait()
+    }
+
+    /// Waits for the work so far, and returns part of `buffer`.
+    pub fn read<T: Pod>(&mut self, buffer: &Buffer<T>, range: Range<usize>) -> Result<Vec<T>, Error> {
+        buffer.check(self.gpu.is_some(), range.end)?;
+        let mut values = vec![T::zeroed(); range.len()];
+        // SAFETY: `values` is not touched until the stream is idle.
+        unsafe { self.download(&mut values, buffer, range.start) }?;
+        self.wait()?;
+        Ok(values)
+    }
+
+    /// Queues a copy of `values` to the start of `buffer`. It overlaps with other streams' work if `values` lies
+    /// in a [`HostBuffer`](crate::HostBuffer).
+    ///
+    /// # Safety
+    /// Until [`wait`](Self::wait) returns, `values` must stay alive and unchanged, and `buffer` alive.
+    pub unsafe fn upload<T: Pod>(&mut self, buffer: &mut Buffer<T>, values: &[T]) -> Result<(), Error> {
+        buffer.check(self.gpu.is_some(), values.len())?;
+        let address = buffer.ptr().address();
+        match &self.gpu {
+            _ if values.is_empty() => {}
+            // SAFETY: the range was checked, and the caller keeps both ends alive.
+            Some(gpu) => unsafe { result::memcpy_htod_async(address, values, gpu.bind()?) }
+                .map_err(failed("copying to the GPU"))?,
+            // SAFETY: the range was checked, and the buffer is borrowed exclusively.
+            None => unsafe { host_pointer::<T>(address).copy_from_nonoverlapping(values.as_ptr(), values.len()) },
+        }
+        Ok(())
+    }
+
+    /// Queues a copy that fills `values` from `buffer`, from element `first` on.
+    ///
+    /// # Safety
+    /// Until [`wait`](Self::wait) returns, `values` must stay alive and untouched, and `buffer` alive.
+    pub unsafe fn download<T: Pod>(&mut self, values: &mut [T], buffer: &Buffer<T>, first: usize) -> Result<(), Error> {
+        buffer.check(self.gpu.is_some(), first.saturating_add(values.len()))?;
+        let address = buffer.ptr().offset(first).address();
+        match &self.gpu {
+            _ if values.is_empty() => {}
+            // SAFETY: the range was checked, and the caller keeps both ends alive.
+            Some(gpu) => unsafe { result::memcpy_dtoh_async(values, address, gpu.bind()?) }
+                .map_err(failed("copying from the GPU"))?,
+            // SAFETY: the range was checked, and `values` is borrowed exclusively.
+            None => unsafe { host_pointer::<T>(address).copy_to_nonoverlapping(values.as_mut_ptr(), values.len()) },
+        }
+        Ok(())
+    }
+
+    /// Queues the zeroing of the first `len` elements of `buffer`.
+    pub fn zero<T: Pod>(&mut self, buffer: &mut Buffer<T>, len: usize) -> Result<(), Error> {
+        buffer.check(self.gpu.is_some(), len)?;
+        let (address, bytes) = (buffer.ptr().address(), len * size_of::<T>());
+        match &self.gpu {
+            _ if len == 0 => {}
+            // SAFETY: the range was checked, and freeing GPU memory waits for the work queued on it.
+            Some(gpu) => unsafe { result::memset_d8_async(address, 0, bytes, gpu.bind()?) }
+                .map_err(failed("zeroing a buffer"))?,
+            // SAFETY: the range was checked, and the buffer is borrowed exclusively.
+            None => unsafe { host_pointer::<u8>(address).write_bytes(0, bytes) },
+        }
+        Ok(())
+    }
+
+    /// Queues a kernel.
+    ///
+    /// # Safety
+    /// - `Args` must be the struct that the kernel declares.
+    /// - Every pointer in `args` must lead to memory of this device that is as large as the kernel expects and
+    ///   lives until [`wait`](Self::wait) returns.
+    /// - Nothing outside this stream may touch what the kernel writes, or write what it reads, until then.
+    pub unsafe fn launch<Args: Pod + Sync>(
+        &mut self,
+        function: &Function<Args>,
+        grid: Grid,
+        args: &Args,
+    ) -> Result<(), Error> {
+        match (&function.entry, &self.gpu, self.device.cpu_threads()) {
+            _ if grid.blocks == 0 => Ok(()),
+            (Entry::Host(entry), None, Some(cores)) => {
+                // SAFETY: the caller's promise.
+                unsafe { cpu::launch(*entry, args, grid.blocks, self.device.checks.block_threads, cores) };
+                Ok(())
+            }
+            (Entry::Gpu(handle), Some(gpu), _) => {
+                let stream = gpu.bind()?;
+                let mut parameters = [std::ptr::from_ref(args).cast_mut().cast()];
+                let (blocks, threads) = ((grid.blocks, 1, 1), (grid.threads, 1, 1));
+                // SAFETY: the caller's promise. The driver copies the argument before it returns.
+                unsafe { result::launch_kernel(handle.function, blocks, threads, 0, stream, &mut parameters) }
+                    .map_err(failed(format_args!("launching `{}`", function.name)))
+            }
+            _ => Err(Error::WrongDevice("kernel")),
+        }
+    }
+
+    /// Waits until all queued work is done. A kernel's failure shows here.
+    pub fn wait(&mut self) -> Result<(), Error> {
+        let Some(gpu) = &self.gpu else { return Ok(()) };
+        // SAFETY: the stream is live.
+        unsafe { result::stream::synchronize(gpu.bind()?) }.map_err(failed("running kernels"))
+    }
+}
