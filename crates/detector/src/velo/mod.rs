@@ -54,24 +54,30 @@ impl VeloGeometry {
     }
 
     /// The global x, y, z of the point u, v, w of a sensor.
+    #[inline]
     pub fn local_to_global(&self, sensor: usize, [u, v, w]: [f64; 3]) -> [f64; 3] {
-        let m = self.transforms[sensor].map(f64::from);
-        [0, 1, 2].map(|row| m[3 * row] * u + m[3 * row + 1] * v + m[3 * row + 2] * w + m[9 + row])
+        let m = |i: usize| f64::from(self.transforms[sensor][i]);
+        let row = |i: usize| m(3 * i) * u + m(3 * i + 1) * v + m(3 * i + 2) * w + m(9 + i);
+        [row(0), row(1), row(2)]
     }
 
     /// The u, v, w of a global point, as seen from a sensor.
-    pub fn global_to_local(&self, sensor: usize, point: [f64; 3]) -> [f64; 3] {
-        let m = &self.transforms[sensor];
-        self.direction_to_local(sensor, [0, 1, 2].map(|axis| point[axis] - f64::from(m[9 + axis])))
+    #[inline]
+    pub fn global_to_local(&self, sensor: usize, [x, y, z]: [f64; 3]) -> [f64; 3] {
+        let m = |i: usize| f64::from(self.transforms[sensor][i]);
+        self.direction_to_local(sensor, [x - m(9), y - m(10), z - m(11)])
     }
 
     /// The u, v, w components of a global direction.
+    #[inline]
     pub fn direction_to_local(&self, sensor: usize, [x, y, z]: [f64; 3]) -> [f64; 3] {
-        let m = &self.transforms[sensor];
-        [0, 1, 2].map(|column| f64::from(m[column]) * x + f64::from(m[3 + column]) * y + f64::from(m[6 + column]) * z)
+        let m = |i: usize| f64::from(self.transforms[sensor][i]);
+        let column = |i: usize| m(i) * x + m(3 + i) * y + m(6 + i) * z;
+        [column(0), column(1), column(2)]
     }
 
     /// The global position of a pixel's centre, moved towards the next column and row by the two `fractions`.
+    #[inline]
     pub fn position(&self, pixel: VeloChannel, fractions: [f64; 2]) -> [f64; 3] {
         let column = pixel.column() as usize;
         let u = f64::from(self.local_x[column]) + fractions[0] * f64::from(self.x_pitch[column]);

@@ -1,0 +1,86 @@
+//! Random numbers that depend on a seed and an event number alone.
+
+use std::f64::consts::TAU;
+
+use rand_pcg::Pcg64Mcg;
+use rand_pcg::rand_core::RngCore;
+
+/// Each step draws from its own sequence, so that a setting of a later step leaves the earlier ones unchanged.
+#[derive(Clone, Copy)]
+pub enum Stream {
+    Collisions = 0,
+    Transport = 1,
+    Response = 2,
+    Noise = 3,
+}
+
+pub struct Random(Pcg64Mcg);
+
+/// The finaliser of SplitMix64: a bijection that sends neighbouring numbers far apart.
+fn mix(x: u64) -> u64 {
+    let x = x.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let x = (x ^ (x >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let x = (x ^ (x >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    x ^ (x >> 31)
+}
+
+impl Random {
+    pub fn new(seed: u64, event: u64, stream: Stream) -> Self {
+        let high = mix(mix(mix(seed) ^ stream as u64) ^ event);
+        Self(Pcg64Mcg::new(u128::from(high) << 64 | u128::from(mix(high ^ seed))))
+    }
+
+    /// Strictly between 0 and 1.
+    pub fn uniform(&mut self) -> f64 {
+        ((self.0.next_u64() >> 12) as f64 + 0.5) / (1u64 << 52) as f64
+    }
+
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
+        low + (high - low) * self.uniform()
+    }
+
+    pub fn below(&mut self, limit: u32) -> u32 {
+        (self.uniform() * f64::from(limit)) as u32
+    }
+
+    pub fn chance(&mut self, probability: f64) -> bool {
+        self.uniform() < probability
+    }
+
+    pub fn exponential(&mut self, mean: f64) -> f64 {
+        -mean * libm::log(self.uniform())
+    }
+
+    /// With a density that goes as x exp(-2 x / mean).
+    pub fn gamma_2(&mut self, mean: f64) -> f64 {
+        -0.5 * mean * libm::log(self.uniform() * self.uniform())
+    }
+
+    /// Two independent normal numbers, by Marsaglia's polar method.
+    pub fn normal_pair(&mut self, sigma: f64) -> [f64; 2] {
+        loop {
+            let (x, y) = (self.between(-1.0, 1.0), self.between(-1.0, 1.0));
+            let r2 = x * x + y * y;
+            if r2 < 1.0 {
+                let scale = sigma * (-2.0 * libm::log(r2) / r2).sqrt();
+                return [scale * x, scale * y];
+            }
+        }
+    }
+
+    /// A unit vector in the plane.
+    pub fn azimuth(&mut self) -> [f64; 2] {
+        let (sin, cos) = libm::sincos(TAU * self.uniform());
+        [cos, sin]
+    }
+
+    /// Counts arrivals at unit rate: exact for any mean, and no dearer than making what is counted.
+    pub fn poisson(&mut self, mean: f64) -> u32 {
+        let (mut count, mut time) = (0, self.exponential(1.0));
+        while time < mean {
+            count += 1;
+            time += self.exponential(1.0);
+        }
+        count
+    }
+}
