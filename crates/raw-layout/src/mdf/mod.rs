@@ -1,0 +1,47 @@
+//! MDF, LHCb's file format for raw events: records back to back, each a header and a list of banks.
+//!
+//! Reading has two steps. [`Reader`] only cuts the stream into [`Record`]s. [`Record::unpack`] does the costly part
+//! (checksum, decompression, a check of every bank's length) and may run on any thread. [`Writer`] and
+//! [`encode_record`] go the other way.
+//!
+//! ```
+//! use hadrix_raw_layout::mdf;
+//!
+//! fn count_events(file: impl std::io::Read) -> Result<usize, mdf::Error> {
+//!     let mut events = 0;
+//!     for record in mdf::Reader::new(file) {
+//!         match record.and_then(mdf::Record::unpack) {
+//!             Ok(_) => events += 1,
+//!             Err(error) if error.is_damage() => eprintln!("warning: {error}"),
+//!             Err(error) => return Err(error),
+//!         }
+//!     }
+//!     Ok(events)
+//! }
+//!
+//! assert_eq!(count_events(std::io::empty())?, 0);
+//! assert!(count_events(&b"mass,charge\n3096.9,0\n"[..]).is_err());
+//! # Ok::<(), mdf::Error>(())
+//! ```
+
+mod checksum;
+mod compression;
+mod error;
+mod event;
+mod foreign;
+mod header;
+mod reader;
+mod record;
+mod window;
+mod writer;
+
+pub use compression::Compression;
+pub use error::{Cause, Damage, Error, Unsupported};
+pub use event::Event;
+pub use header::Header;
+pub use reader::Reader;
+pub use record::Record;
+pub use writer::{WriteError, WriteOptions, Writer, encode_record};
+
+/// The largest record that is read or written, in bytes with its header: 64 MiB, hundreds of times a real event.
+pub const MAX_RECORD_LEN: usize = 64 << 20;

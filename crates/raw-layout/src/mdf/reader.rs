@@ -1,0 +1,132 @@
+//! Cuts a stream into records, and finds its way back after damage.
+
+use std::io::Read;
+use std::iter::FusedIterator;
+
+use super::window::Window;
+use super::{Cause, Damage, Error, Record, event, foreign, header};
+
+/// How far to look for a first record before concluding that the input is not MDF.
+const FIRST_RECORD_WITHIN: usize = 4 << 20;
+/// How much of a damaged stretch is searched at a time.
+const SEARCH_STEP: usize = 4 << 10;
+
+/// Yields the records of an MDF stream. It buffers, so give it a bare file.
+///
+/// Each damaged stretch gives one error for which [`Error::is_damage`] holds, and reading goes on at the next
+/// plausible header. Any other error is the last item.
+///
+/// A record is yielded once the header after it, or the end of the input, has been seen. That is how a record that
+/// was cut off and then appended to is told from a whole one, even without a checksum.
+pub struct Reader<R> {
+    window: Window<R>,
+    done: bool,
+}
+
+impl<R: Read> Reader<R> {
+    /// Starts at the current position of `input`, which counts as offset 0.
+    pub fn new(input: R) -> Self {
+        Self { window: Window::new(input), done: false }
+    }
+
+    /// The length of the record that starts here, if all of it is present.
+    fn frame(&mut self) -> Result<usize, Damage> {
+        let size = header::record_len(self.window.peek(header::LEN))?;
+        let bytes = self.window.peek(size + header::LEN);
+        if bytes.len() == size || bytes.get(size..).is_some_and(|next| header::record_len(next).is_ok()) {
+            return Ok(size);
+        }
+        // Either the damage comes after this record, or the record is short and the next one starts inside it.
+        match find_header(bytes, 1).filter(|&at| at < size) {
+            Some(present) => Err(Damage::CutOff { present, size }),
+            None if bytes.len() < size => Err(Damage::CutOff { present: bytes.len(), size }),
+            None => Ok(size),
+        }
+    }
+
+    /// Moves on to the next plausible header, and returns false if the input ends first.
+    fn skip_to_header(&mut self) -> bool {
+        let mut from = 1;
+        loop {
+            let bytes = self.window.peek(SEARCH_STEP);
+            let len = bytes.len();
+            if let Some(at) = find_header(bytes, from) {
+                self.window.consume(at);
+                return true;
+            }
+            if len < SEARCH_STEP {
+                self.window.consume(len);
+                return false;
+            }
+            // Keep the places that were too near the end to judge, and a bank header's worth before them.
+            from = event::BANK_HEADER_LEN;
+            self.window.consume(len - (header::LEN - 1) - from);
+        }
+    }
+
+    /// Says what the input is, if its bad beginning is more than a damaged record.
+    fn foreign_input(&mut self) -> Option<Cause> {
+        let start = self.window.peek(header::LEN);
+        if let Some(cause) = foreign::identify(start) {
+            return Some(cause);
+        }
+        if foreign::resembles_header(start) {
+            return None;
+        }
+        let start = self.window.peek(FIRST_RECORD_WITHIN);
+        find_header(start, 1).is_none().then(|| foreign::describe(start))
+    }
+
+    /// Ends the iteration. If the input failed, that explains whatever else seemed wrong, and is reported instead.
+    fn finish(&mut self, offset: u64, error: Option<Error>) -> Option<Error> {
+        self.done = true;
+        self.window.take_failure().map(|failure| Error::new(offset, 0, Cause::Io(failure))).or(error)
+    }
+
+    fn recover(&mut self, offset: u64, damage: Damage) -> Option<Error> {
+        if offset == 0
+            && let Some(cause) = self.foreign_input()
+        {
+            return self.finish(offset, Some(Error::new(offset, 0, cause)));
+        }
+        while self.skip_to_header() {
+            if self.frame().is_ok() {
+                return Some(Error::new(offset, self.window.offset() - offset, damage));
+            }
+        }
+        self.finish(offset, Some(Error::new(offset, self.window.offset() - offset, damage)))
+    }
+}
+
+impl<R: Read> Iterator for Reader<R> {
+    type Item = Result<Record, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.done {
+            return None;
+        }
+        let offset = self.window.offset();
+        if self.window.peek(1).is_empty() {
+            return self.finish(offset, None).map(Err);
+        }
+        match self.frame() {
+            Ok(size) => {
+                let record = Record::new(offset, self.window.peek(size).to_vec());
+                self.window.consume(size);
+                Some(Ok(record))
+            }
+            Err(damage) => self.recover(offset, damage).map(Err),
+        }
+    }
+}
+
+impl<R: Read> FusedIterator for Reader<R> {}
+
+/// The first place at or after `from` that holds a whole, sound header, other than the copy in a DAQ status bank.
+fn find_header(bytes: &[u8], from: usize) -> Option<usize> {
+    (from..=bytes.len().checked_sub(header::LEN)?).find(|&at| {
+        bytes[at + header::VERSION_AT] == header::VERSION_3
+            && header::record_len(&bytes[at..]).is_ok()
+            && !event::ends_with_status_header(&bytes[..at])
+    })
+}

@@ -1,0 +1,121 @@
+//! Turns banks into records.
+
+use std::io::{self, Write};
+
+use super::checksum::checksum;
+use super::event::{self, BANK_HEADER_LEN, BANK_MAGIC};
+use super::{Compression, Header, MAX_RECORD_LEN, header};
+use crate::bytes::pad4;
+use crate::{Bank, BankType};
+
+/// How to store records. The default is plain, with a checksum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WriteOptions {
+    /// How to store the body.
+    pub compression: Compression,
+    /// Whether to store a checksum. It takes a serial pass over the record, on writing and again on reading.
+    pub checksum: bool,
+}
+
+impl Default for WriteOptions {
+    fn default() -> Self {
+        Self { compression: Compression::None, checksum: true }
+    }
+}
+
+/// Why a record was not written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message explains its variant and fields")]
+pub enum WriteError {
+    #[error("the {kind} bank of source {source_id:#06x} has {len} bytes, but at most {} fit", Bank::MAX_PAYLOAD)]
+    BankTooLarge { kind: BankType, source_id: u16, len: usize },
+    #[error("bank {bank} takes the record to {len} bytes, beyond the limit of {MAX_RECORD_LEN}")]
+    RecordTooLarge { bank: usize, len: usize },
+    #[error("bank {bank} is a DAQ status bank, which does not belong in a file; leave it out")]
+    StatusBank { bank: usize },
+    #[error("cannot write: {0}")]
+    Io(io::Error),
+}
+
+/// Appends one record to `out`. After an error `out` is as it was.
+pub fn encode_record<'a>(
+    out: &mut Vec<u8>,
+    header: &Header,
+    banks: impl IntoIterator<Item = Bank<'a>>,
+    options: WriteOptions,
+) -> Result<(), WriteError> {
+    let start = out.len();
+    let body_at = start + header::LEN;
+    out.resize(body_at, 0);
+    append_banks(out, start, banks).inspect_err(|_| out.truncate(start))?;
+
+    let mut compression = 0;
+    if let Some((block, announcement)) = options.compression.shrink(&out[body_at..]) {
+        out.truncate(body_at);
+        out.extend_from_slice(&block);
+        compression = announcement;
+    }
+
+    let record = &mut out[start..];
+    let size = record.len() as u32;
+    record[..header::LEN].copy_from_slice(&header.encode(size, compression));
+    if options.checksum {
+        let sum = checksum(&record[header::CHECKED_FROM..]);
+        record[header::CHECKSUM_AT..][..4].copy_from_slice(&sum.to_le_bytes());
+    }
+    Ok(())
+}
+
+fn append_banks<'a>(
+    out: &mut Vec<u8>,
+    record_at: usize,
+    banks: impl IntoIterator<Item = Bank<'a>>,
+) -> Result<(), WriteError> {
+    for (index, bank) in banks.into_iter().enumerate() {
+        let Bank { kind, version, source_id, payload } = bank;
+        let Ok(length) = u16::try_from(BANK_HEADER_LEN + payload.len()) else {
+            return Err(WriteError::BankTooLarge { kind, source_id, len: payload.len() });
+        };
+        if event::is_status(&bank) {
+            return Err(WriteError::StatusBank { bank: index });
+        }
+        let end = out.len() + pad4(length.into());
+        if end - record_at > MAX_RECORD_LEN {
+            return Err(WriteError::RecordTooLarge { bank: index, len: end - record_at });
+        }
+        let head = [BANK_MAGIC.to_le_bytes(), length.to_le_bytes(), [kind.0, version], source_id.to_le_bytes()];
+        out.extend_from_slice(head.as_flattened());
+        out.extend_from_slice(payload);
+        out.resize(end, 0);
+    }
+    Ok(())
+}
+
+/// Writes records to a stream, each with one call of `write_all`.
+#[derive(Debug)]
+pub struct Writer<W> {
+    output: W,
+    options: WriteOptions,
+    record: Vec<u8>,
+}
+
+impl<W: Write> Writer<W> {
+    /// Starts writing at the current position of `output`. An MDF file needs no preamble.
+    pub fn new(output: W, options: WriteOptions) -> Self {
+        Self { output, options, record: Vec::new() }
+    }
+
+    /// Writes one event.
+    pub fn write<'a>(&mut self, header: &Header, banks: impl IntoIterator<Item = Bank<'a>>) -> Result<(), WriteError> {
+        self.record.clear();
+        encode_record(&mut self.record, header, banks, self.options)?;
+        self.output.write_all(&self.record).map_err(WriteError::Io)
+    }
+
+    /// Flushes the stream and gives it back.
+    pub fn finish(mut self) -> Result<W, WriteError> {
+        self.output.flush().map_err(WriteError::Io)?;
+        Ok(self.output)
+    }
+}
