@@ -1,5 +1,7 @@
 //! From a seed and an event number to raw banks and their truth.
 
+use std::fmt;
+
 use hadrix_detector::{BUILT_IN_RUN, Geometry};
 use hadrix_event_model::{LhcbId, VeloChannel};
 use hadrix_raw_layout::{Odin, OwnedBank, mdf};
@@ -27,6 +29,12 @@ pub struct Simulator {
     settings: Settings,
     transport: Transport,
     grid: PixelGrid,
+}
+
+impl fmt::Debug for Simulator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Simulator").field("run", &self.run()).field("settings", &self.settings).finish_non_exhaustive()
+    }
 }
 
 /// One bunch crossing: what the detector would send, and what really happened.
@@ -81,13 +89,13 @@ impl Simulator {
         if pile_up > 0.0 {
             fired.extend(sensor::noise(noise, &mut random(Stream::Noise)));
         }
-        let pixels = PixelSet::new(fired);
+        let (pixels, indices) = PixelSet::with_indices(fired);
         let clustering = Clustering::new(&pixels);
 
         let mut velo_ids = vec![Vec::new(); generated.len()];
-        for (particle, pixel) in marks {
-            let label = clustering.labels[pixels.index_of(pixel).expect("a mark is one of the fired pixels")];
-            velo_ids[particle].push(LhcbId::velo(truth::ID_ENCODING, clustering.clusters[label].centre));
+        for (particle, first_pixel) in marks {
+            let cluster = &clustering.clusters[clustering.labels[indices[first_pixel]]];
+            velo_ids[particle].push(LhcbId::velo(truth::ID_ENCODING, cluster.centre));
         }
         let (particles, vertices) = record::truth(&collisions, &generated, &passage.survived, velo_ids);
 
@@ -104,16 +112,16 @@ impl Simulator {
         SimulatedEvent { odin, banks, velo_hits, particles, vertices }
     }
 
-    /// All pixels that the crossings fire, and for each crossing that fired, its particle and one of its pixels.
+    /// All pixels that the crossings fire, and for each crossing that fired, its particle and where its pixels start.
     ///
     /// A crossing's pixels are connected, so any one of them leads to its cluster.
-    fn respond(&self, crossings: &[Crossing], random: &mut Random) -> (Vec<VeloChannel>, Vec<(usize, VeloChannel)>) {
+    fn respond(&self, crossings: &[Crossing], random: &mut Random) -> (Vec<VeloChannel>, Vec<(usize, usize)>) {
         let (mut fired, mut marks) = (Vec::with_capacity(3 * crossings.len()), Vec::with_capacity(crossings.len()));
         for crossing in crossings {
             if random.chance(self.settings.hit_efficiency) {
                 let first = fired.len();
                 self.grid.respond(crossing, random, &mut fired);
-                marks.extend(fired.get(first).map(|&pixel| (crossing.particle, pixel)));
+                marks.extend((first < fired.len()).then_some((crossing.particle, first)));
             }
         }
         (fired, marks)

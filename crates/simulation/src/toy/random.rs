@@ -74,12 +74,17 @@ impl Random {
         [cos, sin]
     }
 
-    /// Counts arrivals at unit rate: exact for any mean, and no dearer than making what is counted.
-    pub fn poisson(&mut self, mean: f64) -> u32 {
-        let (mut count, mut time) = (0, self.exponential(1.0));
-        while time < mean {
-            count += 1;
-            time += self.exponential(1.0);
+    /// Knuth's product of uniform numbers, in parts that cannot underflow: exact for any mean.
+    pub fn poisson(&mut self, mut mean: f64) -> u32 {
+        const LARGEST_PART: f64 = 500.0;
+        let mut count = 0;
+        while mean > 0.0 {
+            let (limit, mut product) = (libm::exp(-mean.min(LARGEST_PART)), self.uniform());
+            while product > limit {
+                count += 1;
+                product *= self.uniform();
+            }
+            mean -= LARGEST_PART;
         }
         count
     }

@@ -20,7 +20,7 @@ pub fn truth(
     velo_ids: Vec<Vec<LhcbId>>,
 ) -> (Vec<Particle>, Vec<TrueVertex>) {
     let mut vertices: Vec<_> = collisions.iter().map(|&position| TrueVertex { tracks: 0, position }).collect();
-    let mut particles = Vec::new();
+    let mut particles = Vec::with_capacity(generated.len() / 2);
     for (index, ids) in velo_ids.into_iter().enumerate().filter(|(_, ids)| !ids.is_empty()) {
         let particle = describe(index, &generated[index], survived[index], ids);
         if let Source::Collision(collision) = generated[index].source {

@@ -43,6 +43,8 @@ pub struct Transport {
     velo: VeloGeometry,
     active_area: [Range<f64>; 2],
     modules: Vec<Module>,
+    /// No pixel is farther from the z axis than this.
+    radius: f64,
     beam: [f64; 2],
     sensor: Layer,
     foil: Layer,
@@ -62,10 +64,12 @@ struct Flight {
 impl Transport {
     pub fn new(geometry: &Geometry, settings: &Settings) -> Self {
         let velo = geometry.velo();
+        let modules: Vec<_> = (0..VeloChannel::MODULES as usize).map(|module| Module::new(velo, module)).collect();
         Self {
             velo: velo.clone(),
             active_area: velo.active_area(),
-            modules: (0..VeloChannel::MODULES as usize).map(|module| Module::new(velo, module)).collect(),
+            radius: modules.iter().map(|module| module.radius).fold(0.0, f64::max),
+            modules,
             beam: geometry.beam_line().map(f64::from),
             sensor: Layer::new(SENSOR_THICKNESS, settings.scattering),
             foil: Layer::new(FOIL_THICKNESS, settings.scattering),
@@ -75,7 +79,7 @@ impl Transport {
 
     /// Follows every particle, and appends and follows those that it makes.
     pub fn run(&self, particles: &mut Vec<Generated>, random: &mut Random) -> Passage {
-        let mut passage = Passage { crossings: Vec::new(), survived: Vec::new() };
+        let mut passage = Passage { crossings: Vec::with_capacity(4 * particles.len()), survived: Vec::new() };
         while passage.survived.len() < particles.len() {
             let outcome = self.follow(passage.survived.len(), particles, &mut passage.crossings, random);
             passage.survived.push(outcome.is_continue());
@@ -106,8 +110,11 @@ impl Transport {
             if sense * flight.at.direction[2] < LEAST_DZ {
                 return ControlFlow::Break(());
             }
+            if flight.line.has_left(self.radius, module.z - sense * module.depth, sense) {
+                break;
+            }
             let mut untried = 0b1111;
-            while let near @ 1.. = untried & module.near(flight.line) {
+            while let near @ 1.. = untried & module.near(&flight.line) {
                 let next = if sense > 0.0 { near.trailing_zeros() } else { near.ilog2() };
                 untried &= !(1 << next);
                 let Some((step, crossing)) = self.meet(module.sensors[next as usize], &flight.at) else { continue };

@@ -4,6 +4,7 @@ use hadrix_event_model::VeloChannel;
 use hadrix_raw_layout::{BankType, OwnedBank};
 
 use super::clusters::{Cluster, Clustering, PixelSet};
+use super::sort::sort_by_channel;
 
 const VERSION: u8 = 2;
 const ISOLATED: u32 = 1 << 31;
@@ -37,7 +38,7 @@ impl SuperPixel {
 
 pub fn super_pixels(pixels: &PixelSet) -> Vec<OwnedBank> {
     let mut cells: Vec<_> = pixels.as_slice().iter().map(SuperPixel::of).collect();
-    cells.sort_by_key(|cell| cell.sensor << 15 | cell.address());
+    sort_by_channel(&mut cells, |cell| cell.sensor << 15 | cell.address());
     cells.dedup_by(|next, kept| {
         let is_same = next.sensor == kept.sensor && next.address() == kept.address();
         if is_same {

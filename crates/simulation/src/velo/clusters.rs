@@ -4,29 +4,37 @@ use hadrix_detector::Geometry;
 use hadrix_event_model::{LhcbId, VeloChannel};
 
 use super::VeloHit;
+use super::sort::sort_by_channel;
 
 /// Pixels without repeats, sorted by sensor, column and row.
 pub struct PixelSet(Vec<VeloChannel>);
 
-/// A number that sorts like the pixel, and faster.
-fn rank(pixel: &VeloChannel) -> u32 {
+/// A number that sorts like the pixel.
+fn rank(pixel: VeloChannel) -> u32 {
     pixel.sensor() << 18 | pixel.column() << 8 | pixel.row()
 }
 
 impl PixelSet {
     pub fn new(pixels: impl IntoIterator<Item = VeloChannel>) -> Self {
-        let mut pixels: Vec<_> = pixels.into_iter().collect();
-        pixels.sort_unstable_by_key(rank);
-        pixels.dedup();
-        Self(pixels)
+        Self::with_indices(pixels).0
+    }
+
+    /// The set, and where in it each of the given pixels went.
+    pub fn with_indices(pixels: impl IntoIterator<Item = VeloChannel>) -> (Self, Vec<usize>) {
+        let mut given: Vec<_> = pixels.into_iter().enumerate().collect();
+        sort_by_channel(&mut given, |&(_, pixel)| rank(pixel));
+        let (mut set, mut indices) = (Vec::with_capacity(given.len()), vec![0; given.len()]);
+        for (place, pixel) in given {
+            if set.last() != Some(&pixel) {
+                set.push(pixel);
+            }
+            indices[place] = set.len() - 1;
+        }
+        (Self(set), indices)
     }
 
     pub fn as_slice(&self) -> &[VeloChannel] {
         &self.0
-    }
-
-    pub fn index_of(&self, pixel: VeloChannel) -> Option<usize> {
-        self.0.binary_search_by_key(&rank(&pixel), rank).ok()
     }
 
     /// Calls `visit` with the index of each pixel that touches the one at `index`, and with that index itself.
@@ -68,7 +76,8 @@ impl Cluster {
 
     /// How far the mean column and the mean row lie beyond the centre's.
     pub fn fractions(&self) -> [f64; 2] {
-        self.remainders.map(|remainder| f64::from(remainder) / f64::from(self.size))
+        let ([column, row], size) = (self.remainders, f64::from(self.size));
+        [f64::from(column) / size, f64::from(row) / size]
     }
 }
 
@@ -107,12 +116,12 @@ impl Clustering {
 
     /// The clusters in ascending order of ID, each placed `fractions` of a pixel beyond its centre.
     pub fn hits(&self, geometry: &Geometry, fractions: fn(&Cluster) -> [f64; 2]) -> Vec<VeloHit> {
+        let mut sorted: Vec<_> = self.clusters.iter().collect();
+        sort_by_channel(&mut sorted, |cluster| rank(cluster.centre));
         let hit = |cluster: &Cluster| VeloHit {
             id: LhcbId::velo(geometry.encoding(), cluster.centre),
             position: geometry.velo().position(cluster.centre, fractions(cluster)),
         };
-        let mut hits: Vec<_> = self.clusters.iter().map(hit).collect();
-        hits.sort_by_key(|hit| hit.id);
-        hits
+        sorted.into_iter().map(hit).collect()
     }
 }

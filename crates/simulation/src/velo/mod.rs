@@ -14,6 +14,7 @@
 
 pub(crate) mod banks;
 pub(crate) mod clusters;
+mod sort;
 
 use hadrix_detector::Geometry;
 use hadrix_event_model::{LhcbId, VeloChannel};
