@@ -50,7 +50,8 @@ impl SourceRule {
     /// The sub-detector of `bank`, or `None` if it has none or the rule cannot tell.
     ///
     /// [`detect`](Self::detect) can be misled by an unusual event, so each rule gives way to the other where it would
-    /// lose a bank: a detector's bank in system 0 goes by its type, and an error bank of any other system by its source.
+    /// lose a bank: a detector's bank in system 0 goes by its type, and an error bank of any other system by its
+    /// source.
     #[inline]
     pub fn sub_detector(self, bank: &Bank<'_>) -> Option<SubDetector> {
         if is_bookkeeping(bank.kind) {

@@ -31,5 +31,6 @@ pub enum Layout {
     Allen,
     /// Source after source, as the event builder delivers them. Every event has the same number of banks: where a
     /// source sent nothing, its bank has size 0 and type [`BankType::ABSENT`](crate::BankType::ABSENT).
+    /// A bank that came with that type is kept as it is, so only an empty one looks absent.
     Mep,
 }

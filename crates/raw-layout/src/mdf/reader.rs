@@ -123,9 +123,12 @@ impl<R: Read> Iterator for Reader<R> {
 impl<R: Read> FusedIterator for Reader<R> {}
 
 /// The first place at or after `from` that holds a whole, sound header, other than the copy in a DAQ status bank.
+///
+/// Equal sizes are still equal when read a byte or two early after zeros, so the body type is tested as well.
 fn find_header(bytes: &[u8], from: usize) -> Option<usize> {
     (from..=bytes.len().checked_sub(header::LEN)?).find(|&at| {
         bytes[at + header::VERSION_AT] == header::VERSION_3
+            && matches!(bytes[at + header::BODY_TYPE_AT], header::BODY_BANKS | header::BODY_MEP)
             && header::record_len(&bytes[at..]).is_ok()
             && !event::ends_with_status_header(&bytes[..at])
     })

@@ -153,8 +153,9 @@ impl<'a> Cursor<'a> {
             return Ok(0);
         }
         let (count, stated, words) = (self.u16()?, self.u16()?, self.bytes.len() / 4);
-        // LHCb's writer saturates the length of a part that outgrows the field.
-        if usize::from(stated) != words.min(u16::MAX.into()) {
+        // LHCb's writer lets this one part outgrow its length field.
+        let saturated = matches!(self.part, Part::StdInfo) && stated == u16::MAX && words > stated.into();
+        if usize::from(stated) != words && !saturated {
             return Err(self.corrupt(format!("it announces {stated} words, but has {words}")));
         }
         Ok(count.into())
