@@ -1,0 +1,140 @@
+//! The operations that a node can stand for.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Node;
+
+/// A value that the caller supplies when a graph is evaluated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    /// The current row of the column with this index.
+    Column(u32),
+    /// The scalar with this index.
+    Scalar(u32),
+}
+
+macro_rules! functions {
+    ($($variant:ident $name:literal $doc:literal,)*) => {
+        /// A real function of one real value, with the special cases of C's `<math.h>`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Unary {
+            /// Negation.
+            Neg,
+            $(#[doc = $doc] $variant,)*
+        }
+
+        impl Unary {
+            /// Those that are called by name.
+            pub(crate) const FUNCTIONS: &[Self] = &[$(Self::$variant),*];
+
+            /// The spelling in an expression.
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    Self::Neg => "-",
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+functions! {
+    Abs "abs" "The magnitude.",
+    Sqrt "sqrt" "The square root.",
+    Exp "exp" "The exponential.",
+    Expm1 "expm1" "`exp(x) - 1`, accurate near zero.",
+    Log "log" "The natural logarithm.",
+    Log1p "log1p" "`log(1 + x)`, accurate near zero.",
+    Log2 "log2" "The logarithm to base 2.",
+    Log10 "log10" "The logarithm to base 10.",
+    Sin "sin" "The sine.",
+    Cos "cos" "The cosine.",
+    Tan "tan" "The tangent.",
+    Asin "asin" "The inverse sine.",
+    Acos "acos" "The inverse cosine.",
+    Atan "atan" "The inverse tangent.",
+    Sinh "sinh" "The hyperbolic sine.",
+    Cosh "cosh" "The hyperbolic cosine.",
+    Tanh "tanh" "The hyperbolic tangent.",
+    Asinh "asinh" "The inverse hyperbolic sine.",
+    Acosh "acosh" "The inverse hyperbolic cosine.",
+    Atanh "atanh" "The inverse hyperbolic tangent.",
+    Erf "erf" "The error function.",
+    Erfc "erfc" "`1 - erf(x)`, accurate in the tail.",
+    Floor "floor" "The nearest whole number that is not larger.",
+    Ceil "ceil" "The nearest whole number that is not smaller.",
+    Round "round" "The nearest whole number; halves go away from zero.",
+}
+
+/// A real function of two real values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Binary {
+    /// `a + b`.
+    Add,
+    /// `a - b`.
+    Sub,
+    /// `a * b`.
+    Mul,
+    /// `a / b`.
+    Div,
+    /// `a` to the power `b`. The constant powers 2, 3 and 4 are products.
+    Pow,
+    /// The smaller, or NaN if either is NaN.
+    Min,
+    /// The larger, or NaN if either is NaN.
+    Max,
+    /// The angle of the point with `y = a` and `x = b`.
+    Atan2,
+    /// `sqrt(a^2 + b^2)`, without overflow on the way.
+    Hypot,
+    /// The remainder of `a / b`, with the sign of `a`.
+    Fmod,
+}
+
+/// A relation between two real values. With a NaN, only `NotEqual` holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    /// `a < b`.
+    Less,
+    /// `a <= b`.
+    LessOrEqual,
+    /// `a > b`.
+    Greater,
+    /// `a >= b`.
+    GreaterOrEqual,
+    /// `a == b`.
+    Equal,
+    /// `a != b`.
+    NotEqual,
+}
+
+/// What a node computes. It is private, so new kinds of node break no caller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    /// The bits of a real constant, which keep 0 and -0 apart.
+    Constant(u64),
+    Truth(bool),
+    Input(Input),
+    Unary(Unary, Node),
+    Binary(Binary, Node, Node),
+    Compare(Comparison, Node, Node),
+    Bit(Node, u8),
+    Not(Node),
+    And(Node, Node),
+    Or(Node, Node),
+    Select(Node, Node, Node),
+}
+
+impl Op {
+    pub fn operands(self) -> SmallVec<[Node; 3]> {
+        match self {
+            Self::Constant(_) | Self::Truth(_) | Self::Input(_) => smallvec![],
+            Self::Unary(_, a) | Self::Bit(a, _) | Self::Not(a) => smallvec![a],
+            Self::Binary(_, a, b) | Self::Compare(_, a, b) => smallvec![a, b],
+            Self::And(a, b) | Self::Or(a, b) => smallvec![a, b],
+            Self::Select(condition, a, b) => smallvec![condition, a, b],
+        }
+    }
+}

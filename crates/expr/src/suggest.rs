@@ -1,0 +1,40 @@
+//! Finds the name that a mistyped one was meant to be.
+
+/// Edit distance is quadratic, and nobody types names this long.
+const LONGEST_COMPARED: usize = 256;
+
+/// The most names that a message lists.
+const LONGEST_LIST: usize = 24;
+
+/// The candidate closest to `typed`, if any is close. Case only breaks ties.
+pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if typed.len() > LONGEST_COMPARED {
+        return None;
+    }
+    let folded = typed.to_lowercase();
+    let length = folded.chars().count();
+    let tolerance = (length + 1) / 3;
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len() <= LONGEST_COMPARED)
+        .map(|candidate| (strsim::osa_distance(&folded, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= tolerance)
+        .min_by_key(|&(distance, candidate)| (distance, strsim::osa_distance(typed, candidate)))
+        .map(|(_, candidate)| candidate)
+}
+
+/// Advice to write `meant`.
+pub(crate) fn did_you_mean(meant: &str) -> String {
+    format!("did you mean `{meant}`?")
+}
+
+/// A sentence that lists what there is to choose from, unless there is nothing.
+pub(crate) fn choices<'a>(what: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let mut names = names.into_iter();
+    let listed: Vec<&str> = names.by_ref().take(LONGEST_LIST).collect();
+    let rest = match names.count() {
+        0 => String::new(),
+        more => format!(" and {more} more"),
+    };
+    (!listed.is_empty()).then(|| format!("the {what} are {}{rest}", listed.join(", ")))
+}
