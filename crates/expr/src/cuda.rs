@@ -8,6 +8,8 @@
 //! with an addition (`--fmad=false`, `-ffp-contract=off`) nor uses fast maths. Other
 //! functions agree to a few units in the last place, and on NaN and infinities.
 
+use std::collections::HashSet;
+
 pub use crate::graph::Input;
 use crate::graph::Op;
 use crate::kernels::bit_scale;
@@ -42,7 +44,7 @@ pub fn emit(graph: &Graph, outputs: &[Node], precision: Precision, input: impl F
     let mut emitter = Emitter { graph, precision, input: &input, names: vec![String::new(); graph.len()] };
     let mut statements = String::new();
     let mut declared = 0;
-    for node in graph.schedule(outputs) {
+    for node in emitter.named_nodes(outputs) {
         let value = emitter.expression(graph.op(node));
         emitter.names[node.index()] = if graph.as_constant(node).is_some() {
             value
@@ -104,6 +106,26 @@ impl Emitter<'_> {
         &self.names[node.index()]
     }
 
+    /// The nodes whose names will be used, in order. Compilers warn of any other.
+    fn named_nodes(&self, outputs: &[Node]) -> Vec<Node> {
+        let mut order = self.graph.schedule(outputs);
+        let operands = order.iter().flat_map(|&node| match self.graph.op(node) {
+            Op::Bit(a, _) if self.input_to_reread(a).is_some() => Default::default(),
+            op => op.operands(),
+        });
+        let used: HashSet<Node> = operands.chain(outputs.iter().copied()).collect();
+        order.retain(|node| used.contains(node));
+        order
+    }
+
+    /// A float has lost the low bits of a large input, so `bit` reads that input itself.
+    fn input_to_reread(&self, a: Node) -> Option<Input> {
+        match (self.precision, self.graph.op(a)) {
+            (Precision::F32, Op::Input(input)) => Some(input),
+            _ => None,
+        }
+    }
+
     fn expression(&self, op: Op) -> String {
         let f = self.precision.suffix();
         match op {
@@ -124,10 +146,9 @@ impl Emitter<'_> {
     }
 
     fn bit(&self, a: Node, index: u8) -> String {
-        // A float has lost the low bits of a large input, so read that again.
-        let whole = match (self.precision, self.graph.op(a)) {
-            (Precision::F32, Op::Input(input)) => format!("(double)({})", (self.input)(input)),
-            _ => self.name(a).into(),
+        let whole = match self.input_to_reread(a) {
+            Some(input) => format!("(double)({})", (self.input)(input)),
+            None => self.name(a).into(),
         };
         let shifted = format!("{whole} * {}", Precision::F64.literal(bit_scale(index)));
         format!("{shifted} - floor({shifted}) >= 0.5")

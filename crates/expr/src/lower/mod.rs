@@ -38,7 +38,8 @@ impl Graph {
 
     /// Adds an expression that must be a number in `unit`, such as the mean of a shape.
     ///
-    /// It is treated as if it were compared with a variable declared in that unit.
+    /// It is treated as if it were compared with a variable declared in that unit, so under
+    /// [`UnitPolicy::Base`] the result is in the base unit of that dimension.
     ///
     /// # Errors
     /// As for [`Graph::lower_condition`].

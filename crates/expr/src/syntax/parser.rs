@@ -177,8 +177,13 @@ impl<'a> Parser<'a> {
     fn group(&mut self) -> Result<Ast, Error> {
         let open = self.span();
         self.advance();
-        let inner = self.expression(Level::Any)?;
+        let start = open.start;
+        let mut inner = self.expression(Level::Any)?;
         self.close(open, "an operator or `)`")?;
+        // A message about a name points at the name alone.
+        if !matches!(inner.syntax, Syntax::Name(_)) {
+            inner.span = self.span_from(start);
+        }
         Ok(inner)
     }
 

@@ -1,0 +1,10 @@
+//! Tests of the language through its public API.
+
+mod derivatives;
+mod emitted;
+mod fixture;
+mod interpreter;
+mod limits;
+mod meaning;
+mod messages;
+mod random;
