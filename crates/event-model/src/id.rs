@@ -121,3 +121,36 @@ impl VeloChannel {
         self.row as u32
     }
 }
+
+impl hadrix_abi::CType for LhcbId {
+    fn c_name() -> String {
+        u32::c_name()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn id_from_lhcb_simulation_names_its_pixel() {
+        let channel = LhcbId(0x8006_1BB6).velo_channel(IdEncoding::Y2019).unwrap();
+        assert_eq!((channel.module(), channel.sensor(), channel.column(), channel.row()), (0, 1, 539, 182));
+        assert_eq!(LhcbId(0x8006_1BB6).velo_channel(IdEncoding::Run3), None);
+        assert_eq!(LhcbId::velo(IdEncoding::Run3, channel).to_string(), "0x20061BB6");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn exactly_the_pixels_that_exist_survive_their_id(sensor in 0..256_u32, column in 0..1024_u32, row in 0..256_u32) {
+            let id = LhcbId(0x8000_0000 + sensor * 262_144 + column * 256 + row);
+            let channel = id.velo_channel(IdEncoding::Y2019);
+            prop_assert_eq!(channel.is_some(), sensor < 208 && column < 768);
+            prop_assert!(channel.is_none_or(|channel| LhcbId::velo(IdEncoding::Y2019, channel) == id));
+        }
+    }
+}

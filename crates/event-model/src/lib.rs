@@ -1,5 +1,32 @@
-//! What the reconstruction produces: hits and tracks, named by their LHCbIDs.
+//! What the reconstruction produces: hits and tracks in columns, named by their LHCbIDs.
+//!
+//! Start with [`VeloTracks`]. Anything made of hits can be walked through three traits, whatever its kind:
+//! [`IdSequence`] (one object), [`IdContainer`] (one event) and [`MultiEventIdContainer`] (a batch). Views borrow
+//! the columns and never copy an ID. [`device`] has the structs that the kernels share with Rust. This crate
+//! computes nothing and needs neither CUDA nor a C++ compiler.
+//!
+//! ```
+//! use hadrix_event_model::{IdContainer, IdSequence, LhcbId, MultiEventIdContainer, VeloState, VeloTracks};
+//!
+//! let mut tracks = VeloTracks::default();
+//! tracks.push_event([(VeloState::default(), &[LhcbId(1), LhcbId(2), LhcbId(3)][..])]);
+//! tracks.push_event([]);
+//!
+//! fn count_ids(batch: &impl MultiEventIdContainer) -> usize {
+//!     batch.containers().map(|event| event.sequences().map(|object| object.id_count()).sum::<usize>()).sum()
+//! }
+//! assert_eq!(count_ids(&tracks), 3);
+//! ```
 
+pub mod device;
+mod fault;
+mod hits;
 mod id;
+mod interfaces;
+mod tracks;
 
+pub use fault::Fault;
+pub use hits::{EventHits, VeloHit, VeloHits};
 pub use id::{IdEncoding, LhcbId, VeloChannel};
+pub use interfaces::{IdContainer, IdSequence, MultiEventIdContainer};
+pub use tracks::{EventTracks, VeloState, VeloTrack, VeloTracks};

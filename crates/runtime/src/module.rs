@@ -28,6 +28,17 @@ impl Program {
         headers.dedup();
         Self { main, headers, options: vec!["--fmad=false".to_owned()] }
     }
+
+    /// A program called `name` that consists of all of `files`, in order.
+    pub fn of_files(name: &str, files: &[Source], headers: impl IntoIterator<Item = Source>) -> Self {
+        let mut text = String::new();
+        for (index, file) in files.iter().enumerate() {
+            if !files[..index].contains(file) {
+                text += &format!("#include \"{}\"\n", file.name);
+            }
+        }
+        Self::new(Source { name: name.to_owned().into(), text: text.into() }, files.iter().cloned().chain(headers))
+    }
 }
 
 /// A program that is ready to run. Virtual calls work between the kernels of one module.

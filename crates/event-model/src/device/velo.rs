@@ -1,0 +1,268 @@
+//! Arguments of the VELO's kernels.
+
+use hadrix_abi::{ConstPtr, Ptr, shared_constants, shared_struct};
+
+use super::batch::{Batch, Pool, Span};
+use super::raw::RawArrays;
+use crate::{LhcbId, VeloChannel, VeloHit};
+
+shared_constants! {
+    /// Sensors in the VELO.
+    pub const VELO_SENSORS: u32 = VeloChannel::SENSORS;
+    /// Pixel columns in a sensor.
+    pub const VELO_COLUMNS: u32 = VeloChannel::COLUMNS;
+    /// A layer is a module and its partner on the other side of the beam.
+    pub const VELO_LAYERS: u32 = VeloChannel::MODULES / 2;
+    /// A layer's hits are sorted into this many bins of azimuth.
+    pub const VELO_PHI_BINS: u32 = 128;
+    /// The length of an event's table of where each bin starts, with the end and padding.
+    pub const VELO_BIN_TABLE: u32 = VELO_LAYERS * VELO_PHI_BINS + 2;
+
+    /// The most VELO banks in an event.
+    pub const VELO_MAX_BANKS: u32 = 1024;
+    /// The most super-pixel or cluster words in an event.
+    pub const VELO_MAX_WORDS: u32 = 1 << 17;
+    /// The most clusters in an event.
+    pub const VELO_MAX_HITS: u32 = 65535;
+    /// Spare rows after an event's hits, which the CPU reads and ignores when it tests several hits at once.
+    pub const VELO_HIT_PADDING: u32 = 8;
+    /// The most clusters in one bin.
+    pub const VELO_MAX_BIN_HITS: u32 = 512;
+    /// An event's tracks have room for this many hits for each cluster, since tracks may share one.
+    pub const VELO_LINKS_PER_HIT: u32 = 2;
+    /// The track search has room for this many pairs of hits in one layer for each cluster of the event.
+    pub const VELO_PAIRS_PER_HIT: u32 = 2;
+    /// And for this many in any event.
+    pub const VELO_SPARE_PAIRS: u32 = 1024;
+
+    /// The lowest bit of the sensor number in an LHCbID.
+    pub const VELO_ID_SENSOR_SHIFT: u32 = VeloChannel::SENSOR_SHIFT;
+    /// The lowest bit of the column in an LHCbID.
+    pub const VELO_ID_COLUMN_SHIFT: u32 = VeloChannel::COLUMN_SHIFT;
+    /// The bit of an LHCbID that marks a Retina cluster between two rows.
+    pub const VELO_ID_ROW_FRACTION: u32 = 1 << 26;
+    /// The bit of an LHCbID that marks a Retina cluster between two columns.
+    pub const VELO_ID_COLUMN_FRACTION: u32 = 1 << 27;
+}
+
+shared_struct! {
+    /// Where a sensor is: a point (u, v) on it lies at `origin + u * u_axis + v * v_axis`.
+    pub struct VeloSensor {
+        /// The direction of increasing column.
+        pub u_axis: [f32; 3],
+        /// The direction of increasing row.
+        pub v_axis: [f32; 3],
+        /// The point u = v = 0.
+        pub origin: [f32; 3],
+    }
+
+    /// The VELO's geometry. Lengths are in mm.
+    pub struct VeloConstants {
+        /// The centre of each column.
+        pub column_u: [f32; VELO_COLUMNS as usize],
+        /// The step from each column to the next.
+        pub column_pitch: [f32; VELO_COLUMNS as usize],
+        /// Each sensor's place.
+        pub sensors: [VeloSensor; VELO_SENSORS as usize],
+        /// The middle of each layer.
+        pub layer_z: [f32; VELO_LAYERS as usize],
+        /// The furthest that a hit lies from the middle of its layer.
+        pub layer_half_depth: f32,
+        /// The beam's horizontal position.
+        pub beam_x: f32,
+        /// The beam's vertical position.
+        pub beam_y: f32,
+        /// The VELO's detector code, in its place in an LHCbID.
+        pub id_prefix: u32,
+    }
+
+    /// Hits in columns. Lengths are in mm.
+    pub struct VeloHitColumns {
+        /// Horizontal position.
+        pub x: Ptr<f32>,
+        /// Vertical position.
+        pub y: Ptr<f32>,
+        /// Position along the beam.
+        pub z: Ptr<f32>,
+        /// The LHCbID.
+        pub id: Ptr<LhcbId>,
+    }
+
+    /// A batch's hits. Each event's are sorted by layer, then by bin of azimuth.
+    pub struct VeloHitArrays {
+        /// Each event's hits.
+        pub rows: Ptr<Span>,
+        /// Each event's number of hits, as a column.
+        pub counts: Ptr<u32>,
+        /// The hits. `VELO_HIT_PADDING` unused rows follow each event's.
+        pub columns: VeloHitColumns,
+        /// For each event, `VELO_BIN_TABLE` entries: the first hit of each bin, counted within the event.
+        pub bin_starts: Ptr<u16>,
+    }
+
+    /// Arguments of `velo_decode`.
+    pub struct VeloDecodeArgs {
+        /// The batch.
+        pub batch: Batch,
+        /// The banks.
+        pub raw: RawArrays,
+        /// The type of the banks to decode.
+        pub bank_type: u64,
+        /// The geometry.
+        pub constants: ConstPtr<VeloConstants>,
+        /// Hands out rows of `words`, `parents` and `members`.
+        pub word_pool: Pool,
+        /// Scratch: the banks' words in one form.
+        pub words: Ptr<u32>,
+        /// Scratch, two for each row: the forest that joins super-pixels into clusters.
+        pub parents: Ptr<u32>,
+        /// Scratch, two for each row: each cluster's list of members.
+        pub members: Ptr<u32>,
+        /// Hands out rows of `unsorted`, `keys`, `binned_keys` and the hits.
+        pub hit_pool: Pool,
+        /// Scratch: the hits as they are found.
+        pub unsorted: Ptr<VeloHit>,
+        /// Scratch: their sort keys.
+        pub keys: Ptr<u32>,
+        /// Scratch: the keys, bin by bin.
+        pub binned_keys: Ptr<u32>,
+        /// Out: the hits.
+        pub out: VeloHitArrays,
+    }
+
+    /// One hit of a track, in a list that runs towards positive z.
+    pub struct VeloLink align(8) {
+        /// The hit, counted within the event.
+        pub hit: u32,
+        /// The next link, counted within the event.
+        pub next: u32,
+    }
+
+    /// A track that is still being followed towards negative z.
+    pub struct VeloCandidate align(16) {
+        /// x of its latest hit.
+        pub x: f32,
+        /// y of its latest hit.
+        pub y: f32,
+        /// z of its latest hit.
+        pub z: f32,
+        /// dx/dz there.
+        pub tx: f32,
+        /// dy/dz there.
+        pub ty: f32,
+        /// The link of its latest hit. While it has only its seed, the other two hits of that, in 16 bits each.
+        pub link: u32,
+        /// The last hit of its seed, which names it.
+        pub name: u16,
+        /// Its number of hits.
+        pub hit_count: u16,
+        /// Layers since its latest hit.
+        pub misses: u32,
+    }
+
+    /// Two hits that may start a track, and the third hit that suits them best.
+    pub struct VeloPair align(8) {
+        /// The hit at the lowest z.
+        pub last: u16,
+        /// The hit before it.
+        pub middle: u16,
+        /// The hit before that. Until it is found, the layer in which to look.
+        pub first: u16,
+        /// How poor the three are as a seed.
+        pub score: u16,
+    }
+
+    /// What the track search leaves at the row of each hit.
+    pub struct VeloFound align(8) {
+        /// The number of hits of the track that this hit names, or 0 if it names none.
+        pub hit_count: u32,
+        /// That track's first link.
+        pub link: u32,
+    }
+
+    /// Arguments of `velo_find_tracks`. Its arrays have the same rows as the hits.
+    pub struct VeloFindArgs {
+        /// The batch.
+        pub batch: Batch,
+        /// The geometry.
+        pub constants: ConstPtr<VeloConstants>,
+        /// The hits.
+        pub hits: VeloHitArrays,
+        /// Scratch: the hit's x while no track owns it.
+        pub free_x: Ptr<f32>,
+        /// Scratch: the best seed that wants the hit.
+        pub claims: Ptr<u64>,
+        /// Scratch: the hits that the first sweep leaves, with their row in the event in place of an ID.
+        pub leftovers: VeloHitColumns,
+        /// Scratch: each hit's place among the leftovers.
+        pub ranks: Ptr<u32>,
+        /// Scratch, `VELO_PAIRS_PER_HIT` for each row: one layer's pairs.
+        pub pairs: Ptr<VeloPair>,
+        /// Scratch, `VELO_SPARE_PAIRS` for each event: serves instead where it is the larger.
+        pub spare_pairs: Ptr<VeloPair>,
+        /// Scratch, two for each row: the tracks being followed.
+        pub candidates: Ptr<VeloCandidate>,
+        /// Out, `VELO_LINKS_PER_HIT` for each row: the tracks' hits.
+        pub links: Ptr<VeloLink>,
+        /// Out: the tracks.
+        pub found: Ptr<VeloFound>,
+    }
+
+    /// A batch's tracks. The state is at the point closest to the beam, and lengths are in mm.
+    pub struct VeloTrackColumns {
+        /// Each event's tracks.
+        pub rows: Ptr<Span>,
+        /// Each event's number of tracks, as a column.
+        pub counts: Ptr<u32>,
+        /// Where the track's IDs start in `ids`.
+        pub first_id: Ptr<u32>,
+        /// Its number of hits.
+        pub n_hits: Ptr<u32>,
+        /// Horizontal position.
+        pub x: Ptr<f32>,
+        /// Vertical position.
+        pub y: Ptr<f32>,
+        /// Position along the beam.
+        pub z: Ptr<f32>,
+        /// dx/dz.
+        pub tx: Ptr<f32>,
+        /// dy/dz.
+        pub ty: Ptr<f32>,
+        /// Distance from the beam.
+        pub beam_distance: Ptr<f32>,
+        /// Pseudorapidity of the direction of flight.
+        pub eta: Ptr<f32>,
+        /// Azimuth of the direction of flight.
+        pub phi: Ptr<f32>,
+        /// The fit's chi-square.
+        pub chi2: Ptr<f32>,
+        /// Its degrees of freedom.
+        pub ndof: Ptr<u32>,
+        /// 1 if the particle flies towards negative z.
+        pub backward: Ptr<u32>,
+        /// The tracks' hits, each track's in ascending z.
+        pub ids: Ptr<LhcbId>,
+    }
+
+    /// Arguments of `velo_fit_tracks`.
+    pub struct VeloFitArgs {
+        /// The batch.
+        pub batch: Batch,
+        /// The geometry.
+        pub constants: ConstPtr<VeloConstants>,
+        /// The hits.
+        pub hits: VeloHitArrays,
+        /// The tracks' hits.
+        pub links: ConstPtr<VeloLink>,
+        /// The tracks.
+        pub found: ConstPtr<VeloFound>,
+        /// Scratch, one for each hit: the names of the event's tracks.
+        pub names: Ptr<u32>,
+        /// Hands out rows of the tracks' columns.
+        pub track_pool: Pool,
+        /// Hands out rows of their IDs.
+        pub id_pool: Pool,
+        /// Out: the tracks.
+        pub out: VeloTrackColumns,
+    }
+}

@@ -1,0 +1,74 @@
+//! Picks out the banks of an event that the VELO decoder is given.
+
+use hadrix_event_model::Fault;
+use hadrix_event_model::device::batch::{FAULT_VELO_MIXED_VERSIONS, FAULT_VELO_TOO_MUCH_DATA};
+use hadrix_event_model::device::velo::{VELO_MAX_BANKS, VELO_MAX_WORDS};
+use hadrix_raw_layout::{Bank, BankType, SourceRule, SubDetector};
+
+use crate::Error;
+
+/// The types that can be decoded, with their versions. Simulation may store the same hits in two of them, so only
+/// the first that an event has is used.
+const DECODABLE: [(BankType, std::ops::RangeInclusive<u8>, &str); 3] =
+    [(BankType::VP, 2..=4, "2, 3, 4"), (BankType::VP_RETINA_CLUSTER, 2..=4, "2, 3, 4"), (BankType::VELO, 4..=4, "4")];
+
+/// The most payload that one event gives the decoder. Each bank may have a count word.
+pub(super) const MAX_PAYLOAD_BYTES: usize = 4 * (VELO_MAX_WORDS + VELO_MAX_BANKS) as usize;
+
+/// One event's VELO banks: those of one type that hold its hits, and any error banks.
+#[derive(Clone, Debug, Default)]
+pub struct VeloBanks<'a> {
+    pub(super) banks: Vec<Bank<'a>>,
+    /// The type and version to decode, unless there is nothing to decode.
+    pub(super) format: Option<(BankType, u8)>,
+    status: u32,
+}
+
+impl<'a> VeloBanks<'a> {
+    /// Picks them from all the banks of an event.
+    ///
+    /// # Errors
+    /// [`Error::UnknownVersion`] if they agree on a version that has no decoder.
+    pub fn of(event: impl Iterator<Item = Bank<'a>> + Clone) -> Result<Self, Error> {
+        let is_error = |bank: &Bank<'_>| match bank.kind {
+            BankType::VELO_ERROR => true,
+            kind if !kind.is_daq_error() => false,
+            // With old source IDs an error bank does not say whose it is, so it may be the VELO's.
+            _ => SourceRule::ByType.sub_detector(bank).map_or(bank.source_id >> 11 == 0, |of| of == SubDetector::Velo),
+        };
+        let rank = |bank: &Bank<'_>| DECODABLE.iter().position(|(kind, ..)| *kind == bank.kind);
+        let mut banks: Vec<Bank<'a>> = event.filter(|bank| rank(bank).is_some() || is_error(bank)).collect();
+        let chosen = banks.iter().filter_map(rank).min();
+        banks.retain(|bank| rank(bank).is_none() || rank(bank) == chosen);
+
+        let marked = |code, source_id| Ok(Self { status: Fault::status(code, source_id), ..Self::default() });
+        let bytes: usize = banks.iter().map(|bank| bank.payload.len()).sum();
+        if banks.len() > VELO_MAX_BANKS as usize || bytes > MAX_PAYLOAD_BYTES {
+            return marked(FAULT_VELO_TOO_MUCH_DATA, 0);
+        }
+        let Some((kind, versions, known)) = chosen.map(|index| DECODABLE[index].clone()) else {
+            return Ok(Self { banks, format: None, status: 0 });
+        };
+        let data = || banks.iter().filter(|bank| bank.kind == kind);
+        let mut votes = [0_u16; 256];
+        data().for_each(|bank| votes[usize::from(bank.version)] += 1);
+        let version = data().map(|bank| bank.version).max_by_key(|&version| votes[usize::from(version)]).unwrap_or(0);
+        if let Some(odd) = data().find(|bank| bank.version != version) {
+            return marked(FAULT_VELO_MIXED_VERSIONS, odd.source_id);
+        }
+        if !versions.contains(&version) {
+            return Err(Error::UnknownVersion { kind, version, known });
+        }
+        Ok(Self { banks, format: Some((kind, version)), status: 0 })
+    }
+
+    /// Whether the event has nothing from the VELO at all.
+    pub fn is_absent(&self) -> bool {
+        self.banks.is_empty() && self.status == 0
+    }
+
+    /// The status word with which the event starts: 0, or a fault that was plain before decoding.
+    pub fn status(&self) -> u32 {
+        self.status
+    }
+}

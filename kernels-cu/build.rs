@@ -1,0 +1,63 @@
+//! Compiles the kernels for the host, and lists the headers for NVRTC.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+/// Each feature's files in `kernels/`.
+const GROUPS: [(&str, &[&str]); 2] = [
+    ("SELECTIONS", &["gather_selected.cu"]),
+    ("VELO", &["velo_decode.cu", "velo_find_tracks.cu", "velo_fit_tracks.cu", "velo_track_views.cu"]),
+];
+
+/// Without contraction the host rounds as the GPU does. Without `errno` a square root is one instruction.
+const FLAGS: [&str; 5] = ["-xc++", "-std=c++17", "-O3", "-ffp-contract=off", "-fno-math-errno"];
+
+fn files_under(folder: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
+    for entry in folder.read_dir()? {
+        let path = entry?.path();
+        if path.is_dir() {
+            files_under(&path, found)?;
+        } else if path.extension().is_some_and(|extension| extension == "cuh") {
+            found.push(path);
+        }
+    }
+    Ok(())
+}
+
+/// The flags for the sanitizers named in `HADRIX_SANITIZE`, such as `address,undefined`. Links their libraries.
+fn sanitizer_flags() -> Vec<String> {
+    let Some(names) = env::var("HADRIX_SANITIZE").ok().filter(|names| !names.is_empty()) else { return Vec::new() };
+    for (name, library) in [("address", "asan"), ("thread", "tsan"), ("undefined", "ubsan")] {
+        if names.split(',').any(|wanted| wanted == name) {
+            println!("cargo::rustc-link-lib=dylib={library}");
+        }
+    }
+    vec![format!("-fsanitize={names}"), "-fno-sanitize-recover=all".to_owned(), "-O1".to_owned(), "-g".to_owned()]
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=include\ncargo::rerun-if-changed=kernels");
+    println!("cargo::rerun-if-env-changed=HADRIX_SANITIZE");
+    let include = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("include");
+
+    let mut headers = Vec::new();
+    files_under(&include, &mut headers)?;
+    headers.sort();
+    let mut list = String::new();
+    for path in &headers {
+        list += &format!("Source::embedded({:?}, include_str!({path:?})),\n", path.strip_prefix(&include)?);
+    }
+    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("headers.rs"), format!("&[{list}]"))?;
+
+    let flags: Vec<String> = FLAGS.map(String::from).into_iter().chain(sanitizer_flags()).collect();
+    println!("cargo::metadata=include={}\ncargo::metadata=flags={}", include.display(), flags.join(" "));
+
+    let enabled = GROUPS.iter().filter(|(feature, _)| env::var_os(format!("CARGO_FEATURE_{feature}")).is_some());
+    let sources: Vec<PathBuf> =
+        enabled.flat_map(|(_, files)| *files).map(|file| Path::new("kernels").join(file)).collect();
+    if !sources.is_empty() {
+        let mut build = cc::Build::new();
+        build.cpp(true).debug(false).include(&include).flags(&flags).files(sources).try_compile("hadrix_kernels")?;
+    }
+    Ok(())
+}

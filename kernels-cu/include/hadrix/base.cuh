@@ -1,0 +1,58 @@
+// Integer types and the few macros that let one source serve NVRTC and a host compiler.
+#pragma once
+
+#ifdef __CUDACC__
+#define HX_DEVICE __device__ __forceinline__
+#define HX_METHOD __device__
+// NVRTC has no offsetof. This is how its front end folds an address into a constant.
+#define HX_OFFSET_OF(type, field) __INTADDR__(&(((type*)0)->field))
+#else
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+#include <new>
+#define HX_DEVICE inline
+#define HX_METHOD
+#define HX_OFFSET_OF(type, field) offsetof(type, field)
+#endif
+
+#define HX_ASSERT_SIZE(type, bytes) static_assert(sizeof(type) == bytes, #type " differs from Rust's in size")
+#define HX_ASSERT_OFFSET(type, field, bytes) \
+  static_assert(HX_OFFSET_OF(type, field) == bytes, #type "::" #field " differs from Rust's in offset")
+
+namespace hx {
+inline namespace types {
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned int;
+using u64 = unsigned long long;
+using i32 = int;
+}  // namespace types
+
+// Stands for "no index".
+constexpr u32 NONE = 0xFFFFFFFFu;
+
+template <class T>
+HX_DEVICE T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+HX_DEVICE T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+HX_DEVICE T square(T x) {
+  return x * x;
+}
+
+template <class To, class From>
+HX_DEVICE To bit_cast(From value) {
+  static_assert(sizeof(To) == sizeof(From), "a bit cast keeps the size");
+  To result;
+  memcpy(&result, &value, sizeof result);
+  return result;
+}
+}  // namespace hx

@@ -1,0 +1,71 @@
+// A block on a GPU. Include block.cuh, which describes the methods.
+#pragma once
+#include "hadrix/base.cuh"
+
+namespace hx {
+
+struct GpuBlock {
+  static constexpr bool ONE_THREAD = false;
+
+  HX_DEVICE u32 index() const { return blockIdx.x; }
+  HX_DEVICE u32 thread() const { return threadIdx.x; }
+  HX_DEVICE u32 size() const { return blockDim.x; }
+  HX_DEVICE void sync() const { __syncthreads(); }
+
+  HX_DEVICE u32 add(u32* at, u32 value) const { return atomicAdd(at, value); }
+  HX_DEVICE void keep_min(u64* at, u64 value) const { atomicMin(at, value); }
+  HX_DEVICE void keep_max(u32* at, u32 value) const { atomicMax(at, value); }
+  HX_DEVICE u32 exchange(u32* at, u32 value) const { return atomicExch(at, value); }
+  HX_DEVICE bool replace(u32* at, u32 expected, u32 value) const { return atomicCAS(at, expected, value) == expected; }
+  template <class T>
+  HX_DEVICE T load(const T* at) const {
+    return *static_cast<const volatile T*>(at);
+  }
+  template <class T>
+  HX_DEVICE void store(T* at, T value) const {
+    *static_cast<volatile T*>(at) = value;
+  }
+
+  HX_DEVICE u64 add_across_blocks(u64* at, u64 value) const { return atomicAdd(at, value); }
+  HX_DEVICE void set_across_blocks(u32* at, u32 bits) const { atomicOr(at, bits); }
+
+  HX_DEVICE bool any(bool value) const { return __syncthreads_or(value); }
+
+  HX_DEVICE u32 broadcast(u32 value) const {
+    __shared__ u32 first;
+    if (threadIdx.x == 0) first = value;
+    __syncthreads();
+    value = first;
+    __syncthreads();
+    return value;
+  }
+
+  HX_DEVICE u32 scan(u32 value, u32& total) const {
+    constexpr u32 WARP = 32, ALL = 0xFFFFFFFFu;
+    __shared__ u32 warp_totals[WARP];
+    const u32 lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
+    u32 through = value;
+    for (u32 step = 1; step < WARP; step *= 2) {
+      const u32 below = __shfl_up_sync(ALL, through, step);
+      if (lane >= step) through += below;
+    }
+    if (lane == WARP - 1) warp_totals[warp] = through;
+    __syncthreads();
+    u32 before = through - value;
+    total = 0;
+    for (u32 other = 0; other < blockDim.x / WARP; ++other) {
+      if (other == warp) before += total;
+      total += warp_totals[other];
+    }
+    __syncthreads();
+    return before;
+  }
+};
+
+}  // namespace hx
+
+#define HX_KERNEL(name, body, Args, Shared)                     \
+  extern "C" __global__ void name(const Args args) {            \
+    __shared__ Shared shared;                                   \
+    body(::hx::GpuBlock{}, args, shared);                       \
+  }

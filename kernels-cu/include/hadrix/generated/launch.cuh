@@ -1,0 +1,22 @@
+// Generated from the Rust definitions. Do not edit.
+#pragma once
+#include "hadrix/base.cuh"
+
+namespace hx {
+using namespace ::hx::types;
+
+// The part of a launch that one call of a kernel's host entry point runs.
+struct alignas(4) HostLaunch {
+  // The first block to run.
+  u32 first_block;
+  // One past the last block to run.
+  u32 end_block;
+  // Threads in each block. Above 1 they are real threads that meet at barriers.
+  u32 threads;
+};
+HX_ASSERT_SIZE(HostLaunch, 12);
+HX_ASSERT_OFFSET(HostLaunch, first_block, 0);
+HX_ASSERT_OFFSET(HostLaunch, end_block, 4);
+HX_ASSERT_OFFSET(HostLaunch, threads, 8);
+
+}  // namespace hx

@@ -1,0 +1,122 @@
+// Checks an event's VELO banks, and brings the words of every bank version into one form.
+#pragma once
+#include "hadrix/batch.cuh"
+#include "hadrix/generated/velo.cuh"
+#include "hadrix/raw.cuh"
+
+namespace hx::velo {
+
+// The banks by sensor, so that their order in the event does not matter. A pair's bank is at its first sensor.
+struct BankTable {
+  const u32* words[VELO_SENSORS];
+  u32 starts[VELO_SENSORS + 1];
+  u32 claimed[VELO_SENSORS];
+  u16 source_ids[VELO_SENSORS];
+};
+
+// From this version on a bank serves two sensors and has no count word.
+constexpr u32 FIRST_PAIR_VERSION = 4;
+
+// Collective: fills the table, leaving each bank's number of words in `starts`, and marks the event for any bank
+// that cannot be read.
+template <class Block, class Banks>
+HX_DEVICE void list_banks(Block block, const VeloDecodeArgs& args, const Banks& banks, BankTable& table) {
+  for (u32 i = block.thread(); i < VELO_SENSORS; i += block.size()) table.claimed[i] = 0;
+  fill(block, table.starts, VELO_SENSORS + 1, 0u);
+
+  const bool pairs = args.raw.version >= FIRST_PAIR_VERSION;
+  for (u32 bank = block.thread(); bank < banks.bank_count(); bank += block.size()) {
+    const u32 type = banks.type(bank), source_id = banks.source_id(bank);
+    if (type != args.bank_type) {
+      if (type == BANK_VELO_ERROR || is_daq_error(type)) mark(block, args.batch, FAULT_VELO_ERROR_BANK, source_id);
+      continue;
+    }
+    const u32 sensor = pairs ? 2 * (source_id & 0x1FF) : source_id & 0x7FF;
+    const u32 size = banks.size(bank);
+    const u32* const payload = banks.payload(bank);
+    const u32 head = pairs ? 0 : 1;
+    if (sensor >= VELO_SENSORS) {
+      mark(block, args.batch, FAULT_VELO_SOURCE, source_id);
+      continue;
+    }
+    if (size % 4 != 0 || (!pairs && (size == 0 || payload[0] != size / 4 - 1))) {
+      mark(block, args.batch, FAULT_VELO_SIZE, source_id);
+    } else if (block.add(&table.claimed[sensor], 1) != 0) {
+      // Which of the banks comes second depends on the threads, so the sensor stands for both.
+      mark(block, args.batch, FAULT_VELO_REPEATED_SOURCE, sensor);
+    } else {
+      table.words[sensor] = payload + head;
+      table.starts[sensor] = size / 4 - head;
+      table.source_ids[sensor] = u16(source_id);
+    }
+  }
+  block.sync();
+}
+
+// Two columns by four rows of pixels. From the top, `bits` has the sensor (8), the column (9), the row (7) and the
+// pixels (8). The row has a spare bit, so that the top of one column is no neighbour of the foot of the next.
+struct SuperPixel {
+  static constexpr u32 COLUMN_STEP = 128;
+  // Stands for a word with no pixels, and sorts last.
+  static constexpr u32 EMPTY = 0xFFFFFF00u;
+  u32 bits;
+
+  HX_DEVICE u32 address() const { return bits >> 8; }
+  HX_DEVICE u32 sensor() const { return bits >> 24; }
+  HX_DEVICE u32 first_column() const { return 2 * (bits >> 15 & 0x1FF); }
+  HX_DEVICE u32 first_row() const { return 4 * (bits >> 8 & 0x7F); }
+  // Bit k is the pixel in column k / 4 and row k % 4.
+  HX_DEVICE u32 pixels() const { return bits & 0xFF; }
+
+  // Sets `valid` to false for a word that names no super-pixel. The isolation bit is ignored: the clustering is
+  // hardly faster for it, and would be wrong wherever the bit is.
+  HX_DEVICE static u32 from_word(u32 word, u32 sensor, u32 version, bool& valid) {
+    if ((word & 0xFF) == 0) return EMPTY;
+    const bool pairs = version >= FIRST_PAIR_VERSION;
+    // Without pairs, the eight bits above the column are zero.
+    const u32 column = word >> 14 & (pairs ? 0x1FF : 0x1FFFF);
+    valid = column < VELO_COLUMNS / 2;
+    return (sensor + (pairs ? word >> 23 & 1 : 0)) << 24 | column << 15 | (word & 0x3FFF);
+  }
+};
+
+// A cluster found by the readout boards. From the top, `bits` has the sensor (8), the column (10), its eighths
+// (3), the row (8) and its eighths (3).
+struct RetinaCluster {
+  static constexpr u32 EMPTY = 0xFFFFFFFFu;
+  static constexpr u32 FIRST_QUARTERS_VERSION = 3;
+  u32 bits;
+
+  HX_DEVICE u32 sensor() const { return bits >> 24; }
+  HX_DEVICE u32 column() const { return bits >> 14 & 0x3FF; }
+  HX_DEVICE u32 column_eighths() const { return bits >> 11 & 7; }
+  HX_DEVICE u32 row() const { return bits >> 3 & 0xFF; }
+  HX_DEVICE u32 row_eighths() const { return bits & 7; }
+
+  // Sets `valid` to false for a word that names no pixel.
+  HX_DEVICE static u32 from_word(u32 word, u32 sensor, u32 version, bool& valid) {
+    if (word == 0) return EMPTY;
+    if (version >= FIRST_PAIR_VERSION) sensor += word >> 22 & 1;
+    const u32 place = version >= FIRST_QUARTERS_VERSION ? (word >> 10 & 0xFFF) << 12 | (word & 0x3FF) << 1 : word & 0xFFFFFF;
+    valid = RetinaCluster{place}.column() < VELO_COLUMNS;
+    return sensor << 24 | place;
+  }
+};
+
+// Collective: writes every word of the table as a Word's bits, and marks the event for any that is not valid.
+// Returns how many of those that this thread wrote are not empty.
+template <class Word, class Block>
+HX_DEVICE u32 load_words(Block block, const VeloDecodeArgs& args, const BankTable& table, u32* words) {
+  const u32 version = args.raw.version;
+  u32 filled = 0;
+  for_each_in_segments(block, table.starts, VELO_SENSORS, [&](u32 sensor, u32 i) {
+    bool valid = true;
+    const u32 bits = Word::from_word(table.words[sensor][i - table.starts[sensor]], sensor, version, valid);
+    words[i] = bits;
+    filled += bits != Word::EMPTY;
+    if (!valid) mark(block, args.batch, FAULT_VELO_PIXEL, table.source_ids[sensor]);
+  });
+  return filled;
+}
+
+}  // namespace hx::velo

@@ -1,0 +1,60 @@
+//! The trigger's CUDA C, once as text for NVRTC and once compiled for the host.
+//!
+//! Each feature adds a module with one group's [`Source`]s and [`Kernel`](hadrix_abi::Kernel)s. Nothing here
+//! launches them. To write a kernel of your own, start from `hadrix/block.cuh` among the [`HEADERS`]. A build
+//! script finds their folder in `DEP_HADRIX_KERNELS_INCLUDE`, and the host compiler's flags in
+//! `DEP_HADRIX_KERNELS_FLAGS`.
+//!
+//! ```
+//! let block = hadrix_kernels_cu::HEADERS.iter().find(|header| header.name == "hadrix/block.cuh");
+//! assert!(block.is_some_and(|header| header.text.contains("HX_KERNEL")));
+//! ```
+
+use hadrix_abi::Source;
+
+/// Every header, under the name by which a kernel includes it.
+pub const HEADERS: &[Source] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
+
+#[cfg(any(feature = "selections", feature = "velo"))]
+macro_rules! source {
+    ($name:literal) => {
+        hadrix_abi::Source::embedded($name, include_str!(concat!("../kernels/", $name)))
+    };
+}
+
+/// The walker that gathers what the lines select.
+#[cfg(feature = "selections")]
+pub mod selections {
+    use hadrix_abi::{Kernel, Source, kernel};
+    use hadrix_event_model::device::select::GatherArgs;
+
+    /// The source of [`GATHER`].
+    pub const GATHER_SOURCE: Source = source!("gather_selected.cu");
+    /// Counts each line's candidates and copies out the selected objects.
+    pub const GATHER: Kernel<GatherArgs> = kernel!(gather_selected);
+}
+
+/// VELO decoding, tracking and views.
+#[cfg(feature = "velo")]
+pub mod velo {
+    use hadrix_abi::{Kernel, Source, kernel};
+    use hadrix_event_model::device::select::ViewArgs;
+    use hadrix_event_model::device::velo::{VeloDecodeArgs, VeloFindArgs, VeloFitArgs};
+
+    /// The sources of [`DECODE`], [`FIND_TRACKS`] and [`FIT_TRACKS`].
+    pub const SOURCES: [Source; 3] =
+        [source!("velo_decode.cu"), source!("velo_find_tracks.cu"), source!("velo_fit_tracks.cu")];
+    /// Turns banks into sorted hits.
+    pub const DECODE: Kernel<VeloDecodeArgs> = kernel!(velo_decode);
+    /// Finds tracks among the hits.
+    pub const FIND_TRACKS: Kernel<VeloFindArgs> = kernel!(velo_find_tracks);
+    /// Fits the tracks and writes their columns.
+    pub const FIT_TRACKS: Kernel<VeloFitArgs> = kernel!(velo_fit_tracks);
+
+    /// The source of [`TRACK_VIEWS`].
+    pub const TRACK_VIEWS_SOURCE: Source = source!("velo_track_views.cu");
+    /// Builds the views of the tracks.
+    pub const TRACK_VIEWS: Kernel<ViewArgs> = kernel!(velo_track_views);
+    /// The size of a track's view.
+    pub const TRACK_VIEW_BYTES: usize = 24;
+}

@@ -1,0 +1,88 @@
+//! Writes the headers that Rust and CUDA C share.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use hadrix_abi::{Constant, Header, HostLaunch};
+use hadrix_event_model::VeloHit;
+use hadrix_event_model::device::{batch, raw, select, velo};
+use hadrix_raw_layout::BankType;
+use hadrix_raw_layout::reports::class;
+
+use crate::shell::root;
+
+fn folder() -> PathBuf {
+    root().join("kernels-cu/include/hadrix/generated")
+}
+
+fn bank_types() -> Vec<Constant> {
+    let errors: Vec<u32> = (0..=u8::MAX).filter(|&kind| BankType(kind).is_daq_error()).map(u32::from).collect();
+    let mask = errors.iter().map(|kind| 1 << (kind - errors[0])).sum();
+    let bank = |name, doc, kind: BankType| Constant { name, doc, value: kind.0.into() };
+    vec![
+        bank("BANK_VP_RETINA_CLUSTER", &[" VELO clusters."], BankType::VP_RETINA_CLUSTER),
+        bank("BANK_VELO_ERROR", &[" An error reported by the VELO."], BankType::VELO_ERROR),
+        bank("BANK_ABSENT", &[" A source that sent nothing, in the MEP layout."], BankType::ABSENT),
+        Constant { name: "BANK_DAQ_ERROR_FIRST", doc: &[" The lowest type of a readout error."], value: errors[0] },
+        Constant { name: "BANK_DAQ_ERROR_MASK", doc: &[" Which of the 32 types from there are errors."], value: mask },
+    ]
+}
+
+fn report_classes() -> [Constant; 2] {
+    [
+        Constant { name: "REPORT_TRACK", doc: &[" The class of a track in the reports."], value: class::TRACK.into() },
+        Constant { name: "REPORT_VERTEX", doc: &[" The class of an object with parts."], value: class::VERTEX.into() },
+    ]
+}
+
+fn headers() -> [(&'static str, Header); 5] {
+    let header = || Header::new("hx");
+    let launch = header().structure::<HostLaunch>();
+    let raw = header().constants(raw::CONSTANTS).constants(&bank_types()).structure::<raw::RawArrays>();
+    let batch = header()
+        .constants(batch::CONSTANTS)
+        .structure::<batch::Span>()
+        .structure::<batch::Batch>()
+        .structure::<batch::Pool>();
+    let select = header()
+        .include("hadrix/generated/batch.cuh")
+        .constants(select::CONSTANTS)
+        .constants(&report_classes())
+        .structure::<select::ViewArgs>()
+        .structure::<select::LineOutput>()
+        .structure::<select::LinesArgs>()
+        .structure::<select::GatherArgs>();
+    let velo = header()
+        .include("hadrix/generated/batch.cuh")
+        .include("hadrix/generated/raw.cuh")
+        .constants(velo::CONSTANTS)
+        .structure::<VeloHit>()
+        .structure::<velo::VeloSensor>()
+        .structure::<velo::VeloConstants>()
+        .structure::<velo::VeloHitColumns>()
+        .structure::<velo::VeloHitArrays>()
+        .structure::<velo::VeloDecodeArgs>()
+        .structure::<velo::VeloLink>()
+        .structure::<velo::VeloCandidate>()
+        .structure::<velo::VeloPair>()
+        .structure::<velo::VeloFound>()
+        .structure::<velo::VeloFindArgs>()
+        .structure::<velo::VeloTrackColumns>()
+        .structure::<velo::VeloFitArgs>();
+    [("launch.cuh", launch), ("raw.cuh", raw), ("batch.cuh", batch), ("select.cuh", select), ("velo.cuh", velo)]
+}
+
+/// Rewrites the headers that are stale, or with `check`, fails if any is.
+pub fn run(check: bool) -> Result<()> {
+    for (name, header) in headers() {
+        let (path, text) = (folder().join(name), header.finish());
+        if fs::read_to_string(&path).is_ok_and(|old| old == text) {
+            continue;
+        }
+        ensure!(!check, "{} is stale; run `cargo xtask codegen`", path.display());
+        fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        eprintln!("wrote {}", path.display());
+    }
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! x
+mod codegen;
+mod shell;
+fn main() {
+    codegen::run(false).unwrap()
+}
