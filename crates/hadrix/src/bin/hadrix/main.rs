@@ -1,0 +1,57 @@
+//! The `hadrix` command line.
+
+mod compute;
+mod demo;
+mod devices;
+mod inspect;
+mod outcome;
+mod progress;
+mod simulate;
+mod trigger;
+mod validation;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// LHCb raw data to a physics result, on a GPU or the CPU.
+#[derive(Debug, Parser)]
+#[command(
+    name = "hadrix",
+    version,
+    after_help = "Exit status: 0 success, 1 error, 2 bad usage, 3 a result with a caveat."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object in place of the text
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Simulate collisions and run the trigger on them, with no input
+    Demo(demo::Args),
+    /// List the devices, or say why no GPU is usable
+    Devices,
+    /// Show the events, banks and reports of a raw-data file
+    Inspect(inspect::Args),
+    /// Write toy collisions as raw banks
+    Simulate(simulate::Args),
+    /// Find tracks, run the trigger lines and keep the selected events
+    Trigger(trigger::Args),
+}
+
+fn main() -> ExitCode {
+    let started = std::time::Instant::now();
+    let Cli { command, json } = Cli::parse();
+    let result = match command {
+        Command::Demo(args) => demo::run(&args, started),
+        Command::Devices => Ok(devices::run()),
+        Command::Inspect(args) => inspect::run(&args),
+        Command::Simulate(args) => simulate::run(&args),
+        Command::Trigger(args) => trigger::run(&args, started),
+    };
+    outcome::finish(result, json)
+}

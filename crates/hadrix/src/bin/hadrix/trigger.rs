@@ -1,0 +1,197 @@
+//! `hadrix trigger`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use hadrix::detector::Geometry;
+use hadrix::event_model::IdEncoding;
+use hadrix::raw_layout::layout::Layout;
+use hadrix::selections::Config;
+use hadrix::trigger::{DEFAULT_CONFIG, EventResult, Job, Notice, Observer, ObserverError, Summary, same_file};
+use indicatif::ProgressBar;
+use serde_json::{Map, Value, json};
+
+use crate::compute::{Compute, Ready, from_one_to};
+use crate::outcome::{Outcome, Warnings, count, grouped, table};
+use crate::progress;
+use crate::validation::Validation;
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum LayoutChoice {
+    /// Each event's banks together
+    Allen,
+    /// Each source's fragments together
+    Mep,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum EncodingChoice {
+    /// As in the upgrade simulation of 2019
+    #[value(name = "2019")]
+    Y2019,
+    /// As in data from 2022 on
+    Run3,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// MDF files, read in order
+    #[arg(required = true, value_name = "IN")]
+    pub inputs: Vec<PathBuf>,
+    /// The detector's folder; needed unless `simulate` made the input with the built-in geometry
+    #[arg(long, value_name = "DIR")]
+    pub geometry: Option<PathBuf>,
+    /// The lines, as TOML [default: a few VELO lines]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Write the selected and the marked events here, with their reports
+    #[arg(short, long, value_name = "OUT.mdf")]
+    pub output: Option<PathBuf>,
+    /// Write a line of JSON for every event, with its tracks
+    #[arg(long, value_name = "OUT.jsonl")]
+    pub dump: Option<PathBuf>,
+    /// Score the tracks against the true particles in DIR/tracks
+    #[arg(long, value_name = "DIR")]
+    pub truth: Option<PathBuf>,
+    /// How the banks are laid out on the device
+    #[arg(long, value_enum, default_value = "allen")]
+    pub layout: LayoutChoice,
+    /// The numbering of LHCbIDs [default: that of the geometry's folder, or 2019]
+    #[arg(long, value_enum, requires = "geometry")]
+    pub id_encoding: Option<EncodingChoice>,
+    /// Events in a batch [default: 8 on the CPU, up to 1000 on a GPU]
+    #[arg(long, value_name = "N", value_parser = from_one_to(Job::MAX_BATCH))]
+    pub batch: Option<usize>,
+    /// Measure throughput: after one ordinary pass, process the input N times from memory
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub repeat: Option<u64>,
+    #[command(flatten)]
+    pub compute: Compute,
+}
+
+struct Watcher {
+    bar: ProgressBar,
+    warnings: Warnings,
+    validation: Option<Validation>,
+}
+
+impl Observer for Watcher {
+    fn event(&mut self, event: &EventResult<'_>) -> Result<(), ObserverError> {
+        Ok(self.validation.iter_mut().try_for_each(|validation| validation.add(event))?)
+    }
+
+    fn notice(&mut self, notice: &Notice) {
+        self.bar.suspend(|| match notice {
+            Notice::Warning(message) => self.warnings.add(message.clone()),
+            recurring => self.warnings.add_recurring(recurring),
+        });
+    }
+
+    fn progress(&mut self, bytes: u64) {
+        self.bar.inc(bytes);
+    }
+}
+
+fn job(args: &Args) -> Result<Job> {
+    let config =
+        args.config.as_deref().map_or_else(|| Config::parse(DEFAULT_CONFIG, "the default lines"), Config::read)?;
+    for output in args.output.iter().chain(&args.dump) {
+        let name = output.display();
+        ensure!(
+            !args.config.iter().any(|config| same_file(output, config)),
+            "{name} is the configuration; choose another output"
+        );
+        ensure!(
+            output.extension().is_none_or(|extension| extension != "mep"),
+            "{name}: a MEP cannot hold reports; write MDF"
+        );
+    }
+    let mut job = Job::new(&args.inputs, config);
+    job.geometry = args.geometry.as_deref().map(Geometry::load).transpose()?;
+    if let (Some(geometry), Some(choice)) = (&mut job.geometry, args.id_encoding) {
+        *geometry = geometry.clone().with_encoding(match choice {
+            EncodingChoice::Y2019 => IdEncoding::Y2019,
+            EncodingChoice::Run3 => IdEncoding::Run3,
+        });
+    }
+    job.layout = match args.layout {
+        LayoutChoice::Allen => Layout::Allen,
+        LayoutChoice::Mep => Layout::Mep,
+    };
+    (job.output, job.dump, job.batch, job.repeat) = (args.output.clone(), args.dump.clone(), args.batch, args.repeat);
+    job.observe_reconstruction = args.truth.is_some();
+    Ok(job)
+}
+
+fn describe(args: &Args, ready: &Ready, summary: &Summary) -> String {
+    let share = |events: u64| format!("{:.2}%", 100.0 * events as f64 / summary.events.max(1) as f64);
+    let mut text = format!(
+        "{} in {:.3} s on the {} ({}): {} events/s\n\n",
+        count(summary.events, "event"),
+        summary.seconds,
+        ready.device,
+        count(ready.trigger.threads() as u64, if ready.device.gpu().is_some() { "stream" } else { "thread" }),
+        grouped(summary.events_per_second() as u64),
+    );
+    let rows = summary.lines.iter().zip(1..).map(|(line, id): (_, u32)| {
+        [id.to_string(), line.name.clone(), grouped(line.events), share(line.events), grouped(line.candidates)]
+    });
+    let total =
+        [String::new(), "any line".to_owned(), grouped(summary.selected), share(summary.selected), String::new()];
+    text += &table(["ID", "Line", "Events", "Share", "Candidates"], 2, rows.chain([total]));
+    if summary.marked != 0 {
+        text += &format!(
+            "\nMARKED: {}, corrupt or too large, kept with routing bit 25 or 26.\n",
+            count(summary.marked, "event")
+        );
+    }
+    if summary.skipped != 0 {
+        text += &format!("\nSKIPPED: {} of the input.\n", count(summary.skipped, "damaged part"));
+    }
+    text + &args
+        .output
+        .as_ref()
+        .map_or(String::new(), |path| format!("\nWrote {} to {}.\n", count(summary.written, "event"), path.display()))
+}
+
+pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
+    let job = job(args)?;
+    let encoding = job.geometry.as_ref().map_or(IdEncoding::Y2019, Geometry::encoding);
+    let validation = args.truth.as_deref().map(|path| Validation::open(path, encoding)).transpose()?;
+    let mut ready = args.compute.set_up(job)?;
+    let start_up = started.elapsed().as_secs_f64();
+
+    let mut watcher = Watcher { bar: progress::for_files(&args.inputs), warnings: Warnings::default(), validation };
+    let summary = ready.trigger.run(&mut watcher)?;
+    let Watcher { bar, mut warnings, validation } = watcher;
+    drop(bar);
+    let validation = validation.map(|validation| validation.finish(&mut warnings));
+
+    let mut text = describe(args, &ready, &summary);
+    let lines = summary.lines.iter().zip(1..).map(|(line, id): (_, u32)| {
+        (line.name.clone(), json!({ "id": id, "events": line.events, "candidates": line.candidates }))
+    });
+    let mut json = json!({
+        "device": ready.device.kind(),
+        "device_name": ready.device.to_string(),
+        "fallback": ready.fallback,
+        "threads": ready.trigger.threads(),
+        "batch": ready.trigger.batch(),
+        "events": summary.events,
+        "selected": summary.selected,
+        "marked": summary.marked,
+        "skipped": summary.skipped,
+        "written": summary.written,
+        "events_per_second": summary.events_per_second(),
+        "timing": { "start_up": start_up, "run": summary.seconds },
+        "lines": lines.collect::<Map<String, Value>>(),
+        "warnings": warnings.finish(),
+    });
+    if let Some((report, table)) = validation {
+        text = format!("{text}\n{table}");
+        json["validation"] = json!({ "velo_tracks": report });
+    }
+    Ok(Outcome { text, json, caveat: summary.has_caveat() })
+}

@@ -1,0 +1,71 @@
+//! An output file that appears whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::Error;
+
+/// Writes under a temporary name, and takes its real one on [`commit`](Self::commit). Dropped before that, it
+/// leaves nothing. A pipe or a device, such as `/dev/null`, is written directly.
+#[derive(Debug)]
+pub struct AtomicFile {
+    path: PathBuf,
+    writer: BufWriter<File>,
+    /// The temporary file, and the one that it will replace.
+    rename: Option<(TempPath, PathBuf)>,
+}
+
+/// The file that `path` names once links are followed, whether or not it exists yet.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| {
+        let path = std::path::absolute(path)?;
+        let (folder, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
+        Ok(fs::canonicalize(folder)?.join(name))
+    })
+}
+
+/// Whether writing one of the two paths would replace the other.
+pub fn same_file(a: &Path, b: &Path) -> bool {
+    let special = fs::metadata(a).is_ok_and(|metadata| !metadata.is_file());
+    !special && matches!((resolve(a), resolve(b)), (Ok(a), Ok(b)) if a == b)
+}
+
+impl AtomicFile {
+    /// Starts writing what will become `path`.
+    pub fn create(path: &Path) -> Result<Self, Error> {
+        let open = || {
+            if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+                return Ok((File::options().write(true).open(path)?, None));
+            }
+            let target = resolve(path)?;
+            let create = |temporary: &Path| File::options().write(true).create_new(true).open(temporary);
+            let folder = target.parent().unwrap_or(&target);
+            let (file, temporary) =
+                tempfile::Builder::new().prefix(".hadrix-").suffix(".part").make_in(folder, create)?.into_parts();
+            Ok((file, Some((temporary, target))))
+        };
+        let (file, rename) = open().map_err(Error::file("write", path))?;
+        Ok(Self { path: path.to_owned(), writer: BufWriter::new(file), rename })
+    }
+
+    /// Appends bytes.
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.writer.write_all(bytes).map_err(Error::file("write", &self.path))
+    }
+
+    /// Finishes the file and gives it its name.
+    pub fn commit(self) -> Result<(), Error> {
+        let Self { path, mut writer, rename } = self;
+        let finish = || {
+            writer.flush()?;
+            let Some((temporary, target)) = rename else { return Ok(()) };
+            // Some file systems report a full disk only now.
+            writer.get_ref().sync_data()?;
+            temporary.persist(target).map_err(|failure| failure.error)
+        };
+        finish().map_err(Error::file("write", &path))
+    }
+}

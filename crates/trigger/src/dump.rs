@@ -1,0 +1,85 @@
+//! One line of JSON for each event.
+
+use hadrix_event_model::{EventHits, VeloTrack};
+use hadrix_selections::{Gathered, Lines};
+use serde::Serialize;
+
+use crate::EventResult;
+
+#[derive(Serialize)]
+struct Line<'a> {
+    run: u32,
+    event: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    marked: Option<String>,
+    /// The number of candidates of each line that fired.
+    lines: serde_json::Map<String, serde_json::Value>,
+    velo_hits: Option<Hits>,
+    velo_tracks: Option<Vec<Track<'a>>>,
+}
+
+#[derive(Serialize)]
+struct Hits {
+    count: usize,
+    /// Of the IDs in ascending order, each as four little-endian bytes.
+    crc32: u32,
+}
+
+impl From<EventHits<'_>> for Hits {
+    fn from(hits: EventHits<'_>) -> Self {
+        let mut ids = hits.id.to_vec();
+        ids.sort_unstable();
+        let bytes: Vec<u8> = ids.iter().flat_map(|id| id.0.to_le_bytes()).collect();
+        Self { count: ids.len(), crc32: crc32fast::hash(&bytes) }
+    }
+}
+
+#[derive(Serialize)]
+struct Track<'a> {
+    ids: &'a [u32],
+    x: f32,
+    y: f32,
+    z: f32,
+    tx: f32,
+    ty: f32,
+    chi2: f32,
+    backward: bool,
+}
+
+impl<'a> From<VeloTrack<'a>> for Track<'a> {
+    fn from(VeloTrack { state, ids, .. }: VeloTrack<'a>) -> Self {
+        let ids = bytemuck::cast_slice(ids);
+        Self {
+            ids,
+            x: state.x,
+            y: state.y,
+            z: state.z,
+            tx: state.tx,
+            ty: state.ty,
+            chi2: state.chi2,
+            backward: state.backward,
+        }
+    }
+}
+
+pub(crate) fn write(
+    out: &mut Vec<u8>,
+    result: &EventResult<'_>,
+    lines: &Lines,
+    gathered: &Gathered<'_>,
+) -> serde_json::Result<()> {
+    let mut fired: Vec<(usize, u32)> = gathered.fired().collect();
+    fired.sort_unstable();
+    let names: Vec<&str> = lines.names().collect();
+    let line = Line {
+        run: result.run,
+        event: result.event,
+        marked: result.fault.map(|fault| fault.to_string()),
+        lines: fired.into_iter().map(|(line, count)| (names[line].to_owned(), count.into())).collect(),
+        velo_hits: result.velo_hits.map(Hits::from),
+        velo_tracks: result.velo_tracks.map(|tracks| tracks.iter().map(Track::from).collect()),
+    };
+    serde_json::to_writer(&mut *out, &line)?;
+    out.push(b'\n');
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! An event as the host sees it before it goes to the device.
+
+use std::fmt;
+use std::path::Path;
+
+use hadrix_detector::BUILT_IN_RUN;
+use hadrix_event_model::Fault;
+use hadrix_event_model::device::batch::FAULT_ODIN;
+use hadrix_raw_layout::{Odin, mdf};
+use hadrix_reconstruction::VeloBanks;
+
+use crate::Error;
+use crate::plan::Plan;
+
+/// An unpacked record, and which of the job's inputs it came from.
+#[derive(Debug)]
+pub(crate) struct RawEvent {
+    pub input: usize,
+    pub banks: mdf::Event,
+}
+
+/// An event with its identity read and its VELO banks picked out.
+#[derive(Debug)]
+pub(crate) struct Event<'a> {
+    pub raw: &'a RawEvent,
+    path: &'a Path,
+    /// `None` if the bank is missing or unreadable.
+    pub odin: Option<Odin>,
+    pub velo: VeloBanks<'a>,
+}
+
+impl<'a> Event<'a> {
+    pub fn new(plan: &'a Plan, raw: &'a RawEvent) -> Result<Self, Error> {
+        let path = &plan.job.inputs[raw.input];
+        let mut event = Self { raw, path, odin: raw.banks.odin().ok(), velo: VeloBanks::default() };
+        if plan.velo.is_none() || event.odin.is_none() {
+            return Ok(event);
+        }
+        event.velo = VeloBanks::of(raw.banks.banks()).map_err(|cause| event.error(cause))?;
+        if plan.job.geometry.is_none() && !event.is_from_built_in_geometry() && !event.velo.is_absent() {
+            return Err(
+                event.error("it was not simulated with the built-in geometry; give its detector with --geometry DIR")
+            );
+        }
+        Ok(event)
+    }
+
+    /// Its ODIN bank, or zeros.
+    pub fn odin(&self) -> Odin {
+        self.odin.unwrap_or_default()
+    }
+
+    pub fn is_from_built_in_geometry(&self) -> bool {
+        self.odin().run == BUILT_IN_RUN
+    }
+
+    /// The status word with which it goes to the device.
+    pub fn status(&self) -> u32 {
+        if self.odin.is_some() { self.velo.status() } else { Fault::status(FAULT_ODIN, 0) }
+    }
+
+    pub fn error(&self, cause: impl fmt::Display) -> Error {
+        Error::Event { event: self.to_string(), cause: cause.to_string() }
+    }
+}
+
+/// Says where to find it.
+impl fmt::Display for Event<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: ", self.path.display())?;
+        match self.odin {
+            Some(odin) => write!(f, "run {}, event {}", odin.run, odin.event)?,
+            None => write!(f, "the event")?,
+        }
+        write!(f, " at byte {}", self.raw.banks.offset())
+    }
+}

@@ -1,0 +1,64 @@
+//! What a run tells its caller on the way.
+
+use std::fmt;
+
+use hadrix_event_model::{EventHits, EventTracks, Fault};
+
+/// Whatever error an [`Observer`] returns. It ends the run.
+pub type ObserverError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Hears of a run's events and troubles, in the order of the input. `()` ignores them all.
+pub trait Observer: Send {
+    /// An event has been processed.
+    fn event(&mut self, event: &EventResult<'_>) -> Result<(), ObserverError> {
+        let _ = event;
+        Ok(())
+    }
+
+    /// Something is amiss, but the run goes on.
+    fn notice(&mut self, notice: &Notice) {
+        let _ = notice;
+    }
+
+    /// This many more bytes of the input are done.
+    fn progress(&mut self, bytes: u64) {
+        let _ = bytes;
+    }
+}
+
+impl Observer for () {}
+
+/// One processed event.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct EventResult<'a> {
+    /// Its run number.
+    pub run: u32,
+    /// Its event number.
+    pub event: u64,
+    /// Why it was marked, if it was.
+    pub fault: Option<Fault>,
+    /// Its VELO hits, with [`Job::observe_reconstruction`](crate::Job::observe_reconstruction).
+    pub velo_hits: Option<EventHits<'a>>,
+    /// Its VELO tracks, likewise.
+    pub velo_tracks: Option<EventTracks<'a>>,
+}
+
+/// A trouble that does not end the run. Each message names the file, the place and the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A damaged or cut-off stretch of a file was left out.
+    Skipped(String),
+    /// An event was kept and marked.
+    Marked(String),
+    /// The results may not be what was meant.
+    Warning(String),
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Skipped(message) | Self::Marked(message) | Self::Warning(message)) = self;
+        f.write_str(message)
+    }
+}

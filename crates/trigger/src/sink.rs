@@ -1,0 +1,126 @@
+//! Takes the workers' results in the order of the input: counts them, writes them, and tells the observer.
+
+use hadrix_event_model::{Fault, VeloHits, VeloTracks};
+
+use crate::event::RawEvent;
+use crate::plan::Plan;
+use crate::{AtomicFile, Error, EventResult, Notice, Observer, Summary};
+
+/// The most input that a repeated run keeps in memory.
+const MAX_KEPT_BYTES: usize = 4 << 30;
+
+/// What a worker made of some consecutive records.
+#[derive(Default)]
+pub(crate) struct Results {
+    pub summary: Summary,
+    pub input_bytes: u64,
+    pub notices: Vec<Notice>,
+    /// Each event's run, number and fault.
+    pub events: Vec<(u32, u64, Option<Fault>)>,
+    pub hits: VeloHits,
+    pub tracks: VeloTracks,
+    pub records: Vec<u8>,
+    pub dump: Vec<u8>,
+    pub oddities: Oddities,
+    pub raw: Vec<RawEvent>,
+}
+
+impl Results {
+    pub fn event(&self, index: usize) -> EventResult<'_> {
+        let (run, event, fault) = self.events[index];
+        EventResult { run, event, fault, velo_hits: self.hits.event(index), velo_tracks: self.tracks.event(index) }
+    }
+}
+
+/// How many events have something odd about them, and where the first is.
+#[derive(Default)]
+pub(crate) struct Oddity(Option<(String, u64)>);
+
+impl Oddity {
+    pub fn add(&mut self, place: impl std::fmt::Display, count: u64) {
+        self.0.get_or_insert_with(|| (place.to_string(), 0)).1 += count;
+    }
+
+    fn merge(&mut self, later: Self) {
+        later.0.into_iter().for_each(|(place, count)| self.add(place, count));
+    }
+
+    fn notice(self, what: &str) -> Option<Notice> {
+        self.0.map(|(first, count)| match count {
+            1 => Notice::Warning(format!("{first}: {what}")),
+            _ => Notice::Warning(format!("{first}, and {} more: {what}", count - 1)),
+        })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Oddities {
+    pub no_velo: Oddity,
+    pub other_geometry: Oddity,
+}
+
+pub(crate) struct Sink<'a> {
+    plan: &'a Plan,
+    observer: &'a mut dyn Observer,
+    output: Option<AtomicFile>,
+    dump: Option<AtomicFile>,
+    summary: Summary,
+    oddities: Oddities,
+    kept: Vec<RawEvent>,
+    kept_bytes: usize,
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(plan: &'a Plan, observer: &'a mut dyn Observer) -> Result<Self, Error> {
+        Ok(Self {
+            plan,
+            observer,
+            output: plan.job.output.as_deref().map(AtomicFile::create).transpose()?,
+            dump: plan.job.dump.as_deref().map(AtomicFile::create).transpose()?,
+            summary: Summary::for_lines(plan.line_count()),
+            oddities: Oddities::default(),
+            kept: Vec::new(),
+            kept_bytes: 0,
+        })
+    }
+
+    pub fn take(&mut self, results: Results) -> Result<(), Error> {
+        results.notices.iter().for_each(|notice| self.observer.notice(notice));
+        (0..results.events.len())
+            .try_for_each(|index| self.observer.event(&results.event(index)))
+            .map_err(Error::Observer)?;
+        self.output.iter_mut().try_for_each(|file| file.write(&results.records))?;
+        self.dump.iter_mut().try_for_each(|file| file.write(&results.dump))?;
+        self.summary.add(&results.summary);
+        self.oddities.no_velo.merge(results.oddities.no_velo);
+        self.oddities.other_geometry.merge(results.oddities.other_geometry);
+        self.observer.progress(results.input_bytes);
+
+        self.kept_bytes +=
+            results.raw.iter().map(|event| size_of::<RawEvent>() + event.banks.body_len()).sum::<usize>();
+        self.kept.extend(results.raw);
+        if self.kept_bytes > MAX_KEPT_BYTES {
+            return Err(Error::Job(
+                "a repeated run holds its input in memory, at most 4 GiB of it; give it less".to_owned(),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Gives the outputs their names. Returns the counts, and for a repeated run, the events.
+    pub fn finish(mut self) -> Result<(Summary, Vec<RawEvent>), Error> {
+        let Oddities { no_velo, other_geometry } = self.oddities;
+        let notices = [
+            no_velo.notice("there are no VELO banks, so the lines saw no hits and no tracks"),
+            other_geometry.notice("simulated with the built-in geometry, but reconstructed with the one given"),
+            (self.summary.events + self.summary.skipped == 0)
+                .then(|| Notice::Warning("the input holds no events".to_owned())),
+        ];
+        notices.iter().flatten().for_each(|notice| self.observer.notice(notice));
+        self.output.into_iter().chain(self.dump).try_for_each(AtomicFile::commit)?;
+        for (line, name) in self.summary.lines.iter_mut().zip(self.plan.selector.lines().names()) {
+            name.clone_into(&mut line.name);
+        }
+        Ok((self.summary, self.kept))
+    }
+}

@@ -1,0 +1,76 @@
+//! The counts of a run.
+
+use hadrix_selections::Gathered;
+
+/// What one line selected.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LineSummary {
+    /// Its name.
+    pub name: String,
+    /// Events in which it fired.
+    pub events: u64,
+    /// Objects that it selected. For a line on events, the same as `events`.
+    pub candidates: u64,
+}
+
+/// What a run did. With [`Job::repeat`](crate::Job::repeat), the counts of events and the time are those of the
+/// repetitions.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Events processed.
+    pub events: u64,
+    /// Events in which any line fired.
+    pub selected: u64,
+    /// Events kept because of a [`Fault`](hadrix_event_model::Fault).
+    pub marked: u64,
+    /// Damaged stretches of the input that were left out, each of one record or more.
+    pub skipped: u64,
+    /// Events written to the output.
+    pub written: u64,
+    /// The lines, in the order of their IDs.
+    pub lines: Vec<LineSummary>,
+    /// The time from the first read to the last result, without start-up.
+    pub seconds: f64,
+}
+
+impl Summary {
+    pub(crate) fn for_lines(count: usize) -> Self {
+        Self { lines: vec![LineSummary::default(); count], ..Self::default() }
+    }
+
+    /// The throughput.
+    pub fn events_per_second(&self) -> f64 {
+        if self.events == 0 { 0.0 } else { self.events as f64 / self.seconds }
+    }
+
+    /// Whether any event was marked or any record skipped.
+    pub fn has_caveat(&self) -> bool {
+        self.marked + self.skipped != 0
+    }
+
+    pub(crate) fn count(&mut self, gathered: &Gathered<'_>, marked: bool) {
+        let mut fired = false;
+        for (line, candidates) in gathered.fired() {
+            self.lines[line].events += 1;
+            self.lines[line].candidates += u64::from(candidates);
+            fired = true;
+        }
+        self.events += 1;
+        self.selected += u64::from(fired);
+        self.marked += u64::from(marked);
+    }
+
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.events += other.events;
+        self.selected += other.selected;
+        self.marked += other.marked;
+        self.skipped += other.skipped;
+        self.written += other.written;
+        for (line, more) in self.lines.iter_mut().zip(&other.lines) {
+            line.events += more.events;
+            line.candidates += more.candidates;
+        }
+    }
+}

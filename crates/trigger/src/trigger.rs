@@ -1,0 +1,78 @@
+//! Sets a job up on a device, and runs it.
+
+use std::time::Instant;
+
+use hadrix_runtime::{Arena, Device};
+
+use crate::plan::Plan;
+use crate::worker::{Buffers, Worker};
+use crate::{Error, Job, Observer, Summary, pass, repeat};
+
+/// Few enough events that a core's cache holds their hits from one kernel to the next.
+const CPU_BATCH: usize = 8;
+/// With the streams below, enough blocks in flight to fill a large GPU while other batches are being copied.
+const GPU_BATCH: usize = 1000;
+const GPU_STREAMS: usize = 6;
+/// More streams than this take memory and gain nothing.
+const MAX_GPU_STREAMS: usize = 16;
+/// A GPU that has no room for batches of this size counts as full.
+const MIN_GPU_BATCH: usize = 30;
+
+/// A job that is ready to run: its kernels are loaded and its memory is allocated.
+#[derive(Debug)]
+pub struct Trigger {
+    /// First, so that their work is done before the kernels are unloaded.
+    workers: Vec<Worker>,
+    plan: Plan,
+}
+
+impl Trigger {
+    /// Does everything that can fail for want of a working device, and reads no input yet. So after an
+    /// [`Error::Device`] the same job can be tried on another.
+    pub fn new(device: &Device, job: Job) -> Result<Self, Error> {
+        job.check()?;
+        let count = match device.cpu_threads() {
+            Some(threads) => job.threads.unwrap_or(threads.min(Job::MAX_THREADS)),
+            None => job.threads.unwrap_or(GPU_STREAMS).min(MAX_GPU_STREAMS),
+        };
+        let plan = Plan::new(device, job)?;
+        let batch = match (plan.job.batch, device.free_memory()?) {
+            (Some(batch), _) => batch,
+            (None, None) => CPU_BATCH,
+            (None, Some(free)) => {
+                let fits =
+                    |batch: &usize| count * Arena::bytes(|arena| Buffers::new(&plan, arena, *batch)) < free / 4 * 3;
+                let halvings = std::iter::successors(Some(GPU_BATCH), |batch| Some(batch / 2));
+                halvings.take_while(|&batch| batch > MIN_GPU_BATCH).find(fits).unwrap_or(MIN_GPU_BATCH)
+            }
+        };
+        let workers = (0..count).map(|_| Worker::new(&plan, batch)).collect::<Result<_, _>>()?;
+        Ok(Self { workers, plan })
+    }
+
+    /// The number of worker threads, each with its stream.
+    pub fn threads(&self) -> usize {
+        self.workers.len()
+    }
+
+    /// The most events in a batch.
+    pub fn batch(&self) -> usize {
+        self.workers[0].max_events
+    }
+
+    /// Processes the job's inputs and writes its outputs.
+    pub fn run(&mut self, observer: &mut dyn Observer) -> Result<Summary, Error> {
+        let start = Instant::now();
+        let (mut summary, events) = pass::run(&self.plan, &mut self.workers, observer)?;
+        summary.seconds = start.elapsed().as_secs_f64();
+        let Some(times) = self.plan.job.repeat else { return Ok(summary) };
+
+        let mut repeated = repeat::run(&self.plan, &mut self.workers, &events, times)?;
+        for (line, once) in repeated.lines.iter_mut().zip(summary.lines) {
+            line.name = once.name;
+        }
+        // Reports that overflow their format are found on the host, which the repetitions leave out.
+        let marked = repeated.marked.max(summary.marked * times);
+        Ok(Summary { marked, skipped: summary.skipped, written: summary.written, ..repeated })
+    }
+}

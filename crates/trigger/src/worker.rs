@@ -1,0 +1,171 @@
+//! One stream and its arena: runs a batch through every stage.
+
+use hadrix_abi::{ConstPtr, Opaque};
+use hadrix_event_model::device::batch::{BATCH_WRONG_VIEW_SIZE, Batch, FAULT_CONTAINER_FULL};
+use hadrix_event_model::{Fault, VeloHits, VeloTracks};
+use hadrix_reconstruction::{Depth, VeloBuffers};
+use hadrix_runtime::{Arena, Buffer, HostBuffer, Stream};
+use hadrix_selections::{EventData, Gathered, SelectorBuffers};
+
+use crate::batch::HostBatch;
+use crate::event::Event;
+use crate::plan::Plan;
+use crate::variables::{EVENT_VARIABLES, ODIN_FIELDS, Origin, VELO_TRACKS, velo_tracks_data};
+use crate::{Error, FillInput, Filler};
+
+/// Everything that a stream has on the device.
+#[derive(Debug)]
+pub(crate) struct Buffers {
+    /// The batch's flags, then each event's status.
+    state: Buffer<u32>,
+    event_numbers: Buffer<u64>,
+    odin: [Buffer<u32>; ODIN_FIELDS.len()],
+    velo: Option<VeloBuffers>,
+    fillers: Vec<Box<dyn Filler>>,
+    selector: SelectorBuffers,
+}
+
+impl Buffers {
+    pub fn new(plan: &Plan, arena: &mut Arena, max_events: usize) -> Result<Self, Error> {
+        let lines = plan.selector.lines();
+        let (state, event_numbers) = (arena.buffer(1 + max_events), arena.buffer(max_events));
+        let odin: [Buffer<u32>; _] = std::array::from_fn(|_| arena.buffer(max_events));
+        let velo = plan.velo.as_ref().map(|_| VeloBuffers::new(arena, max_events));
+
+        let column = |origin: Origin| -> ConstPtr<Opaque> {
+            match (origin, &velo) {
+                (Origin::EventNumber, _) => event_numbers.const_ptr().cast(),
+                (Origin::Odin(field), _) => odin[field].const_ptr().cast(),
+                (Origin::Velo(Depth::Hits), Some(velo)) => velo.hit_arrays().counts.cast().into(),
+                (Origin::Velo(Depth::Tracks), Some(velo)) => velo.track_columns().counts.cast().into(),
+                (Origin::Velo(_), None) => ConstPtr::NULL,
+            }
+        };
+        let events = EventData {
+            capacity: max_events,
+            runs: odin[0].const_ptr(),
+            event_numbers: event_numbers.const_ptr(),
+            columns: EVENT_VARIABLES.map(|(.., origin)| column(origin)).into(),
+        };
+
+        let mut containers = vec![velo.as_ref().filter(|_| lines.uses_container(VELO_TRACKS)).map(velo_tracks_data)];
+        let mut fillers = Vec::new();
+        for extension in &plan.job.extensions {
+            let filler = lines.uses_container(containers.len()).then(|| extension.allocate(arena, max_events));
+            containers.push(filler.as_ref().map(|filler| filler.data()));
+            fillers.extend(filler);
+        }
+        let selector = plan.selector.buffers(arena, events, containers)?;
+        Ok(Self { state, event_numbers, odin, velo, fillers, selector })
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Worker {
+    /// First, so that on a drop it waits for its work before any memory goes.
+    stream: Stream,
+    buffers: Buffers,
+    /// The copy of `buffers.state` after the last batch.
+    state: HostBuffer<u32>,
+    pub max_events: usize,
+}
+
+impl Worker {
+    pub fn new(plan: &Plan, max_events: usize) -> Result<Self, Error> {
+        Ok(Self {
+            stream: plan.device.stream()?,
+            buffers: Arena::build(&plan.device, |arena| Buffers::new(plan, arena, max_events))??,
+            state: HostBuffer::new(&plan.device, 1 + max_events)?,
+            max_events,
+        })
+    }
+
+    /// Copies a batch to the device, runs every kernel and copies the results back. Returns false if a pool ran out,
+    /// which voids them.
+    pub fn run(&mut self, plan: &Plan, batch: &HostBatch, depth: Option<Depth>) -> Result<bool, Error> {
+        // SAFETY: everything stays borrowed until the stream is idle, also if queueing fails half way.
+        let queued = unsafe { self.enqueue(plan, batch, depth) };
+        let idle = self.stream.wait();
+        queued?;
+        idle?;
+        plan.selector.finish(&mut self.stream, &mut self.buffers.selector)?;
+        if self.state[0] & BATCH_WRONG_VIEW_SIZE != 0 {
+            return Err(Error::Job("a container's views are larger than the size that it declares".to_owned()));
+        }
+        Ok(self.state[0] == 0)
+    }
+
+    /// # Safety
+    /// `self`, `plan` and `host` must stay alive and untouched until the stream has been waited for.
+    unsafe fn enqueue(&mut self, plan: &Plan, host: &HostBatch, depth: Option<Depth>) -> Result<(), Error> {
+        let (stream, buffers, events) = (&mut self.stream, &mut self.buffers, host.events);
+        let batch = Batch { flags: buffers.state.ptr(), status: buffers.state.ptr().offset(1) };
+        // SAFETY: the caller's promise. `Buffers::new` described this memory to each stage, and each stage is queued
+        // after those whose columns it reads.
+        unsafe {
+            stream.upload(&mut buffers.state, &host.state[..=events])?;
+            stream.upload(&mut buffers.event_numbers, &host.event_numbers[..events])?;
+            for (column, values) in buffers.odin.iter_mut().zip(&host.odin) {
+                stream.upload(column, values.as_ref().map_or(&[], |values| &values[..events]))?;
+            }
+            if let (Some(velo), Some(velo_buffers), Some(depth)) = (&plan.velo, &mut buffers.velo, depth) {
+                velo.enqueue(stream, &host.velo, velo_buffers, batch, depth)?;
+                let input = FillInput {
+                    batch,
+                    events: events as u32,
+                    velo_hits: velo_buffers.hit_arrays(),
+                    velo_tracks: velo_buffers.track_columns(),
+                    velo_track_views: buffers.selector.views(VELO_TRACKS),
+                };
+                for filler in &mut buffers.fillers {
+                    filler.enqueue(stream, &input)?;
+                }
+            }
+            plan.selector.enqueue(stream, &mut buffers.selector, batch, events as u32)?;
+            stream.download(&mut self.state[..=events], &buffers.state, 0)?;
+        }
+        Ok(())
+    }
+
+    /// Runs as many of the first `events` as fit in one batch, at least one, and returns how many that is.
+    pub fn run_some(
+        &mut self,
+        plan: &Plan,
+        batch: &mut HostBatch,
+        events: &[&Event<'_>],
+        depth: Option<Depth>,
+    ) -> Result<usize, Error> {
+        let mut count = events.len().min(self.max_events);
+        while !(batch.fill(plan, &events[..count])? && self.run(plan, batch, depth)?) {
+            if count > 1 {
+                count = count.div_ceil(2);
+                continue;
+            }
+            // The built-in pools hold any one event, so it is an extension's that does not.
+            batch.state[1] = Fault::status(FAULT_CONTAINER_FULL, 0);
+            return if self.run(plan, batch, depth)? {
+                Ok(1)
+            } else {
+                Err(events[0].error("it does not fit in a batch"))
+            };
+        }
+        Ok(count)
+    }
+
+    /// The fault and the selections of each of the `events` events of the last batch.
+    pub fn results<'a>(&'a self, plan: &'a Plan, events: usize) -> impl Iterator<Item = (Option<Fault>, Gathered<'a>)> {
+        (0..events).map(|event| {
+            let gathered = plan.selector.gathered(&self.buffers.selector, event);
+            (Fault::from_status(self.state[1 + event]), gathered.expect("a batch that was not flagged has every event"))
+        })
+    }
+
+    /// Appends the hits and tracks of the last batch.
+    pub fn read_back(&mut self, events: usize, hits: &mut VeloHits, tracks: &mut VeloTracks) -> Result<(), Error> {
+        if let Some(velo) = &self.buffers.velo {
+            velo.read_hits(&mut self.stream, events, hits)?;
+            velo.read_tracks(&mut self.stream, events, tracks)?;
+        }
+        Ok(())
+    }
+}
