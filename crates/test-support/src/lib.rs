@@ -6,8 +6,14 @@
 //! }
 //! ```
 
+#[cfg(feature = "devices")]
+mod devices;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
+
+#[cfg(feature = "devices")]
+pub use devices::{assert_compiles, compiler, cpu, devices, gpu};
 
 /// The folder of LHCb's sample files: `HADRIX_TEST_DATA`, or `../shared/data` beside the workspace.
 ///

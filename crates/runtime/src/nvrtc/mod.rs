@@ -14,6 +14,9 @@ use crate::{Error, GpuInfo, Program, driver_version};
 
 /// NVRTC 13 compiles for nothing older than this architecture.
 const OLDEST_FOR_13: u32 = 75;
+/// Line numbers let the sanitizer and the profiler name source lines. NVRTC 12 takes a generic lambda for host code
+/// unless told that everything is for the device.
+const OPTIONS: [&str; 3] = ["--std=c++17", "--generate-line-info", "--device-as-default-execution-space"];
 
 /// NVRTC 12 or 13, from a toolkit or from NVIDIA's Python wheel. It needs no GPU.
 #[derive(Debug)]
@@ -97,8 +100,8 @@ impl Compiler {
     pub fn compile(&self, program: &Program, architecture: u32, cache: Option<&Cache>) -> Result<Vec<u8>, Error> {
         let refused = |log: String| Error::Compile { name: program.main.name.to_string(), log };
         let (target, output) = self.target(architecture).map_err(refused)?;
-        let mut options =
-            vec![format!("--gpu-architecture={target}"), "--std=c++17".to_owned(), "-lineinfo".to_owned()];
+        let mut options = vec![format!("--gpu-architecture={target}")];
+        options.extend(OPTIONS.map(String::from));
         options.extend_from_slice(&program.options);
 
         let version = format!("{:?} with {} options", self.version(), options.len());

@@ -1,0 +1,54 @@
+//! The devices on which tests run their kernels.
+
+use hadrix_runtime::{Checks, Compiler, Device, Program};
+
+use crate::{gpu_required, skip};
+
+const SEPARATE: Checks = Checks { separate_buffers: true, block_threads: 1 };
+
+/// The CPU as it runs in production, except that buffers start as rubbish and a sanitizer sees their edges.
+pub fn cpu() -> Device {
+    Device::cpu(2).with_checks(SEPARATE)
+}
+
+/// The GPU, if this run must use one.
+///
+/// # Panics
+/// If it must and there is none.
+pub fn gpu() -> Option<Device> {
+    let open = || Device::cuda().unwrap_or_else(|why| panic!("HADRIX_TEST_GPU is set, but {why}"));
+    gpu_required().then(|| open().with_checks(SEPARATE))
+}
+
+/// [`cpu`], the CPU with three real threads in each block, and [`gpu`].
+pub fn devices() -> Vec<Device> {
+    let team = Device::cpu(1).with_checks(Checks { block_threads: 3, ..SEPARATE });
+    [cpu(), team].into_iter().chain(gpu()).collect()
+}
+
+/// NVRTC, or `None` after saying that the test skipped.
+///
+/// # Panics
+/// If `HADRIX_NVRTC` names one that does not work, or this run must use a GPU and there is none.
+pub fn compiler() -> Option<Compiler> {
+    let required = gpu_required() || std::env::var_os("HADRIX_NVRTC").is_some();
+    Compiler::find().inspect_err(|why| if required { panic!("{why}") } else { skip("NVRTC was not found") }).ok()
+}
+
+/// Checks that NVRTC, if present, compiles `program` for an old and a recent GPU and finds these kernels in it.
+///
+/// # Panics
+/// If it does not.
+pub fn assert_compiles(program: &Program, kernels: &[&str]) {
+    let Some(compiler) = compiler() else { return };
+    for architecture in [75, 90] {
+        let image = compiler.compile(program, architecture, None).unwrap_or_else(|error| panic!("{error}"));
+        for kernel in kernels {
+            let section = format!(".text.{kernel}\0");
+            assert!(
+                image.windows(section.len()).any(|bytes| bytes == section.as_bytes()),
+                "there is no kernel `{kernel}`"
+            );
+        }
+    }
+}
