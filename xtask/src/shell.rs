@@ -1,8 +1,66 @@
-//! Runs other programs.
+//! Runs other programs, and knows the folders that they work in.
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs, io};
+
+use anyhow::{Context, Result, ensure};
 
 /// The workspace's folder.
 pub fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(1).unwrap_or(Path::new(".")).to_owned()
+    // Cargo's value at run time is right even if this executable was built in another checkout.
+    let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into()));
+    package.parent().unwrap_or(Path::new(".")).to_owned()
+}
+
+/// Removes a folder with its contents, if there is one.
+pub fn remove_folder(folder: &Path) -> Result<()> {
+    match fs::remove_dir_all(folder) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other.with_context(|| format!("cannot remove {}", folder.display())),
+    }
+}
+
+/// Creates a folder with its parents, unless it is there.
+pub fn create_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
+}
+
+/// Ways to run a command to its end. Errors quote the command line.
+pub trait Run {
+    /// Shows the command and its output, and fails if it does.
+    fn run(&mut self) -> Result<()>;
+    /// Returns its standard output, and fails if it does.
+    fn read(&mut self) -> Result<String>;
+    /// Whether it starts and succeeds. Shows nothing.
+    fn works(&mut self) -> bool;
+}
+
+impl Run for Command {
+    fn run(&mut self) -> Result<()> {
+        let line = command_line(self);
+        eprintln!("$ {line}");
+        let status = self.status().with_context(|| format!("cannot start `{line}`"))?;
+        ensure!(status.success(), "`{line}` failed ({status})");
+        Ok(())
+    }
+
+    fn read(&mut self) -> Result<String> {
+        let line = command_line(self);
+        let output = self.stderr(Stdio::inherit()).output().with_context(|| format!("cannot start `{line}`"))?;
+        ensure!(output.status.success(), "`{line}` failed ({})", output.status);
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    fn works(&mut self) -> bool {
+        self.output().is_ok_and(|output| output.status.success())
+    }
+}
+
+fn command_line(command: &Command) -> String {
+    let variables =
+        command.get_envs().filter_map(|(name, value)| Some(format!("{}={}", name.display(), value?.display())));
+    let program = Path::new(command.get_program()).file_name();
+    let words = program.into_iter().chain(command.get_args()).map(|word| word.display().to_string());
+    variables.chain(words).collect::<Vec<_>>().join(" ")
 }

@@ -1,0 +1,111 @@
+# Tests the GPU. xtask sets `tests`, the names of the test executables.
+#
+# Usage: run.sh [PATTERN]    runs only the steps whose names match this extended regular expression
+
+pattern=${1:-.}
+# A kernel that hangs must not take the remaining steps with it.
+limit=${HADRIX_STEP_SECONDS:-90}
+started=$(now)
+ran=0 failed=0
+
+[ -n "$gpu" ] || die "these tests need a GPU, but $no_gpu"
+echo "Testing on $gpu"
+
+export HADRIX_TEST_GPU=1 HADRIX_TEST_BIN="$hadrix" HADRIX_TEST_DATA="$data"
+unset HADRIX_SEPARATE_BUFFERS
+
+wanted() { printf '%s\n' "$1" | grep -Eq -- "$pattern"; }
+
+# report NAME SECONDS VERDICT
+report() { printf '%-28s %6.1f s  %s\n' "$@" | tee -a "$work/table"; }
+
+limited() { timeout -k 5 "$limit" "$@"; }
+
+# step NAME COMMAND...: shows the output of a failure, but of a success only the counts and what it skipped.
+step() {
+    name=$1
+    shift
+    wanted "$name" || return 0
+    ran=$((ran + 1))
+    start=$(now)
+    ("$@") >"$work/log" 2>&1 </dev/null
+    status=$?
+    seconds=$(calc %f "$(now) - $start")
+    if [ "$status" -eq 0 ]; then
+        report "$name" "$seconds" ok
+        grep -E 'SKIPPED|^test result|SUMMARY' "$work/log" | sed 's/^/    /'
+        return
+    fi
+    failed=$((failed + 1))
+    case $status in
+    124) report "$name" "$seconds" "FAILED: over $limit s; HADRIX_STEP_SECONDS allows more" ;;
+    *) report "$name" "$seconds" "FAILED with status $status" ;;
+    esac
+    awk '{ line[NR] = $0 } END {
+        for (n = 1; n <= NR; n++) if (n <= 40 || n > NR - 40) print "    " line[n]; else if (n == 41) print "    ..."
+    }' "$work/log"
+}
+
+# same_bytes LAYOUT: the GPU must write what the CPU writes, and that must be something.
+same_bytes() {
+    for device in cpu cuda; do
+        limited "$hadrix" trigger "$work"/many-*.mdf "$work"/few-*.mdf --config "$lines" --layout "$1" \
+            --device "$device" -o "$work/$device.out" --dump "$work/$device.jsonl" --json >"$work/result.json" || return
+        [ "$(field "$work/result.json" written)" -gt 0 ] || die "$device selected no event"
+    done
+    cmp "$work/cpu.out" "$work/cuda.out" && cmp "$work/cpu.jsonl" "$work/cuda.jsonl"
+}
+
+# under TOOL COMMAND...
+under() {
+    tool=$1
+    shift
+    if [ "$tool" = initcheck ]; then
+        # Separate buffers start filled, which would blind it. And results are copied back before their length
+        # is known, so a copy may cover memory that nothing wrote. Every read by a kernel is still checked.
+        set -- --check-api-memory-access no "$@"
+    else
+        export HADRIX_SEPARATE_BUFFERS=1
+    fi
+    limited "$sanitizer" --tool "$tool" --error-exitcode 99 --print-limit 5 "$@"
+}
+
+sanitizer=''
+for candidate in compute-sanitizer "${CUDA_HOME:-/usr/local/cuda}/bin/compute-sanitizer"; do
+    sanitizer=$(command -v "$candidate") && break
+done
+
+seed=0
+for banks in super-pixels retina; do
+    simulate "many-$banks" 600 --velo-banks "$banks" --seed $((seed += 1))
+    simulate "few-$banks-usual" 12 --velo-banks "$banks" --seed $((seed += 1))
+    simulate "few-$banks-busy" 1 --velo-banks "$banks" --seed $((seed += 1)) --pile-up 70
+    simulate "few-$banks-empty" 1 --velo-banks "$banks" --pile-up 0
+done
+
+for test in $tests; do
+    step "tests $test" limited "$here/tests/$test"
+done
+for layout in allen mep; do
+    step "cpu equals gpu $layout" same_bytes "$layout"
+done
+if [ -n "$sanitizer" ]; then
+    for tool in memcheck racecheck initcheck synccheck; do
+        for layout in allen mep; do
+            # The last batch is partial, and one of the two streams uses its buffers again.
+            step "$tool $layout" under "$tool" "$hadrix" trigger "$work"/few-*.mdf --config "$lines" \
+                --layout "$layout" --device cuda --batch 12 --threads 2 -o "$work/sanitized.out"
+        done
+    done
+    step "memcheck container" under memcheck "$here/tests/container"
+    step "racecheck container" under racecheck "$here/tests/container"
+    step "memcheck reconstruction" under memcheck "$here/tests/reconstruction"
+else
+    report compute-sanitizer 0 "SKIPPED: it is neither on PATH nor in CUDA_HOME"
+fi
+
+[ "$ran" -gt 0 ] || die "no step that can run here matches '$pattern'"
+echo
+grep -v ' ok$' "$work/table"
+echo "$((ran - failed)) of $ran steps passed in $(calc %.0f "$(now) - $started") s"
+[ "$failed" -eq 0 ]

@@ -1,0 +1,65 @@
+//! `cargo xtask ci`: every check that needs no GPU.
+
+mod layers;
+mod lints;
+mod nvrtc;
+mod sanitizers;
+mod verdict;
+
+use std::env;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use clap::builder::PossibleValuesParser;
+
+use crate::cargo::cargo;
+use crate::codegen;
+use crate::shell::Run;
+use verdict::{Outcome, Verdict};
+
+struct Step {
+    name: &'static str,
+    check: fn() -> Result<Outcome>,
+}
+
+/// The quick ones come first.
+const STEPS: &[Step] = &[
+    Step { name: "format", check: lints::format },
+    Step { name: "headers", check: || codegen::run(true).map(Outcome::ran) },
+    Step { name: "layers", check: layers::check },
+    Step { name: "clippy", check: lints::clippy },
+    Step { name: "facade", check: || cargo("check --package hadrix --no-default-features").run().map(Outcome::ran) },
+    Step { name: "docs", check: lints::docs },
+    Step { name: "tests", check: || cargo("test --workspace --no-fail-fast").run().map(Outcome::ran) },
+    Step { name: "nvrtc-12", check: || nvrtc::test(&nvrtc::CUDA_12) },
+    Step { name: "nvrtc-13", check: || nvrtc::test(&nvrtc::CUDA_13) },
+    Step { name: "asan-ubsan", check: || sanitizers::test(&sanitizers::MEMORY) },
+];
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Run only these steps
+    #[arg(value_name = "STEP", value_parser = PossibleValuesParser::new(STEPS.iter().map(|step| step.name)))]
+    steps: Vec<String>,
+}
+
+/// Runs the steps, also those after one that fails, and prints a table of them.
+pub fn run(args: &Args) -> Result<()> {
+    let may_skip = !env::var("CI").is_ok_and(|value| value == "true");
+    let chosen = STEPS.iter().filter(|step| args.steps.is_empty() || args.steps.iter().any(|name| name == step.name));
+    let start = Instant::now();
+    let (mut table, mut failed) = (String::new(), Vec::new());
+    for Step { name, check } in chosen {
+        eprintln!("\n== {name}");
+        let step_start = Instant::now();
+        let verdict = Verdict::of(check(), may_skip);
+        eprintln!("== {name}: {verdict}");
+        table += &format!("{name:12}{:6.1} s  {verdict}\n", step_start.elapsed().as_secs_f64());
+        if matches!(verdict, Verdict::Failed(_)) {
+            failed.push(*name);
+        }
+    }
+    println!("\n{table}{:12}{:6.1} s", "total", start.elapsed().as_secs_f64());
+    ensure!(failed.is_empty(), "not every step passed; to try again, run `cargo xtask ci {}`", failed.join(" "));
+    Ok(())
+}
