@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::verdict::Outcome;
 use crate::cargo::{Executables, ensure_selects_tests, integration_tests, target_folder};
-use crate::shell::{Run, create_folder};
+use crate::shell::{Run, create_folder, root};
 
 /// Between them, these integration tests run every kernel.
 const TESTS: [&str; 2] = ["reconstruction", "container"];
@@ -17,6 +17,8 @@ const TESTS: [&str; 2] = ["reconstruction", "container"];
 pub struct Sanitizers {
     /// The value for `HADRIX_SANITIZE` and `-fsanitize`.
     names: &'static str,
+    /// Their library, which has to be loaded before any other.
+    library: &'static str,
     /// The starts of the names of functions that only instrumented code calls.
     hooks: &'static [&'static str],
     /// The variables that configure their libraries.
@@ -26,23 +28,37 @@ pub struct Sanitizers {
 /// AddressSanitizer and UBSan.
 pub const MEMORY: Sanitizers = Sanitizers {
     names: "address,undefined",
+    library: "libasan.so",
     hooks: &["__asan_report_store", "__ubsan_handle_"],
     // The kernels allocate nothing, and the search for leaks needs `ptrace`, which containers may forbid.
     options: &[("ASAN_OPTIONS", "detect_leaks=0"), ("UBSAN_OPTIONS", "print_stacktrace=1")],
 };
 
+/// The C++ compiler. `CXX` may hold a wrapper or flags too.
+fn compiler() -> Command {
+    let line = env::var("CXX").unwrap_or_default();
+    let mut words = line.split_whitespace();
+    let mut command = Command::new(words.next().unwrap_or("c++"));
+    command.args(words);
+    command
+}
+
 impl Sanitizers {
+    /// Runs `executable` with the library preloaded, since rustc does not put it first when linking.
+    fn command(&self, executable: &Path) -> Result<Command> {
+        let library = compiler().arg(format!("-print-file-name={}", self.library)).read()?;
+        let mut command = Command::new(executable);
+        command.current_dir(root()).env("LD_PRELOAD", library.trim()).envs(self.options.iter().copied());
+        Ok(command)
+    }
+
     /// Whether an empty program links with them and runs.
     fn available(&self, folder: &Path) -> Result<bool> {
         create_folder(folder)?;
         let (source, program) = (folder.join("probe.cpp"), folder.join("probe"));
         fs::write(&source, "int main() {}\n").with_context(|| format!("cannot write {}", source.display()))?;
-        // `CXX` may hold a wrapper or flags too.
-        let compiler = env::var("CXX").unwrap_or_default();
-        let mut words = compiler.split_whitespace();
-        let mut compile = Command::new(words.next().unwrap_or("c++"));
-        compile.args(words).arg(format!("-fsanitize={}", self.names)).arg(&source).arg("-o").arg(&program);
-        Ok(compile.works() && Command::new(program).envs(self.options.iter().copied()).works())
+        let links = compiler().arg(format!("-fsanitize={}", self.names)).arg(&source).arg("-o").arg(&program).works();
+        Ok(links && self.command(&program)?.works())
     }
 
     /// Tests of kernels that were built without the sanitizers would pass and show nothing.
@@ -58,20 +74,19 @@ impl Sanitizers {
 
 /// Builds the kernels' tests with these sanitizers, in a target folder of their own, and runs them.
 pub fn test(sanitizers: &Sanitizers) -> Result<Outcome> {
-    let Sanitizers { names, options, .. } = *sanitizers;
+    let names = sanitizers.names;
     let folder = target_folder()?.join("sanitize");
     if !sanitizers.available(&folder)? {
         return Ok(Outcome::Unavailable(format!("no program runs with -fsanitize={names}; install its libraries")));
     }
-    let tests = || {
-        let mut command = integration_tests(&TESTS);
-        command.arg("--target-dir").arg(&folder).env("HADRIX_SANITIZE", names).envs(options.iter().copied());
-        command
-    };
-    let built = Executables::build(tests().arg("--no-run"))?;
+    let mut build = integration_tests(&TESTS);
+    let built =
+        Executables::build(build.args(["--no-run", "--target-dir"]).arg(&folder).env("HADRIX_SANITIZE", names))?;
     for name in TESTS {
-        sanitizers.ensure_instrumented(built.get(name)?)?;
-        ensure_selects_tests(Command::new(built.get(name)?).envs(options.iter().copied()), &format!("in `{name}`"))?;
+        let executable = built.get(name)?;
+        sanitizers.ensure_instrumented(executable)?;
+        ensure_selects_tests(&mut sanitizers.command(executable)?, &format!("in `{name}`"))?;
+        sanitizers.command(executable)?.run()?;
     }
-    tests().arg("--no-fail-fast").run().map(Outcome::ran)
+    Ok(Outcome::Ran)
 }
