@@ -56,16 +56,21 @@ impl AtomicFile {
         self.writer.write_all(bytes).map_err(Error::file("write", &self.path))
     }
 
-    /// Finishes the file and gives it its name.
-    pub fn commit(self) -> Result<(), Error> {
-        let Self { path, mut writer, rename } = self;
-        let finish = || {
-            writer.flush()?;
-            let Some((temporary, target)) = rename else { return Ok(()) };
+    /// Sends what was written to the disk, without naming the file yet. After this, little can fail, so call it on
+    /// each of several files before committing any.
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.writer.flush().map_err(Error::file("write", &self.path))?;
+        if self.rename.is_some() {
             // Some file systems report a full disk only now.
-            writer.get_ref().sync_data()?;
-            temporary.persist(target).map_err(|failure| failure.error)
-        };
-        finish().map_err(Error::file("write", &path))
+            self.writer.get_ref().sync_data().map_err(Error::file("write", &self.path))?;
+        }
+        Ok(())
+    }
+
+    /// Finishes the file and gives it its name.
+    pub fn commit(mut self) -> Result<(), Error> {
+        self.flush()?;
+        let Some((temporary, target)) = self.rename else { return Ok(()) };
+        temporary.persist(target).map_err(|failure| Error::file("write", &self.path)(failure.error))
     }
 }

@@ -5,19 +5,27 @@ use std::fmt::Debug;
 use hadrix_abi::{ConstPtr, Opaque};
 use hadrix_event_model::device::batch::Batch;
 use hadrix_event_model::device::velo::{VeloHitArrays, VeloTrackColumns};
-use hadrix_runtime::{Arena, Error, Stream};
+use hadrix_runtime::{Arena, Error, Module, Program, Stream};
 use hadrix_selections::{ContainerData, ContainerKind};
 
 /// A container of your own, on which lines can run and whose objects reach the reports.
 ///
+/// It is tied to no device, so a job that has one can still fall back from the GPU to the CPU.
 /// `crates/example-container` in the repository is a whole example.
 pub trait Extension: Debug + Send + Sync {
     /// Its name, its columns and its views.
     fn kind(&self) -> ContainerKind;
 
+    /// The kernels that fill it. They are loaded once, and only if a line needs the container.
+    fn program(&self) -> Program;
+
     /// Takes one stream's memory for batches of up to `max_events`. It is called only if a line needs the container,
     /// and as [`Arena::build`] describes: twice, the first time with buffers that have no memory.
-    fn allocate(&self, arena: &mut Arena, max_events: usize) -> Box<dyn Filler>;
+    /// `module` is [`program`](Self::program), loaded on the trigger's device.
+    ///
+    /// A batch that fills a pool is split, and an event that fills one alone is marked. For the marks not to depend on
+    /// the batch size, either keep the pool's size fixed, or make it hold any event that your kernel does not mark.
+    fn allocate(&self, module: &Module, arena: &mut Arena, max_events: usize) -> Result<Box<dyn Filler>, Error>;
 }
 
 /// What a [`Filler`]'s kernels can read.
@@ -33,7 +41,8 @@ pub struct FillInput {
     /// The VELO's tracks.
     pub velo_tracks: VeloTrackColumns,
     /// The array of `hx::velo::TrackView`, built after the filler has run, if the container has `velo_tracks` in
-    /// its [`parts_from`](hadrix_selections::Views::parts_from).
+    /// its [`parts_from`](hadrix_selections::Views::parts_from). Row r's view is element r, so a kernel can store
+    /// its address, but must not read it.
     pub velo_track_views: ConstPtr<Opaque>,
 }
 

@@ -87,7 +87,7 @@ impl Pass<'_, '_> {
         let mut left = &events[..];
         let mut attempt = left.len();
         while !left.is_empty() {
-            let count = self.worker.run_some(plan, &mut self.batch, &left[..attempt.min(left.len())], plan.depth())?;
+            let count = self.worker.run_some(plan, &mut self.batch, &left[..attempt.min(left.len())])?;
             if plan.reads_back {
                 self.worker.read_back(count, &mut results.hits, &mut results.tracks)?;
             }

@@ -2,10 +2,10 @@
 
 use hadrix_detector::Geometry;
 use hadrix_reconstruction::{Depth, Velo};
-use hadrix_runtime::Device;
+use hadrix_runtime::{Device, Module};
 use hadrix_selections::{Lines, Selector};
 
-use crate::variables::{EVENT_VARIABLES, ODIN_FIELDS, Origin};
+use crate::variables::{EVENT_VARIABLES, ODIN_FIELDS, Origin, VELO_TRACKS};
 use crate::{Error, Job, catalog};
 
 /// A job, with its kernels loaded and its needs worked out.
@@ -16,8 +16,10 @@ pub(crate) struct Plan {
     pub selector: Selector,
     /// `None` if neither the lines nor the outputs need the VELO.
     pub velo: Option<Velo>,
-    /// How far the lines alone need the VELO reconstructed.
-    pub lines_depth: Option<Depth>,
+    /// How far they need it reconstructed. Repetitions go as far as the first pass, so that the same events are marked.
+    pub depth: Option<Depth>,
+    /// The kernels of each of the job's extensions that the lines need.
+    pub extensions: Vec<Option<Module>>,
     /// Whether hits and tracks are read back for the dump or the observer.
     pub reads_back: bool,
     /// Which of [`ODIN_FIELDS`] the device needs.
@@ -47,21 +49,24 @@ impl Plan {
             }
         }
         let reads_back = job.observe_reconstruction || job.dump.is_some();
+        let depth = if reads_back { Some(Depth::Tracks) } else { lines_depth };
+
+        let device = device.clone().serial();
+        let extensions = (job.extensions.iter().zip(VELO_TRACKS + 1..))
+            .map(|(extension, index)| {
+                lines.uses_container(index).then(|| device.load(&extension.program())).transpose()
+            })
+            .collect::<Result<_, _>>()?;
 
         // The two modules compile side by side.
-        let device = device.clone().serial();
         let load_velo = || Velo::new(&device, &job.geometry.clone().unwrap_or_else(Geometry::built_in));
         let (velo, selector) = std::thread::scope(|scope| {
-            let velo = (reads_back || lines_depth.is_some()).then(|| scope.spawn(load_velo));
+            let velo = depth.is_some().then(|| scope.spawn(load_velo));
             let selector = Selector::new(&device, lines);
             (velo.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))), selector)
         });
-        Ok(Self { velo: velo.transpose()?, selector: selector?, job, device, lines_depth, reads_back, odin_fields })
-    }
-
-    /// How far an ordinary pass reconstructs the VELO.
-    pub fn depth(&self) -> Option<Depth> {
-        if self.reads_back { Some(Depth::Tracks) } else { self.lines_depth }
+        let (velo, selector) = (velo.transpose()?, selector?);
+        Ok(Self { velo, selector, extensions, job, device, depth, reads_back, odin_fields })
     }
 
     pub fn line_count(&self) -> usize {

@@ -18,7 +18,7 @@ fn prepare(plan: &Plan, worker: &mut Worker, mut events: &[&Event<'_>]) -> Resul
     let mut batches = Vec::new();
     while !events.is_empty() {
         let mut batch = HostBatch::new(plan, worker.max_events)?;
-        events = &events[worker.run_some(plan, &mut batch, events, plan.lines_depth)?..];
+        events = &events[worker.run_some(plan, &mut batch, events)?..];
         batches.push(batch);
     }
     Ok(batches)
@@ -29,9 +29,6 @@ fn prepare(plan: &Plan, worker: &mut Worker, mut events: &[&Event<'_>]) -> Resul
 pub(crate) fn run(plan: &Plan, workers: &mut [Worker], raw: &[RawEvent], times: u64) -> Result<Summary, Error> {
     let mut total = Summary::for_lines(plan.line_count());
     let Some(first) = workers.first_mut().filter(|_| !raw.is_empty()) else { return Ok(total) };
-    if times.checked_mul(raw.len() as u64).is_none_or(|events| events > 1 << 48) {
-        return Err(Error::Job(format!("{times} repetitions are more than can be counted")));
-    }
     let events = raw.iter().map(|raw| Event::new(plan, raw)).collect::<Result<Vec<_>, _>>()?;
     let repeated =
         |times: u64| -> Vec<&Event<'_>> { events.iter().cycle().take(times as usize * events.len()).collect() };
@@ -54,8 +51,7 @@ pub(crate) fn run(plan: &Plan, workers: &mut [Worker], raw: &[RawEvent], times: 
     };
 
     // Each worker's first batch sets up its tables and its host memory.
-    let warm_ups =
-        on_threads(&mut *workers, |worker| batch_at(0).map(|batch| worker.run(plan, batch, plan.lines_depth)));
+    let warm_ups = on_threads(&mut *workers, |worker| batch_at(0).map(|batch| worker.run(plan, batch)));
     warm_ups.into_iter().flatten().collect::<Result<Vec<_>, _>>()?;
 
     let next = AtomicU64::new(0);
@@ -63,7 +59,7 @@ pub(crate) fn run(plan: &Plan, workers: &mut [Worker], raw: &[RawEvent], times: 
     let summaries = on_threads(workers, |worker| {
         let mut summary = Summary::for_lines(plan.line_count());
         while let Some(batch) = batch_at(next.fetch_add(1, Ordering::Relaxed)) {
-            if !worker.run(plan, batch, plan.lines_depth)? {
+            if !worker.run(plan, batch)? {
                 return Err(Error::Job("a batch that fitted its arena once did not fit again".to_owned()));
             }
             worker.results(plan, batch.events).for_each(|(fault, gathered)| summary.count(&gathered, fault.is_some()));

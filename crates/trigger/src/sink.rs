@@ -8,6 +8,8 @@ use crate::{AtomicFile, Error, EventResult, Notice, Observer, Summary};
 
 /// The most input that a repeated run keeps in memory.
 const MAX_KEPT_BYTES: usize = 4 << 30;
+/// The most events of a repeated run, so that no count of candidates overflows.
+const MAX_REPEATED_EVENTS: u64 = 1 << 48;
 
 /// What a worker made of some consecutive records.
 #[derive(Default)]
@@ -104,7 +106,12 @@ impl<'a> Sink<'a> {
                 "a repeated run holds its input in memory, at most 4 GiB of it; give it less".to_owned(),
             ));
         }
-        Ok(())
+        match self.plan.job.repeat {
+            Some(times) if times.saturating_mul(self.summary.events) > MAX_REPEATED_EVENTS => {
+                Err(Error::Job(format!("{times} repetitions are more than can be counted")))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Gives the outputs their names. Returns the counts, and for a repeated run, the events.
@@ -117,6 +124,7 @@ impl<'a> Sink<'a> {
                 .then(|| Notice::Warning("the input holds no events".to_owned())),
         ];
         notices.iter().flatten().for_each(|notice| self.observer.notice(notice));
+        self.output.iter_mut().chain(&mut self.dump).try_for_each(AtomicFile::flush)?;
         self.output.into_iter().chain(self.dump).try_for_each(AtomicFile::commit)?;
         for (line, name) in self.summary.lines.iter_mut().zip(self.plan.selector.lines().names()) {
             name.clone_into(&mut line.name);

@@ -50,8 +50,8 @@ impl Buffers {
 
         let mut containers = vec![velo.as_ref().filter(|_| lines.uses_container(VELO_TRACKS)).map(velo_tracks_data)];
         let mut fillers = Vec::new();
-        for extension in &plan.job.extensions {
-            let filler = lines.uses_container(containers.len()).then(|| extension.allocate(arena, max_events));
+        for (extension, module) in plan.job.extensions.iter().zip(&plan.extensions) {
+            let filler = module.as_ref().map(|module| extension.allocate(module, arena, max_events)).transpose()?;
             containers.push(filler.as_ref().map(|filler| filler.data()));
             fillers.extend(filler);
         }
@@ -82,9 +82,9 @@ impl Worker {
 
     /// Copies a batch to the device, runs every kernel and copies the results back. Returns false if a pool ran out,
     /// which voids them.
-    pub fn run(&mut self, plan: &Plan, batch: &HostBatch, depth: Option<Depth>) -> Result<bool, Error> {
+    pub fn run(&mut self, plan: &Plan, batch: &HostBatch) -> Result<bool, Error> {
         // SAFETY: everything stays borrowed until the stream is idle, also if queueing fails half way.
-        let queued = unsafe { self.enqueue(plan, batch, depth) };
+        let queued = unsafe { self.enqueue(plan, batch) };
         let idle = self.stream.wait();
         queued?;
         idle?;
@@ -97,7 +97,7 @@ impl Worker {
 
     /// # Safety
     /// `self`, `plan` and `host` must stay alive and untouched until the stream has been waited for.
-    unsafe fn enqueue(&mut self, plan: &Plan, host: &HostBatch, depth: Option<Depth>) -> Result<(), Error> {
+    unsafe fn enqueue(&mut self, plan: &Plan, host: &HostBatch) -> Result<(), Error> {
         let (stream, buffers, events) = (&mut self.stream, &mut self.buffers, host.events);
         let batch = Batch { flags: buffers.state.ptr(), status: buffers.state.ptr().offset(1) };
         // SAFETY: the caller's promise. `Buffers::new` described this memory to each stage, and each stage is queued
@@ -108,7 +108,7 @@ impl Worker {
             for (column, values) in buffers.odin.iter_mut().zip(&host.odin) {
                 stream.upload(column, values.as_ref().map_or(&[], |values| &values[..events]))?;
             }
-            if let (Some(velo), Some(velo_buffers), Some(depth)) = (&plan.velo, &mut buffers.velo, depth) {
+            if let (Some(velo), Some(velo_buffers), Some(depth)) = (&plan.velo, &mut buffers.velo, plan.depth) {
                 velo.enqueue(stream, &host.velo, velo_buffers, batch, depth)?;
                 let input = FillInput {
                     batch,
@@ -128,26 +128,16 @@ impl Worker {
     }
 
     /// Runs as many of the first `events` as fit in one batch, at least one, and returns how many that is.
-    pub fn run_some(
-        &mut self,
-        plan: &Plan,
-        batch: &mut HostBatch,
-        events: &[&Event<'_>],
-        depth: Option<Depth>,
-    ) -> Result<usize, Error> {
+    pub fn run_some(&mut self, plan: &Plan, batch: &mut HostBatch, events: &[&Event<'_>]) -> Result<usize, Error> {
         let mut count = events.len().min(self.max_events);
-        while !(batch.fill(plan, &events[..count])? && self.run(plan, batch, depth)?) {
+        while !(batch.fill(plan, &events[..count])? && self.run(plan, batch)?) {
             if count > 1 {
                 count = count.div_ceil(2);
                 continue;
             }
             // The built-in pools hold any one event, so it is an extension's that does not.
             batch.state[1] = Fault::status(FAULT_CONTAINER_FULL, 0);
-            return if self.run(plan, batch, depth)? {
-                Ok(1)
-            } else {
-                Err(events[0].error("it does not fit in a batch"))
-            };
+            return if self.run(plan, batch)? { Ok(1) } else { Err(events[0].error("it does not fit in a batch")) };
         }
         Ok(count)
     }
