@@ -1,0 +1,6 @@
+//! A container defined outside the trigger gets its lines run and its IDs reported.
+
+mod common;
+mod limits;
+mod nvrtc;
+mod reports;
