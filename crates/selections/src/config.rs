@@ -65,8 +65,8 @@ impl Config {
         let file = File { name: name.to_owned(), text };
         let root = DeTable::parse(&file.text).map_err(|error| {
             let span = error.span().unwrap_or(0..0);
-            let curly = file.text.get(span.start..).is_some_and(|rest| rest.starts_with(['“', '”', '‘', '’']));
-            file.error(span, error.message(), curly.then_some("use straight quotes"))
+            let help = pasted_character(&file.text, span.start);
+            file.error(span, error.message(), help)
         })?;
         check_keys(&file, root.get_ref(), &["lines"])?;
 
@@ -84,6 +84,17 @@ impl Config {
         let lines = entries.into_iter().map(|(name, value)| line(&file, name, value)).collect::<Result<_, _>>()?;
         Ok(Self { file, lines })
     }
+}
+
+/// Advice on what a word processor or a web page may have put into the line of a syntax error.
+fn pasted_character(text: &str, at: usize) -> Option<&'static str> {
+    let (before, after) = text.split_at_checked(at)?;
+    let mut line = before.rsplit('\n').take(1).chain(after.lines().take(1)).flat_map(str::chars);
+    if after.starts_with(['“', '”', '‘', '’']) {
+        return Some("use straight quotes");
+    }
+    line.any(|c| c == '\u{200B}' || (c.is_whitespace() && !c.is_ascii()))
+        .then_some("this line has a non-breaking or other special space; type an ordinary one")
 }
 
 fn too_long(name: &str) -> ConfigError {
@@ -148,7 +159,10 @@ fn prescale(file: &File, value: &Spanned<DeValue<'_>>) -> Result<f64, ConfigErro
         _ => None,
     };
     number.filter(|number| (0.0..=1.0).contains(number)).ok_or_else(|| {
-        let help = "it is the fraction of events on which the line runs: 0.01 for one in 100";
+        let help = match value.get_ref() {
+            DeValue::String(_) => "write it without quotes, as in prescale = 0.01",
+            _ => "it is the fraction of events on which the line runs: 0.01 for one in 100",
+        };
         file.error(value.span(), "`prescale` must be a number from 0 to 1", Some(help))
     })
 }
