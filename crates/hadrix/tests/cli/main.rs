@@ -1,0 +1,9 @@
+//! The program as a user or a script sees it.
+
+mod commands;
+mod common;
+mod failures;
+#[cfg(target_os = "linux")]
+mod memory;
+mod sample;
+mod trigger;

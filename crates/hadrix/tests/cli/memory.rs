@@ -1,0 +1,35 @@
+//! Memory does not grow with the length of the input.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use crate::common::Folder;
+
+fn peak_kilobytes(process: u32) -> u64 {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    line.trim_end_matches("kB").trim().parse().unwrap()
+}
+
+/// The input is a pipe, so the program is still running, and nearly up to date, whenever a write returns.
+#[test]
+fn peak_memory_stays_put_while_ten_times_more_events_pass() {
+    let folder = Folder::with_toys();
+    let four_events = folder.read("toy.mdf");
+    let arguments =
+        "trigger /dev/stdin --config lines.toml -o out.mdf --dump /dev/null --device cpu --threads 2 --json";
+    let mut command = folder.command(arguments);
+    // The address sanitizer would hold on to freed memory.
+    let options = std::env::var("ASAN_OPTIONS").unwrap_or_default() + ":quarantine_size_mb=0";
+    let mut child = command.env("ASAN_OPTIONS", options).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let [early, late] = [80, 800].map(|times| {
+        (0..times).for_each(|_| input.write_all(&four_events).unwrap());
+        peak_kilobytes(child.id())
+    });
+    drop(input);
+    let summary: serde_json::Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(summary["events"], 4 * 880);
+    let more_input = 800 * four_events.len() as u64 / 1024;
+    assert!(late - early < more_input / 5, "the peak went from {early} to {late} kB over {more_input} kB of input");
+}

@@ -1,0 +1,5 @@
+//! Memory, launches and run-time compilation.
+
+mod launch;
+mod memory;
+mod nvrtc;

@@ -1,0 +1,10 @@
+//! The trigger from files to files.
+
+mod common;
+mod damage;
+mod lines;
+mod nvrtc;
+mod output;
+mod prescales;
+mod repeatable;
+mod variables;
