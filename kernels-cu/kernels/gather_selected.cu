@@ -31,33 +31,53 @@ HX_DEVICE bool passes_prescale(const LineOutput& line, u32 run, u64 event) {
   return mix(mix(line.name_hash ^ run) ^ event) >> 1 < line.prescale;
 }
 
-// The words that an object takes, or TOO_LARGE.
-template <u32 LEVELS>
-HX_DEVICE u32 measure(const IdSequence& object) {
-  const u32 values = object.value_count(), parts = object.part_count();
-  if (values > MAX_FIELD || parts > MAX_FIELD || (LEVELS == 1 && parts != 0)) return TOO_LARGE;
-  u32 words = OBJECT_HEADER_WORDS + values + (parts == 0 ? lesser(object.id_count(), TOO_LARGE) : 0);
-  if constexpr (LEVELS > 1) {
-    for (u32 i = 0; i < parts && words < TOO_LARGE; ++i) words += measure<LEVELS - 1>(*object.part(i));
+// Calls visit(object, its number of parts) for an object and then for each of its parts in the same way, for as long
+// as that returns true. Returns false if it did not, or if the parts nest too deeply.
+template <class Visit>
+HX_DEVICE bool walk(const IdSequence& top, Visit visit) {
+  struct Level {
+    const IdSequence* object;
+    u32 next_part, parts;
+  } above[MAX_OBJECT_DEPTH - 1];
+  u32 depth = 0;
+  HX_SHORT_LOOP
+  for (const IdSequence* object = &top;; object = above[depth - 1].object->part(above[depth - 1].next_part++)) {
+    const u32 parts = object->part_count();
+    if (!visit(*object, parts)) return false;
+    if (parts != 0) {
+      if (depth == MAX_OBJECT_DEPTH - 1) return false;
+      above[depth++] = {object, 0, parts};
+    }
+    while (depth != 0 && above[depth - 1].next_part == above[depth - 1].parts) --depth;
+    if (depth == 0) return true;
   }
-  return lesser(words, TOO_LARGE);
 }
 
-// Returns the end of what it wrote.
-template <u32 LEVELS>
-HX_DEVICE u32* write(const IdSequence& object, u32* out) {
-  const u32 values = object.value_count(), parts = object.part_count(), ids = parts == 0 ? object.id_count() : 0;
-  const u64 address = reinterpret_cast<u64>(&object);
-  *out++ = u32(address);
-  *out++ = u32(address >> 32);
-  *out++ = object.report_class() << SHAPE_CLASS_SHIFT | values << SHAPE_VALUES_SHIFT | parts;
-  *out++ = ids;
-  for (u32 i = 0; i < values; ++i) *out++ = bit_cast<u32>(object.value(i));
-  for (u32 i = 0; i < ids; ++i) *out++ = object.id(i);
-  if constexpr (LEVELS > 1) {
-    for (u32 i = 0; i < parts; ++i) out = write<LEVELS - 1>(*object.part(i), out);
-  }
-  return out;
+// The words that an object takes, or TOO_LARGE.
+HX_DEVICE u32 measure(const IdSequence& top) {
+  u32 words = 0;
+  const bool fits = walk(top, [&](const IdSequence& object, u32 parts) {
+    const u32 values = object.value_count();
+    words += OBJECT_HEADER_WORDS + values + (parts == 0 ? lesser(object.id_count(), TOO_LARGE) : 0);
+    return values <= MAX_FIELD && parts <= MAX_FIELD && words < TOO_LARGE;
+  });
+  return fits ? words : TOO_LARGE;
+}
+
+HX_DEVICE void write(const IdSequence& top, u32* out) {
+  walk(top, [&](const IdSequence& object, u32 parts) {
+    const u32 values = object.value_count(), ids = parts == 0 ? object.id_count() : 0;
+    const u64 address = reinterpret_cast<u64>(&object);
+    *out++ = u32(address);
+    *out++ = u32(address >> 32);
+    *out++ = object.report_class() << SHAPE_CLASS_SHIFT | values << SHAPE_VALUES_SHIFT | parts;
+    *out++ = ids;
+    HX_SHORT_LOOP
+    for (u32 i = 0; i < values; ++i) *out++ = bit_cast<u32>(object.value(i));
+    HX_SHORT_LOOP
+    for (u32 i = 0; i < ids; ++i) *out++ = object.id(i);
+    return true;
+  });
 }
 
 // The lines that share a container, as they stand in one event.
@@ -75,6 +95,7 @@ struct Group {
   template <class Visit>
   HX_DEVICE bool for_each_selecting(u32 object, Visit visit) const {
     bool any = false;
+    HX_SHORT_LOOP
     for (u32 line = first_line; line < end_line; ++line) {
       if (!selects(line, object)) continue;
       visit(line);
@@ -101,7 +122,7 @@ HX_DEVICE u32 count_selected(Block block, const GatherArgs& args, GatherShared& 
   for_each_group(args, shared, block.index(), [&](const Group& group) {
     for (u32 i = block.thread(), count = group.objects.sequence_count(); i < count; i += block.size()) {
       if (!group.for_each_selecting(i, [&](u32 line) { block.add(&shared.candidates[line], 1); })) continue;
-      words = lesser(words + mask_words + measure<MAX_OBJECT_DEPTH>(group.objects.sequence(i)), TOO_LARGE);
+      words = lesser(words + mask_words + measure(group.objects.sequence(i)), TOO_LARGE);
     }
   });
   return sum(block, words);
@@ -112,13 +133,14 @@ template <class Block>
 HX_DEVICE void write_selected(Block block, const GatherArgs& args, const GatherShared& shared, u32 mask_words, u32* out) {
   for_each_group(args, shared, block.index(), [&](const Group& group) {
     const auto size_of = [&](u32 i) {
-      return group.for_each_selecting(i, [](u32) {}) ? mask_words + measure<MAX_OBJECT_DEPTH>(group.objects.sequence(i)) : 0;
+      return group.for_each_selecting(i, [](u32) {}) ? mask_words + measure(group.objects.sequence(i)) : 0;
     };
     out += compact(block, group.objects.sequence_count(), size_of, [&](u32 i, u32 first) {
       u32* const mask = out + first;
+      HX_SHORT_LOOP
       for (u32 word = 0; word < mask_words; ++word) mask[word] = 0;
       group.for_each_selecting(i, [&](u32 line) { mask[line / 32] |= 1u << line % 32; });
-      write<MAX_OBJECT_DEPTH>(group.objects.sequence(i), mask + mask_words);
+      write(group.objects.sequence(i), mask + mask_words);
     });
   });
 }

@@ -18,6 +18,7 @@ static_assert(2 * VELO_MAX_WORDS <= 1u << BIN_SHIFT && BINS <= 1u << (32 - BIN_S
 
 struct DecodeShared {
   BankTable banks;
+  ClusterCounters clusters;
   u32 bins[BINS + 1];
   u32 hits_written;
 };
@@ -53,8 +54,7 @@ HX_DEVICE void store_hits(Block block, const VeloDecodeArgs& args, DecodeShared&
   produce([&](u32 origin, const Centre& centre, u32 id_flags) {
     const VeloHit hit = make_hit(constants, centre, id_flags);
     const Azimuth azimuth(hit.x - constants.beam_x, hit.y - constants.beam_y);
-    const u32 layer = centre.sensor / (VELO_SENSORS / VELO_LAYERS);
-    const u32 bin = layer * VELO_PHI_BINS + bin_of<VELO_PHI_BINS>(azimuth.turn);
+    const u32 bin = layer_of_sensor(centre.sensor) * VELO_PHI_BINS + bin_of<VELO_PHI_BINS>(azimuth.turn);
     const u32 i = block.add(&shared.hits_written, 1);
     unsorted[i] = hit;
     keys[i] = bin << BIN_SHIFT | origin;
@@ -63,7 +63,7 @@ HX_DEVICE void store_hits(Block block, const VeloDecodeArgs& args, DecodeShared&
   if (block.any(too_dense)) return mark(block, args.batch, FAULT_VELO_TOO_DENSE);
 
   scan_in_place(block, shared.bins, BINS + 1);
-  u16* const bin_starts = args.out.bin_starts + u64(block.index()) * VELO_BIN_TABLE;
+  u16* const bin_starts = bin_starts_of(args.out, block.index());
   for (u32 bin = block.thread(); bin <= BINS; bin += block.size()) bin_starts[bin] = u16(shared.bins[bin]);
   block.sync();
   const Hits hits(args.out.columns, first);
@@ -76,16 +76,15 @@ HX_DEVICE void store_hits(Block block, const VeloDecodeArgs& args, DecodeShared&
 
 template <class Block>
 HX_DEVICE void decode_super_pixels(Block block, const VeloDecodeArgs& args, DecodeShared& shared, Span rows) {
-  u32* const words = args.words + rows.begin;
-  load_words<SuperPixel>(block, args, shared.banks, words);
+  load_words<SuperPixel>(block, args, shared.banks, args.words + rows.begin);
   if (is_marked(block, args.batch)) return;
-  Clusters<Block> clusters(block, words, rows.count, args.parents + 2 * u64(rows.begin), args.members + 2 * u64(rows.begin));
+  const Clusters<Block> clusters(block, args, rows, shared.clusters);
   store_hits(block, args, shared, clusters.find(), [&](auto emit) {
-    clusters.for_each([&](u32 root, u32 sensor, const PixelSums& sums) {
-      const u32 column = sums.columns / sums.count, row = sums.rows / sums.count;
+    clusters.for_each_cluster([&](u32 root, u32 sensor, const PixelSums& sums) {
+      const u32 column = sums.columns() / sums.count, row = sums.rows() / sums.count;
       const float weight = 1.0f / float(sums.count);
-      const float column_fraction = float(sums.columns - column * sums.count) * weight;
-      emit(root, Centre{sensor, column, row, column_fraction, float(sums.rows - row * sums.count) * weight}, 0);
+      const float column_fraction = float(sums.columns() - column * sums.count) * weight;
+      emit(root, Centre{sensor, column, row, column_fraction, float(sums.rows() - row * sums.count) * weight}, 0);
     });
   });
 }
@@ -97,6 +96,7 @@ HX_DEVICE void decode_retina(Block block, const VeloDecodeArgs& args, DecodeShar
   if (is_marked(block, args.batch)) return;
   const bool fractions_in_id = args.raw.version >= RetinaCluster::FIRST_QUARTERS_VERSION;
   store_hits(block, args, shared, count, [&](auto emit) {
+    HX_SHORT_LOOP
     for (u32 i = block.thread(); i < rows.count; i += block.size()) {
       const RetinaCluster cluster{words[i]};
       if (cluster.bits == RetinaCluster::EMPTY) continue;

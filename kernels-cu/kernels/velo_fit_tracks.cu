@@ -23,8 +23,10 @@ HX_DEVICE void fit_track(const VeloFitArgs& args, Hits hits, const VeloLink* lin
   u32* const ids = out.ids + out.first_id[row];
   u32 count = 0;
   float sum_x = 0, sum_y = 0, sum_z = 0, sum_xz = 0, sum_yz = 0, sum_zz = 0;
-  for (u32 at = head; at != NONE; at = links[at].next) {
-    const VeloHit hit = hits[links[at].hit];
+  HX_SHORT_LOOP
+  for (VeloLink link{0, head}; link.next != NONE;) {
+    link = links[link.next];
+    const VeloHit hit = hits[link.hit];
     const float x = hit.x - origin.x, y = hit.y - origin.y, z = hit.z - origin.z;
     sum_x += x;
     sum_y += y;
@@ -39,8 +41,10 @@ HX_DEVICE void fit_track(const VeloFitArgs& args, Hits hits, const VeloLink* lin
   const float tx = (sum_xz - sum_x * mean_z) / spread, ty = (sum_yz - sum_y * mean_z) / spread;
 
   float residuals2 = 0;
-  for (u32 at = head; at != NONE; at = links[at].next) {
-    const u32 hit = links[at].hit;
+  HX_SHORT_LOOP
+  for (VeloLink link{0, head}; link.next != NONE;) {
+    link = links[link.next];
+    const u32 hit = link.hit;
     const float dz = hits.z[hit] - origin.z - mean_z;
     residuals2 += square(hits.x[hit] - origin.x - mean_x - tx * dz) + square(hits.y[hit] - origin.y - mean_y - ty * dz);
   }
@@ -80,8 +84,7 @@ HX_DEVICE void fit_tracks(Block block, const VeloFitArgs& args, NoShared&) {
   const Span hit_rows = args.hits.rows[event];
   const VeloFound* const found = args.found + hit_rows.begin;
   u32* const names = args.names + hit_rows.begin;
-  const u32 count = compact(
-      block, hit_rows.count, [&](u32 hit) { return u32(found[hit].hit_count != 0); }, [&](u32 hit, u32 track) { names[track] = hit; });
+  const u32 count = list_where(block, hit_rows.count, [&](u32 hit) { return found[hit].hit_count != 0; }, names);
   u32 own_ids = 0;
   for (u32 track = block.thread(); track < count; track += block.size()) own_ids += found[names[track]].hit_count;
   const u32 first_id = take_rows(block, args.batch, args.id_pool, sum(block, own_ids));

@@ -11,8 +11,8 @@ use crate::{Error, Job, Observer, Summary, pass, repeat};
 /// Few enough events that a core's cache holds their hits from one kernel to the next.
 const CPU_BATCH: usize = 8;
 /// With the streams below, enough blocks in flight to fill a large GPU while other batches are being copied.
-const GPU_BATCH: usize = 1000;
-const GPU_STREAMS: usize = 6;
+const GPU_BATCH: usize = 500;
+const GPU_STREAMS: usize = 8;
 /// More streams than this take memory and gain nothing.
 const MAX_GPU_STREAMS: usize = 16;
 /// A GPU that has no room for batches of this size counts as full.

@@ -4,6 +4,8 @@
 #ifdef __CUDACC__
 #define HX_DEVICE __device__ __forceinline__
 #define HX_METHOD __device__
+// Goes before a loop that turns only a few times. Unrolled, such loops overflow the instruction cache.
+#define HX_SHORT_LOOP _Pragma("unroll 1")
 // NVRTC has no offsetof. This is how its front end folds an address into a constant.
 #define HX_OFFSET_OF(type, field) __INTADDR__(&(((type*)0)->field))
 #else
@@ -14,6 +16,7 @@
 #include <new>
 #define HX_DEVICE inline
 #define HX_METHOD
+#define HX_SHORT_LOOP
 #define HX_OFFSET_OF(type, field) offsetof(type, field)
 #endif
 
@@ -47,6 +50,16 @@ template <class T>
 HX_DEVICE T square(T x) {
   return x * x;
 }
+
+// The part of a batch's array that starts at row `first`. Adding the row in 32 bits lets a GPU form an address in
+// one instruction, and keep no pointer in a register.
+template <class T>
+struct Part {
+  T* array;
+  u32 first;
+
+  HX_DEVICE T& operator[](u32 i) const { return array[first + i]; }
+};
 
 template <class To, class From>
 HX_DEVICE To bit_cast(From value) {

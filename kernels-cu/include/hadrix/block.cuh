@@ -11,7 +11,7 @@
 // The last type is the block's shared memory, which starts uninitialised. A block has these methods:
 //
 //   index(), thread(), size()   its number, this thread's number in it, and its number of threads
-//   add, keep_min, keep_max, exchange, replace (compare and swap), load, store
+//   add, keep_min, keep_max, replace (compare and swap), load, store
 //                               atomic among the block's threads, with no ordering
 //   add_across_blocks, set_across_blocks
 //                               atomic among all blocks
@@ -33,6 +33,14 @@ namespace hx {
 
 struct NoShared {};
 
+// Calls visit(i) for each i in begin .. end, shared among the threads.
+template <class Block, class Visit>
+HX_DEVICE void for_each(Block block, u32 begin, u32 end, Visit visit) {
+  HX_SHORT_LOOP
+  for (u32 i = begin + block.thread(); i < end; i += block.size()) visit(i);
+  block.sync();
+}
+
 template <class Block>
 HX_DEVICE u32 sum(Block block, u32 value) {
   u32 total;
@@ -40,8 +48,8 @@ HX_DEVICE u32 sum(Block block, u32 value) {
   return total;
 }
 
-template <class Block, class T>
-HX_DEVICE void fill(Block block, T* values, u32 count, T value) {
+template <class Block, class Array, class T>
+HX_DEVICE void fill(Block block, Array&& values, u32 count, T value) {
   for (u32 i = block.thread(); i < count; i += block.size()) values[i] = value;
   block.sync();
 }
@@ -68,6 +76,7 @@ HX_DEVICE u32 scan_in_place(Block block, u32* values, u32 count) {
 template <class Block, class SizeOf, class Place>
 HX_DEVICE u32 compact(Block block, u32 count, SizeOf size_of, Place place) {
   u32 taken = 0;
+  HX_SHORT_LOOP
   for (u32 base = 0; base < count; base += block.size()) {
     const u32 i = base + block.thread();
     const u32 size = i < count ? size_of(i) : 0;
@@ -78,6 +87,30 @@ HX_DEVICE u32 compact(Block block, u32 count, SizeOf size_of, Place place) {
   }
   block.sync();
   return taken;
+}
+
+// Lists, in order, the items of 0 .. count for which keep(i) holds, and returns their number. `list` needs room for
+// `count`. It takes one scan where `compact` takes many, at the price of calling `keep` twice.
+template <class Block, class Keep>
+HX_DEVICE u32 list_where(Block block, u32 count, Keep keep, u32* list) {
+  const u32 share = (count + block.size() - 1) / block.size();
+  const u32 begin = lesser(count, block.thread() * share), end = lesser(count, begin + share);
+  u32 listed = 0, total;
+  if constexpr (Block::ONE_THREAD) {
+    // A store that is overwritten later costs less than a mispredicted branch.
+    for (u32 i = begin; i < end; ++i) {
+      list[listed] = i;
+      listed += keep(i);
+    }
+    return listed;
+  }
+  for (u32 i = begin; i < end; ++i) listed += keep(i);
+  listed = block.scan(listed, total);
+  for (u32 i = begin; i < end; ++i) {
+    if (keep(i)) list[listed++] = i;
+  }
+  block.sync();
+  return total;
 }
 
 // Calls visit(segment, i) for every i, where segment s covers starts[s] .. starts[s + 1]. The threads get equal
@@ -111,6 +144,7 @@ HX_DEVICE void sort(Block block, u32* values, u32 count) {
   for (u32 run = 1; run < count; run *= 2) {
     for (u32 distance = run; distance > 0; distance /= 2) {
       const u32 flip = distance == run ? 2 * run - 1 : distance;
+      HX_SHORT_LOOP
       for (u32 i = block.thread(); i < count; i += block.size()) {
         const u32 j = i ^ flip;
         if (i < j && j < count && values[i] > values[j]) {
@@ -139,9 +173,8 @@ HX_DEVICE void sort_binned(Block block, const u32* keys, u32 count, u32 shift, u
       const u32 key = keys[i], bin = key >> shift;
       const u32 begin = bin == 0 ? 0 : cursors[bin - 1], end = cursors[bin];
       u32 rank = begin;
-      if (end - begin > 1) {
-        for (u32 j = begin; j < end; ++j) rank += scratch[j] < key;
-      }
+      HX_SHORT_LOOP
+      for (u32 j = begin; j < end; ++j) rank += scratch[j] < key;
       place(i, rank);
     }
   }

@@ -4,6 +4,9 @@
 
 namespace hx {
 
+// The place of the lowest set bit of a number that is not zero.
+HX_DEVICE u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
+
 struct GpuBlock {
   static constexpr bool ONE_THREAD = false;
 
@@ -13,9 +16,9 @@ struct GpuBlock {
   HX_DEVICE void sync() const { __syncthreads(); }
 
   HX_DEVICE u32 add(u32* at, u32 value) const { return atomicAdd(at, value); }
+  HX_DEVICE u64 add(u64* at, u64 value) const { return atomicAdd(at, value); }
   HX_DEVICE void keep_min(u64* at, u64 value) const { atomicMin(at, value); }
   HX_DEVICE void keep_max(u32* at, u32 value) const { atomicMax(at, value); }
-  HX_DEVICE u32 exchange(u32* at, u32 value) const { return atomicExch(at, value); }
   HX_DEVICE bool replace(u32* at, u32 expected, u32 value) const { return atomicCAS(at, expected, value) == expected; }
   template <class T>
   HX_DEVICE T load(const T* at) const {
@@ -53,6 +56,7 @@ struct GpuBlock {
     __syncthreads();
     u32 before = through - value;
     total = 0;
+    HX_SHORT_LOOP
     for (u32 other = 0; other < blockDim.x / WARP; ++other) {
       if (other == warp) before += total;
       total += warp_totals[other];

@@ -11,6 +11,9 @@
 
 namespace hx {
 
+// The place of the lowest set bit of a number that is not zero.
+inline u32 lowest_bit(u32 bits) { return u32(__builtin_ctz(bits)); }
+
 struct HostBlock {
   u32 block_index;
 
@@ -26,14 +29,10 @@ struct SoloBlock : HostBlock {
   u32 size() const { return 1; }
   void sync() const {}
 
-  u32 add(u32* at, u32 value) const { return exchange(at, *at + value); }
+  u32 add(u32* at, u32 value) const { return (*at += value) - value; }
+  u64 add(u64* at, u64 value) const { return (*at += value) - value; }
   void keep_min(u64* at, u64 value) const { *at = lesser(*at, value); }
   void keep_max(u32* at, u32 value) const { *at = greater(*at, value); }
-  u32 exchange(u32* at, u32 value) const {
-    const u32 old = *at;
-    *at = value;
-    return old;
-  }
   bool replace(u32* at, u32 expected, u32 value) const {
     if (*at != expected) return false;
     *at = value;
@@ -91,13 +90,13 @@ struct TeamBlock : HostBlock {
   void sync() const { team->meet(); }
 
   u32 add(u32* at, u32 value) const { return __atomic_fetch_add(at, value, __ATOMIC_RELAXED); }
+  u64 add(u64* at, u64 value) const { return __atomic_fetch_add(at, value, __ATOMIC_RELAXED); }
   void keep_min(u64* at, u64 value) const {
     for (u64 old = load(at); value < old && !replace(at, old, value);) old = load(at);
   }
   void keep_max(u32* at, u32 value) const {
     for (u32 old = load(at); value > old && !replace(at, old, value);) old = load(at);
   }
-  u32 exchange(u32* at, u32 value) const { return __atomic_exchange_n(at, value, __ATOMIC_RELAXED); }
   template <class T>
   bool replace(T* at, T expected, T value) const {
     return __atomic_compare_exchange_n(at, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);

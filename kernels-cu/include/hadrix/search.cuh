@@ -9,6 +9,12 @@ struct Runs {
   u32 begin, end, second_begin, second_end;
 
   HX_DEVICE u32 size() const { return end - begin + second_end - second_begin; }
+
+  // The same runs, or if `condition` holds, empty ones.
+  HX_DEVICE Runs unless(bool condition) const {
+    const u32 keep = u32(condition) - 1;
+    return {begin & keep, end & keep, second_begin & keep, second_end & keep};
+  }
 };
 
 // Columns must be readable this far beyond the end of a run.
@@ -22,9 +28,9 @@ struct Lanes {
   using Truths = i32 __attribute__((vector_size(4 * COUNT)));
   u32 first;
 
-  Floats operator()(const float* column) const {
+  Floats operator()(Part<float> column) const {
     Floats values;
-    memcpy(&values, column + first, sizeof values);
+    memcpy(&values, &column[first], sizeof values);
     return values;
   }
 
@@ -73,7 +79,7 @@ HX_DEVICE void search_in_groups(Columns columns, u32 begin, u32 end, Admit admit
       finish(items[k], query, [&](auto visit) {
         Runs runs = query.runs;
         for (u32 left = passed[k];; left = test_rows(columns, query, runs.begin, runs.end)) {
-          for (; left != 0; left &= left - 1) visit(runs.begin + u32(__builtin_ctz(left)));
+          for (; left != 0; left &= left - 1) visit(runs.begin + lowest_bit(left));
           runs.begin += SEARCH_WIDTH;
           if (runs.begin < runs.end) continue;
           if (runs.second_begin == runs.second_end) return;
@@ -84,6 +90,28 @@ HX_DEVICE void search_in_groups(Columns columns, u32 begin, u32 end, Admit admit
   }
 }
 #endif
+
+// One search: calls visit(row) for each row of the query's runs that passes its test, in order.
+template <class Columns, class Query, class Visit>
+HX_DEVICE void search(const Columns& columns, const Query& query, Visit visit) {
+  Runs runs = query.runs;
+  HX_SHORT_LOOP
+  for (;;) {
+    // Testing before visiting lets a warp's threads visit together, though their matches come at different steps.
+    const u32 stop = lesser(runs.end, runs.begin + 32);
+    u32 passed = 0, bit = 1;
+    HX_SHORT_LOOP
+    for (u32 row = runs.begin; row < stop; ++row, bit *= 2) {
+      if (query.test(columns, [row](Part<float> column) { return column[row]; })) passed |= bit;
+    }
+    HX_SHORT_LOOP
+    for (; passed != 0; passed &= passed - 1) visit(runs.begin + lowest_bit(passed));
+    runs.begin = stop;
+    if (runs.begin < runs.end) continue;
+    if (runs.second_begin == runs.second_end) return;
+    runs = {runs.second_begin, runs.second_end, 0, 0};
+  }
+}
 
 // Runs a search for each item i in begin .. end for which admit(i) holds. It is not a barrier.
 //
@@ -98,17 +126,11 @@ HX_DEVICE void search_each(Block block, Columns columns, u32 begin, u32 end, Adm
 #ifndef __CUDACC__
   if constexpr (Block::ONE_THREAD) return search_in_groups<EVEN_IF_NONE>(columns, begin, end, admit, plan, finish);
 #endif
+  HX_SHORT_LOOP
   for (u32 i = begin + block.thread(); i < end; i += block.size()) {
     if (!admit(i)) continue;
     const auto query = plan(i);
-    finish(i, query, [&](auto visit) {
-      const Runs& runs = query.runs;
-      const u32 in_first = runs.end - runs.begin;
-      for (u32 k = 0, size = runs.size(); k < size; ++k) {
-        const u32 row = k + (k < in_first ? runs.begin : runs.second_begin - in_first);
-        if (query.test(columns, [row](const float* column) { return column[row]; })) visit(row);
-      }
-    });
+    finish(i, query, [&](auto visit) { search(columns, query, visit); });
   }
 }
 

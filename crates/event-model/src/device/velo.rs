@@ -22,6 +22,8 @@ shared_constants! {
     pub const VELO_MAX_BANKS: u32 = 1024;
     /// The most super-pixel or cluster words in an event.
     pub const VELO_MAX_WORDS: u32 = 1 << 17;
+    /// A super-pixel has at most this many neighbours that sort before it.
+    pub const VELO_EDGES_PER_WORD: u32 = 4;
     /// The most clusters in an event.
     pub const VELO_MAX_HITS: u32 = 65535;
     /// Spare rows after an event's hits, which the CPU reads and ignores when it tests several hits at once.
@@ -30,10 +32,10 @@ shared_constants! {
     pub const VELO_MAX_BIN_HITS: u32 = 512;
     /// An event's tracks have room for this many hits for each cluster, since tracks may share one.
     pub const VELO_LINKS_PER_HIT: u32 = 2;
-    /// The track search has room for this many pairs of hits in one layer for each cluster of the event.
+    /// The track search has room for this many pairs of hits at a time for each cluster of the event.
     pub const VELO_PAIRS_PER_HIT: u32 = 2;
     /// And for this many in any event.
-    pub const VELO_SPARE_PAIRS: u32 = 1024;
+    pub const VELO_SPARE_PAIRS: u32 = 2048;
 
     /// The lowest bit of the sensor number in an LHCbID.
     pub const VELO_ID_SENSOR_SHIFT: u32 = VeloChannel::SENSOR_SHIFT;
@@ -110,14 +112,20 @@ shared_struct! {
         pub bank_type: u64,
         /// The geometry.
         pub constants: ConstPtr<VeloConstants>,
-        /// Hands out rows of `words`, `parents` and `members`.
+        /// Hands out rows of the six arrays that follow.
         pub word_pool: Pool,
         /// Scratch: the banks' words in one form.
         pub words: Ptr<u32>,
         /// Scratch, two for each row: the forest that joins super-pixels into clusters.
         pub parents: Ptr<u32>,
-        /// Scratch, two for each row: each cluster's list of members.
-        pub members: Ptr<u32>,
+        /// Scratch, two for each row: each node's number of pixels.
+        pub pixel_counts: Ptr<u32>,
+        /// Scratch, two for each row: the sums of its pixels' columns and rows.
+        pub places: Ptr<u64>,
+        /// Scratch, `VELO_EDGES_PER_WORD` for each row: pairs of words that touch and are not yet joined.
+        pub edges: Ptr<u64>,
+        /// Scratch: the words with two pieces.
+        pub split: Ptr<u32>,
         /// Hands out rows of `unsorted`, `keys`, `binned_keys` and the hits.
         pub hit_pool: Pool,
         /// Scratch: the hits as they are found.
@@ -160,16 +168,16 @@ shared_struct! {
         pub misses: u32,
     }
 
-    /// Two hits that may start a track, and the third hit that suits them best.
+    /// Two hits that may start a track.
     pub struct VeloPair align(8) {
-        /// The hit at the lowest z.
+        /// The hit at the lower z.
         pub last: u16,
         /// The hit before it.
         pub middle: u16,
-        /// The hit before that. Until it is found, the layer in which to look.
-        pub first: u16,
-        /// How poor the three are as a seed.
-        pub score: u16,
+        /// The layer in which to look for the hit before that.
+        pub first_layer: u16,
+        /// 1 if the three would skip a layer.
+        pub gap: u16,
     }
 
     /// What the track search leaves at the row of each hit.
@@ -192,11 +200,13 @@ shared_struct! {
         pub free_x: Ptr<f32>,
         /// Scratch: the best seed that wants the hit.
         pub claims: Ptr<u64>,
-        /// Scratch: the hits that the first sweep leaves, with their row in the event in place of an ID.
+        /// Scratch: the hits that the first sweep leaves, with their layer and row in place of an ID.
         pub leftovers: VeloHitColumns,
-        /// Scratch: each hit's place among the leftovers.
+        /// Scratch: each hit's place among the leftovers, and later the best track that wants it.
         pub ranks: Ptr<u32>,
-        /// Scratch, `VELO_PAIRS_PER_HIT` for each row: one layer's pairs.
+        /// Scratch: the leftovers that end a seed.
+        pub seeds: Ptr<u32>,
+        /// Scratch, `VELO_PAIRS_PER_HIT` for each row: pairs that wait for a third hit.
         pub pairs: Ptr<VeloPair>,
         /// Scratch, `VELO_SPARE_PAIRS` for each event: serves instead where it is the larger.
         pub spare_pairs: Ptr<VeloPair>,

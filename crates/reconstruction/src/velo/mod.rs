@@ -21,9 +21,12 @@ pub use input::VeloInput;
 
 use crate::Error;
 
-fn tune(name: &str, default: u32) -> u32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
+/// Threads in a block of each kernel, and the registers that a thread may use. The kernels mostly wait for memory and
+/// for each other, so more warps in flight gain more than a few spilled registers cost.
+const DECODE_THREADS: u32 = 512;
+const FIND_THREADS: u32 = 128;
+const FIT_THREADS: u32 = 256;
+const REGISTER_LIMIT: &str = "--maxrregcount=40";
 
 /// The most events that [`Velo::reconstruct`] takes memory for at once.
 const EVENTS_AT_ONCE: usize = 64;
@@ -62,14 +65,14 @@ pub struct Velo {
 impl Velo {
     /// The CUDA C that [`new`](Self::new) compiles for a GPU.
     pub fn program() -> Program {
-        Program::of_files("velo.cu", &kernels::SOURCES, HEADERS.iter().cloned())
+        let mut program = Program::of_files("velo.cu", &kernels::SOURCES, HEADERS.iter().cloned());
+        program.options.push(REGISTER_LIMIT.to_owned());
+        program
     }
 
     /// Loads the kernels and the geometry.
     pub fn new(device: &Device, geometry: &Geometry) -> Result<Self, Error> {
-        let mut program = Self::program();
-        program.options.extend(std::env::var("HX_OPT").unwrap_or_default().split_whitespace().map(String::from));
-        let module = device.load(&program)?;
+        let module = device.load(&Self::program())?;
         Ok(Self {
             device: device.clone(),
             constants: Buffer::from_slice(device, &[constants::constants(geometry)])?,
@@ -114,16 +117,16 @@ impl Velo {
         unsafe {
             stream.upload(&mut buffers.raw, &input.memory[..packed.len()])?;
             let decode = VeloDecodeArgs { batch, constants, raw, bank_type, ..buffers.decode };
-            stream.launch(&self.decode, grid(tune("HX_DECODE", 256)), &decode)?;
+            stream.launch(&self.decode, grid(DECODE_THREADS), &decode)?;
             if depth == Depth::Tracks {
                 stream.launch(
                     &self.find,
-                    grid(tune("HX_FIND", 64)),
+                    grid(FIND_THREADS),
                     &VeloFindArgs { batch, constants, ..buffers.find },
                 )?;
                 stream.launch(
                     &self.fit,
-                    grid(tune("HX_FIT", 128)),
+                    grid(FIT_THREADS),
                     &VeloFitArgs { batch, constants, ..buffers.fit },
                 )?;
             }

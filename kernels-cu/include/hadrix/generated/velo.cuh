@@ -21,6 +21,8 @@ constexpr u32 VELO_BIN_TABLE = 3330u;
 constexpr u32 VELO_MAX_BANKS = 1024u;
 // The most super-pixel or cluster words in an event.
 constexpr u32 VELO_MAX_WORDS = 131072u;
+// A super-pixel has at most this many neighbours that sort before it.
+constexpr u32 VELO_EDGES_PER_WORD = 4u;
 // The most clusters in an event.
 constexpr u32 VELO_MAX_HITS = 65535u;
 // Spare rows after an event's hits, which the CPU reads and ignores when it tests several hits at once.
@@ -29,10 +31,10 @@ constexpr u32 VELO_HIT_PADDING = 8u;
 constexpr u32 VELO_MAX_BIN_HITS = 512u;
 // An event's tracks have room for this many hits for each cluster, since tracks may share one.
 constexpr u32 VELO_LINKS_PER_HIT = 2u;
-// The track search has room for this many pairs of hits in one layer for each cluster of the event.
+// The track search has room for this many pairs of hits at a time for each cluster of the event.
 constexpr u32 VELO_PAIRS_PER_HIT = 2u;
 // And for this many in any event.
-constexpr u32 VELO_SPARE_PAIRS = 1024u;
+constexpr u32 VELO_SPARE_PAIRS = 2048u;
 // The lowest bit of the sensor number in an LHCbID.
 constexpr u32 VELO_ID_SENSOR_SHIFT = 18u;
 // The lowest bit of the column in an LHCbID.
@@ -146,14 +148,20 @@ struct alignas(8) VeloDecodeArgs {
   u64 bank_type;
   // The geometry.
   VeloConstants const* constants;
-  // Hands out rows of `words`, `parents` and `members`.
+  // Hands out rows of the six arrays that follow.
   Pool word_pool;
   // Scratch: the banks' words in one form.
   u32* words;
   // Scratch, two for each row: the forest that joins super-pixels into clusters.
   u32* parents;
-  // Scratch, two for each row: each cluster's list of members.
-  u32* members;
+  // Scratch, two for each row: each node's number of pixels.
+  u32* pixel_counts;
+  // Scratch, two for each row: the sums of its pixels' columns and rows.
+  u64* places;
+  // Scratch, `VELO_EDGES_PER_WORD` for each row: pairs of words that touch and are not yet joined.
+  u64* edges;
+  // Scratch: the words with two pieces.
+  u32* split;
   // Hands out rows of `unsorted`, `keys`, `binned_keys` and the hits.
   Pool hit_pool;
   // Scratch: the hits as they are found.
@@ -165,7 +173,7 @@ struct alignas(8) VeloDecodeArgs {
   // Out: the hits.
   VeloHitArrays out;
 };
-HX_ASSERT_SIZE(VeloDecodeArgs, 208);
+HX_ASSERT_SIZE(VeloDecodeArgs, 232);
 HX_ASSERT_OFFSET(VeloDecodeArgs, batch, 0);
 HX_ASSERT_OFFSET(VeloDecodeArgs, raw, 16);
 HX_ASSERT_OFFSET(VeloDecodeArgs, bank_type, 56);
@@ -173,12 +181,15 @@ HX_ASSERT_OFFSET(VeloDecodeArgs, constants, 64);
 HX_ASSERT_OFFSET(VeloDecodeArgs, word_pool, 72);
 HX_ASSERT_OFFSET(VeloDecodeArgs, words, 88);
 HX_ASSERT_OFFSET(VeloDecodeArgs, parents, 96);
-HX_ASSERT_OFFSET(VeloDecodeArgs, members, 104);
-HX_ASSERT_OFFSET(VeloDecodeArgs, hit_pool, 112);
-HX_ASSERT_OFFSET(VeloDecodeArgs, unsorted, 128);
-HX_ASSERT_OFFSET(VeloDecodeArgs, keys, 136);
-HX_ASSERT_OFFSET(VeloDecodeArgs, binned_keys, 144);
-HX_ASSERT_OFFSET(VeloDecodeArgs, out, 152);
+HX_ASSERT_OFFSET(VeloDecodeArgs, pixel_counts, 104);
+HX_ASSERT_OFFSET(VeloDecodeArgs, places, 112);
+HX_ASSERT_OFFSET(VeloDecodeArgs, edges, 120);
+HX_ASSERT_OFFSET(VeloDecodeArgs, split, 128);
+HX_ASSERT_OFFSET(VeloDecodeArgs, hit_pool, 136);
+HX_ASSERT_OFFSET(VeloDecodeArgs, unsorted, 152);
+HX_ASSERT_OFFSET(VeloDecodeArgs, keys, 160);
+HX_ASSERT_OFFSET(VeloDecodeArgs, binned_keys, 168);
+HX_ASSERT_OFFSET(VeloDecodeArgs, out, 176);
 
 // One hit of a track, in a list that runs towards positive z.
 struct alignas(8) VeloLink {
@@ -223,22 +234,22 @@ HX_ASSERT_OFFSET(VeloCandidate, name, 24);
 HX_ASSERT_OFFSET(VeloCandidate, hit_count, 26);
 HX_ASSERT_OFFSET(VeloCandidate, misses, 28);
 
-// Two hits that may start a track, and the third hit that suits them best.
+// Two hits that may start a track.
 struct alignas(8) VeloPair {
-  // The hit at the lowest z.
+  // The hit at the lower z.
   u16 last;
   // The hit before it.
   u16 middle;
-  // The hit before that. Until it is found, the layer in which to look.
-  u16 first;
-  // How poor the three are as a seed.
-  u16 score;
+  // The layer in which to look for the hit before that.
+  u16 first_layer;
+  // 1 if the three would skip a layer.
+  u16 gap;
 };
 HX_ASSERT_SIZE(VeloPair, 8);
 HX_ASSERT_OFFSET(VeloPair, last, 0);
 HX_ASSERT_OFFSET(VeloPair, middle, 2);
-HX_ASSERT_OFFSET(VeloPair, first, 4);
-HX_ASSERT_OFFSET(VeloPair, score, 6);
+HX_ASSERT_OFFSET(VeloPair, first_layer, 4);
+HX_ASSERT_OFFSET(VeloPair, gap, 6);
 
 // What the track search leaves at the row of each hit.
 struct alignas(8) VeloFound {
@@ -263,11 +274,13 @@ struct alignas(8) VeloFindArgs {
   float* free_x;
   // Scratch: the best seed that wants the hit.
   u64* claims;
-  // Scratch: the hits that the first sweep leaves, with their row in the event in place of an ID.
+  // Scratch: the hits that the first sweep leaves, with their layer and row in place of an ID.
   VeloHitColumns leftovers;
-  // Scratch: each hit's place among the leftovers.
+  // Scratch: each hit's place among the leftovers, and later the best track that wants it.
   u32* ranks;
-  // Scratch, `VELO_PAIRS_PER_HIT` for each row: one layer's pairs.
+  // Scratch: the leftovers that end a seed.
+  u32* seeds;
+  // Scratch, `VELO_PAIRS_PER_HIT` for each row: pairs that wait for a third hit.
   VeloPair* pairs;
   // Scratch, `VELO_SPARE_PAIRS` for each event: serves instead where it is the larger.
   VeloPair* spare_pairs;
@@ -278,7 +291,7 @@ struct alignas(8) VeloFindArgs {
   // Out: the tracks.
   VeloFound* found;
 };
-HX_ASSERT_SIZE(VeloFindArgs, 176);
+HX_ASSERT_SIZE(VeloFindArgs, 184);
 HX_ASSERT_OFFSET(VeloFindArgs, batch, 0);
 HX_ASSERT_OFFSET(VeloFindArgs, constants, 16);
 HX_ASSERT_OFFSET(VeloFindArgs, hits, 24);
@@ -286,11 +299,12 @@ HX_ASSERT_OFFSET(VeloFindArgs, free_x, 80);
 HX_ASSERT_OFFSET(VeloFindArgs, claims, 88);
 HX_ASSERT_OFFSET(VeloFindArgs, leftovers, 96);
 HX_ASSERT_OFFSET(VeloFindArgs, ranks, 128);
-HX_ASSERT_OFFSET(VeloFindArgs, pairs, 136);
-HX_ASSERT_OFFSET(VeloFindArgs, spare_pairs, 144);
-HX_ASSERT_OFFSET(VeloFindArgs, candidates, 152);
-HX_ASSERT_OFFSET(VeloFindArgs, links, 160);
-HX_ASSERT_OFFSET(VeloFindArgs, found, 168);
+HX_ASSERT_OFFSET(VeloFindArgs, seeds, 136);
+HX_ASSERT_OFFSET(VeloFindArgs, pairs, 144);
+HX_ASSERT_OFFSET(VeloFindArgs, spare_pairs, 152);
+HX_ASSERT_OFFSET(VeloFindArgs, candidates, 160);
+HX_ASSERT_OFFSET(VeloFindArgs, links, 168);
+HX_ASSERT_OFFSET(VeloFindArgs, found, 176);
 
 // A batch's tracks. The state is at the point closest to the beam, and lengths are in mm.
 struct alignas(8) VeloTrackColumns {

@@ -25,147 +25,168 @@ HX_DEVICE bool touch(u32 here, u32 there, u32 back) {
   return below | ((position < 3) & ((reach >> (4 * position & 15) & there >> 4) != 0));
 }
 
+// Over a set of pixels: their number, and the sums of their columns (low half) and rows (high half).
 struct PixelSums {
-  u32 count = 0, columns = 0, rows = 0;
+  u32 count;
+  u64 places;
 
-  HX_DEVICE void add(SuperPixel super_pixel, u32 pixels) {
+  HX_DEVICE static PixelSums of(SuperPixel super_pixel, u32 pixels) {
     // Tables over the 16 patterns of one column: how many pixels, and the sum of their rows.
     constexpr u64 COUNT = 0x4332322132212110ull, ROW_SUM = 0x6655443333221100ull;
     const u32 left = 4 * (pixels & 0xF), right = 4 * (pixels >> 4);
-    const u32 in_right = u32(COUNT >> right) & 0xF, in_both = (u32(COUNT >> left) & 0xF) + in_right;
-    count += in_both;
-    columns += in_both * super_pixel.first_column() + in_right;
-    rows += in_both * super_pixel.first_row() + (u32(ROW_SUM >> left) & 0xF) + (u32(ROW_SUM >> right) & 0xF);
+    const u32 in_right = u32(COUNT >> right) & 0xF, count = (u32(COUNT >> left) & 0xF) + in_right;
+    const u32 rows = count * super_pixel.first_row() + (u32(ROW_SUM >> left) & 0xF) + (u32(ROW_SUM >> right) & 0xF);
+    return {count, u64(rows) << 32 | (count * super_pixel.first_column() + in_right)};
   }
+
+  HX_DEVICE u32 columns() const { return u32(places); }
+  HX_DEVICE u32 rows() const { return u32(places >> 32); }
 };
 
-// Node 2 i + k is piece k of words[i]. `parents` and `members` have room for 2 * count entries.
+struct ClusterCounters {
+  u32 edges, split;
+};
+
+// Node i is the first piece of words[i], and node count + i its second.
 template <class Block>
 class Clusters {
  public:
-  HX_DEVICE Clusters(Block block, u32* words, u32 count, u32* parents, u32* members)
-      : block_(block), words_(words), count_(count), parents_(parents), members_(members) {}
+  HX_DEVICE Clusters(Block block, const VeloDecodeArgs& args, Span rows, ClusterCounters& counters)
+      : block_(block),
+        counters_(counters),
+        count_(rows.count),
+        words_{args.words, rows.begin},
+        split_{args.split, rows.begin},
+        parents_{args.parents, 2 * rows.begin},
+        pixel_counts_{args.pixel_counts, 2 * rows.begin},
+        places_{args.places, 2 * rows.begin},
+        edges_(args.edges + VELO_EDGES_PER_WORD * u64(rows.begin)) {}
 
-  // Collective: finds the clusters and returns their number.
-  HX_DEVICE u32 find() {
+  // Collective: finds the clusters and returns their number. Afterwards only their roots have pixels.
+  HX_DEVICE u32 find() const {
+    if (block_.thread() == 0) counters_ = {0, 0};
     put_in_order();
+    for_each(block_, 0, count_, [&](u32 i) { plant(i); });
+    for_each(block_, 0, counters_.edges, [&](u32 k) { join_words(u32(edges_[k]), u32(edges_[k] >> 32)); });
     u32 roots = 0;
-    for_each_piece([&](u32 node, u32) {
-      parents_[slot(node)] = node;
-      members_[slot(node)] = NONE;
-      ++roots;
-    });
-    for (u32 i = block_.thread(); i < count_; i += block_.size()) roots -= join_to_earlier(i);
-    roots = sum(block_, roots);
-    for_each_piece([&](u32 node, u32) {
+    for_each_node([&](u32 node) {
       const u32 root = root_of(node);
-      if (root != node) members_[slot(node)] = block_.exchange(&members_[slot(root)], node);
+      if (root == node) {
+        roots += node >= count_ || SuperPixel{words_[node]}.pixels() != 0;
+      } else {
+        block_.add(&pixel_counts_[root], pixel_counts_[node]);
+        block_.add(&places_[root], places_[node]);
+        pixel_counts_[node] = 0;
+      }
     });
-    return roots;
+    return sum(block_, roots);
   }
 
   // Collective: calls visit(root node, sensor, sums) for each cluster. One thread meets them in ascending order.
   template <class Visit>
-  HX_DEVICE void for_each(Visit visit) const {
-    for_each_piece([&](u32 node, u32 pixels) {
-      if (parents_[slot(node)] != node) return;
-      const SuperPixel first{words_[node / 2]};
-      PixelSums sums;
-      sums.add(first, pixels);
-      for (u32 member = members_[slot(node)]; member != NONE; member = members_[slot(member)]) {
-        const SuperPixel other{words_[member / 2]};
-        sums.add(other, piece(other.pixels(), member % 2));
-      }
-      visit(node, first.sensor(), sums);
+  HX_DEVICE void for_each_cluster(Visit visit) const {
+    for_each_node([&](u32 node) {
+      const PixelSums sums{pixel_counts_[node], places_[node]};
+      const SuperPixel first{words_[node < count_ ? node : node - count_]};
+      if (sums.count != 0) visit(node, first.sensor(), sums);
     });
   }
 
  private:
-  // Second pieces lie apart, so that they take no room in the caches.
-  HX_DEVICE u32 slot(u32 node) const { return node / 2 + node % 2 * count_; }
-
   template <class Visit>
-  HX_DEVICE void for_each_piece(Visit visit) const {
-    for (u32 i = block_.thread(); i < count_; i += block_.size()) {
-      u32 left = SuperPixel{words_[i]}.pixels();
-      for (u32 node = 2 * i; left != 0; ++node) {
-        const u32 pixels = piece(left, 0);
-        visit(node, pixels);
-        left ^= pixels;
-      }
-    }
-    block_.sync();
-  }
-
-  // Banks normally come sorted. If not, sorts them and gives all the pixels of a repeated address to its first word.
-  HX_DEVICE void put_in_order() {
-    bool disorder = false;
-    for (u32 i = block_.thread() + 1; i < count_; i += block_.size()) disorder |= address(i - 1) >= address(i);
-    if (!block_.any(disorder)) return;
-    sort(block_, words_, count_);
-    for (u32 i = block_.thread(); i < count_; i += block_.size()) {
-      u32 merged = 0;
-      if (i == 0 || address(i - 1) != address(i)) {
-        for (u32 j = i; j < count_ && address(j) == address(i); ++j) merged |= SuperPixel{words_[j]}.pixels();
-      }
-      parents_[i] = address(i) << 8 | merged;
-    }
-    block_.sync();
-    for (u32 i = block_.thread(); i < count_; i += block_.size()) words_[i] = parents_[i];
-    block_.sync();
+  HX_DEVICE void for_each_node(Visit visit) const {
+    for_each(block_, 0, count_ + counters_.split, [&](u32 k) { visit(k < count_ ? k : count_ + split_[k - count_]); });
   }
 
   HX_DEVICE u32 address(u32 i) const { return SuperPixel{words_[i]}.address(); }
 
-  // Joins word i to the neighbours that sort before it, and returns how many trees that merged.
-  HX_DEVICE u32 join_to_earlier(u32 i) const {
+  // Banks normally come sorted. If not, sorts them and gives all the pixels of a repeated address to its first word.
+  HX_DEVICE void put_in_order() const {
+    bool disorder = false;
+    for (u32 i = block_.thread() + 1; i < count_; i += block_.size()) disorder |= address(i - 1) >= address(i);
+    if (!block_.any(disorder)) return;
+    sort(block_, &words_[0], count_);
+    for_each(block_, 0, count_, [&](u32 i) {
+      u32 merged = 0;
+      if (i == 0 || address(i - 1) != address(i)) {
+        HX_SHORT_LOOP
+        for (u32 j = i; j < count_ && address(j) == address(i); ++j) merged |= SuperPixel{words_[j]}.pixels();
+      }
+      parents_[i] = address(i) << 8 | merged;
+    });
+    for_each(block_, 0, count_, [&](u32 i) { words_[i] = parents_[i]; });
+  }
+
+  HX_DEVICE void set_node(u32 node, u32 parent, PixelSums sums) const {
+    parents_[node] = parent;
+    pixel_counts_[node] = sums.count;
+    places_[node] = sums.places;
+  }
+
+  // Makes a word's nodes. One earlier piece that it touches becomes its parent, with no atomic operation. Most words
+  // touch no other; any that it does are listed as edges.
+  HX_DEVICE void plant(u32 i) const {
     const SuperPixel here{words_[i]};
-    if (here.pixels() == 0) return 0;
-    u32 merges = 0;
-    for (u32 j = i; j-- > 0;) {
+    const u32 second = piece(here.pixels(), 1);
+    u32 parent = i;
+    HX_SHORT_LOOP
+    for (u32 j = here.pixels() == 0 ? 0 : i; j-- > 0;) {
       const SuperPixel there{words_[j]};
       const u32 back = here.address() - there.address();
       if (back > SuperPixel::COLUMN_STEP + 1) break;
       if (!touch(here.pixels(), there.pixels(), back)) continue;
-      if ((piece(here.pixels(), 1) | piece(there.pixels(), 1)) == 0) {
-        merges += join(2 * i, 2 * j);
-        continue;
-      }
-      for (u32 pair = 0; pair < 4; ++pair) {
-        const u32 mine = pair / 2, theirs = pair % 2;
-        if (touch(piece(here.pixels(), mine), piece(there.pixels(), theirs), back)) merges += join(2 * i + mine, 2 * j + theirs);
+      if ((parent == i) & ((second | piece(there.pixels(), 1)) == 0)) {
+        parent = j;
+      } else {
+        edges_[block_.add(&counters_.edges, 1u)] = u64(j) << 32 | i;
       }
     }
-    return merges;
+    set_node(i, parent, PixelSums::of(here, here.pixels() ^ second));
+    if (second == 0) return;
+    set_node(count_ + i, count_ + i, PixelSums::of(here, second));
+    split_[block_.add(&counters_.split, 1u)] = i;
+  }
+
+  // Joins each piece of word i to each piece of the earlier word j that it touches.
+  HX_DEVICE void join_words(u32 i, u32 j) const {
+    const SuperPixel here{words_[i]}, there{words_[j]};
+    const u32 pairs = (piece(here.pixels(), 1) | piece(there.pixels(), 1)) == 0 ? 1 : 4;
+    HX_SHORT_LOOP
+    for (u32 pair = 0; pair < pairs; ++pair) {
+      const u32 mine = pair / 2, theirs = pair % 2;
+      if (!touch(piece(here.pixels(), mine), piece(there.pixels(), theirs), here.address() - there.address())) continue;
+      join(mine * count_ + i, theirs * count_ + j);
+    }
   }
 
   // Halves the path on its way, which is safe beside other threads because any ancestor serves as a parent.
   HX_DEVICE u32 root_of(u32 node) const {
-    for (u32 parent = block_.load(&parents_[slot(node)]); parent != node;) {
-      const u32 grandparent = block_.load(&parents_[slot(parent)]);
+    HX_SHORT_LOOP
+    for (u32 parent = block_.load(&parents_[node]); parent != node;) {
+      const u32 grandparent = block_.load(&parents_[parent]);
       if (grandparent == parent) return parent;
-      block_.store(&parents_[slot(node)], grandparent);
+      block_.store(&parents_[node], grandparent);
       node = parent;
       parent = grandparent;
     }
     return node;
   }
 
-  // Returns whether the two were in different trees.
-  HX_DEVICE bool join(u32 a, u32 b) const {
+  HX_DEVICE void join(u32 a, u32 b) const {
+    HX_SHORT_LOOP
     for (;;) {
       a = root_of(a);
       b = root_of(b);
-      if (a == b) return false;
-      if (block_.replace(&parents_[slot(greater(a, b))], greater(a, b), lesser(a, b))) return true;
+      if (a == b || block_.replace(&parents_[greater(a, b)], greater(a, b), lesser(a, b))) return;
     }
   }
 
   Block block_;
-  u32* words_;
+  ClusterCounters& counters_;
   u32 count_;
-  u32* parents_;
-  u32* members_;
+  Part<u32> words_, split_, parents_, pixel_counts_;
+  Part<u64> places_;
+  u64* edges_;
 };
 
 }  // namespace hx::velo

@@ -1,6 +1,8 @@
 // The two questions that the track search asks of a layer's hits. Both are queries for hx::search_each.
 #pragma once
 #include "hadrix/velo/azimuth.cuh"
+#include "hadrix/velo/cuts.cuh"
+#include "hadrix/velo/hits.cuh"
 
 namespace hx::velo {
 
@@ -8,10 +10,10 @@ namespace hx::velo {
 struct Line {
   float x, y, z, tx, ty;
 
-  // The line from a point through `to`.
-  HX_DEVICE static Line through(float x, float y, float z, const VeloHit& to) {
-    const float inverse = 1.0f / (to.z - z);
-    return {to.x, to.y, to.z, (to.x - x) * inverse, (to.y - y) * inverse};
+  // The line from a point through hit `to`.
+  HX_DEVICE static Line through(float x, float y, float z, const Positions& hits, u32 to) {
+    const float to_x = hits.x[to], to_y = hits.y[to], to_z = hits.z[to], inverse = 1.0f / (to_z - z);
+    return {to_x, to_y, to_z, (to_x - x) * inverse, (to_y - y) * inverse};
   }
 
   // The squared distance from a point, within the point's plane of z.
@@ -22,15 +24,13 @@ struct Line {
   }
 };
 
-struct Positions {
-  const float *x, *y, *z;
-};
-
 // Which hits lie near a line?
 struct NearLine {
   Runs runs;
   Line line;
   float tolerance2;
+  // Whether the line has left the detector, in which case there are no runs.
+  bool ended;
 
   template <class At>
   HX_DEVICE auto test(const Positions& hits, At at) const {
@@ -40,7 +40,6 @@ struct NearLine {
 
 // Which hits could a particle have left on its way from this one? The slopes allowed form an ellipse that is narrow
 // across the direction from the beam.
-template <class Cuts>
 struct NearHit {
   Runs runs;
   float x, y, z;
@@ -55,7 +54,7 @@ struct NearHit {
 
   template <class At>
   HX_DEVICE auto test(const Positions& hits, At at) const {
-    const auto step2 = (square(at(hits.x) - x) + square(at(hits.y) - y)) * (1.0f / square(Cuts::MAX_SLOPE));
+    const auto step2 = (square(at(hits.x) - x) + square(at(hits.y) - y)) * (1.0f / square(CommonCuts::MAX_SLOPE));
     return step2 + square(across(at(hits.x), at(hits.y))) < square(at(hits.z) - z);
   }
 };
