@@ -111,7 +111,8 @@ HX_DEVICE void for_each_group(const GatherArgs& args, const GatherShared& shared
     const void* const container = args.lines[first].container;
     while (end < args.line_count && args.lines[end].container == container) ++end;
     if (container == nullptr) continue;
-    visit(Group{args, shared, event, first, end, static_cast<const MultiEventIdContainer*>(container)->container(event)});
+    visit(
+        Group{args, shared, event, first, end, static_cast<const MultiEventIdContainer*>(container)->container(event)});
   }
 }
 
@@ -130,7 +131,8 @@ HX_DEVICE u32 count_selected(Block block, const GatherArgs& args, GatherShared& 
 
 // Collective.
 template <class Block>
-HX_DEVICE void write_selected(Block block, const GatherArgs& args, const GatherShared& shared, u32 mask_words, u32* out) {
+HX_DEVICE void write_selected(Block block, const GatherArgs& args, const GatherShared& shared, u32 mask_words,
+                              u32* out) {
   for_each_group(args, shared, block.index(), [&](const Group& group) {
     const auto size_of = [&](u32 i) {
       return group.for_each_selecting(i, [](u32) {}) ? mask_words + measure(group.objects.sequence(i)) : 0;

@@ -3,7 +3,8 @@
 // Launch: one block per event, any block size.
 // Reads:  super-pixel or Retina cluster banks, in either layout.
 // Writes: hits (mm) by layer, then bin of azimuth, then place in the banks; and the table of where each bin starts.
-// An event with a corrupt bank, or beyond VELO_MAX_WORDS, VELO_MAX_HITS or VELO_MAX_BIN_HITS, is marked and has no hits.
+// An event with a corrupt bank, or beyond VELO_MAX_WORDS, VELO_MAX_HITS or VELO_MAX_BIN_HITS, is marked and has no
+// hits.
 #include "hadrix/velo/azimuth.cuh"
 #include "hadrix/velo/clusters.cuh"
 #include "hadrix/velo/hits.cuh"
@@ -67,7 +68,8 @@ HX_DEVICE void store_hits(Block block, const VeloDecodeArgs& args, DecodeShared&
   for (u32 bin = block.thread(); bin <= BINS; bin += block.size()) bin_starts[bin] = u16(shared.bins[bin]);
   block.sync();
   const Hits hits(args.out.columns, first);
-  sort_binned(block, keys, count, BIN_SHIFT, shared.bins, args.binned_keys + first, [&](u32 i, u32 rank) { hits.set(rank, unsorted[i]); });
+  sort_binned(block, keys, count, BIN_SHIFT, shared.bins, args.binned_keys + first,
+              [&](u32 i, u32 rank) { hits.set(rank, unsorted[i]); });
   if (block.thread() == 0) {
     args.out.rows[block.index()] = {first, count};
     args.out.counts[block.index()] = count;

@@ -163,11 +163,13 @@ HX_DEVICE void sort(Block block, u32* values, u32 count) {
 // cursors[b] comes in as the number of keys in lower bins, and is used up. The time grows with the square of a
 // bin's size. A block of one thread must have written each bin's keys in ascending order.
 template <class Block, class Place>
-HX_DEVICE void sort_binned(Block block, const u32* keys, u32 count, u32 shift, u32* cursors, u32* scratch, Place place) {
+HX_DEVICE void sort_binned(Block block, const u32* keys, u32 count, u32 shift, u32* cursors, u32* scratch,
+                           Place place) {
   if constexpr (Block::ONE_THREAD) {
     for (u32 i = 0; i < count; ++i) place(i, cursors[keys[i] >> shift]++);
   } else {
-    for (u32 i = block.thread(); i < count; i += block.size()) scratch[block.add(&cursors[keys[i] >> shift], 1)] = keys[i];
+    for (u32 i = block.thread(); i < count; i += block.size())
+      scratch[block.add(&cursors[keys[i] >> shift], 1)] = keys[i];
     block.sync();
     for (u32 i = block.thread(); i < count; i += block.size()) {
       const u32 key = keys[i], bin = key >> shift;

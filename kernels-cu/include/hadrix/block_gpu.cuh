@@ -68,8 +68,8 @@ struct GpuBlock {
 
 }  // namespace hx
 
-#define HX_KERNEL(name, body, Args, Shared)                     \
-  extern "C" __global__ void name(const Args args) {            \
-    __shared__ Shared shared;                                   \
-    body(::hx::GpuBlock{}, args, shared);                       \
+#define HX_KERNEL(name, body, Args, Shared)          \
+  extern "C" __global__ void name(const Args args) { \
+    __shared__ Shared shared;                        \
+    body(::hx::GpuBlock{}, args, shared);            \
   }

@@ -166,8 +166,8 @@ void run_on_host(const HostLaunch& launch, Body body) noexcept {
 
 }  // namespace hx
 
-#define HX_KERNEL(name, body, Args, Shared)                                                       \
-  extern "C" void hx_host_##name(const void* args, const ::hx::HostLaunch* launch) {              \
-    const Args copy = *static_cast<const Args*>(args);                                            \
+#define HX_KERNEL(name, body, Args, Shared)                                                             \
+  extern "C" void hx_host_##name(const void* args, const ::hx::HostLaunch* launch) {                    \
+    const Args copy = *static_cast<const Args*>(args);                                                  \
     ::hx::run_on_host<Shared>(*launch, [&](auto block, Shared& shared) { body(block, copy, shared); }); \
   }

@@ -58,6 +58,9 @@ HX_DEVICE void with_banks(const RawArrays& raw, u32 event, Read read) {
   }
 }
 
-HX_DEVICE bool is_daq_error(u32 type) { return type >= BANK_DAQ_ERROR_FIRST && type < BANK_DAQ_ERROR_FIRST + 32 && (BANK_DAQ_ERROR_MASK >> (type - BANK_DAQ_ERROR_FIRST) & 1); }
+HX_DEVICE bool is_daq_error(u32 type) {
+  return type >= BANK_DAQ_ERROR_FIRST && type < BANK_DAQ_ERROR_FIRST + 32 &&
+         (BANK_DAQ_ERROR_MASK >> (type - BANK_DAQ_ERROR_FIRST) & 1);
+}
 
 }  // namespace hx

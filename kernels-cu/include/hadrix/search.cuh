@@ -49,7 +49,8 @@ struct Lanes {
 template <class Columns, class Query>
 HX_DEVICE u32 test_rows(const Columns& columns, const Query& query, u32 begin, u32 end) {
   static_assert(SEARCH_WIDTH == 2 * Lanes::COUNT, "two vectors make a step");
-  const u32 passed = Lanes::bits(query.test(columns, Lanes{begin})) | Lanes::bits(query.test(columns, Lanes{begin + Lanes::COUNT})) << Lanes::COUNT;
+  const u32 passed = Lanes::bits(query.test(columns, Lanes{begin})) |
+                     Lanes::bits(query.test(columns, Lanes{begin + Lanes::COUNT})) << Lanes::COUNT;
   return passed & ((1u << lesser(end - begin, SEARCH_WIDTH)) - 1);
 }
 

@@ -119,16 +119,8 @@ impl Velo {
             let decode = VeloDecodeArgs { batch, constants, raw, bank_type, ..buffers.decode };
             stream.launch(&self.decode, grid(DECODE_THREADS), &decode)?;
             if depth == Depth::Tracks {
-                stream.launch(
-                    &self.find,
-                    grid(FIND_THREADS),
-                    &VeloFindArgs { batch, constants, ..buffers.find },
-                )?;
-                stream.launch(
-                    &self.fit,
-                    grid(FIT_THREADS),
-                    &VeloFitArgs { batch, constants, ..buffers.fit },
-                )?;
+                stream.launch(&self.find, grid(FIND_THREADS), &VeloFindArgs { batch, constants, ..buffers.find })?;
+                stream.launch(&self.fit, grid(FIT_THREADS), &VeloFitArgs { batch, constants, ..buffers.fit })?;
             }
         }
         Ok(())

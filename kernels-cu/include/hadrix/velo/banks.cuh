@@ -97,7 +97,8 @@ struct RetinaCluster {
   HX_DEVICE static u32 from_word(u32 word, u32 sensor, u32 version, bool& valid) {
     if (word == 0) return EMPTY;
     if (version >= FIRST_PAIR_VERSION) sensor += word >> 22 & 1;
-    const u32 place = version >= FIRST_QUARTERS_VERSION ? (word >> 10 & 0xFFF) << 12 | (word & 0x3FF) << 1 : word & 0xFFFFFF;
+    const u32 place =
+        version >= FIRST_QUARTERS_VERSION ? (word >> 10 & 0xFFF) << 12 | (word & 0x3FF) << 1 : word & 0xFFFFFF;
     valid = RetinaCluster{place}.column() < VELO_COLUMNS;
     return sensor << 24 | place;
   }

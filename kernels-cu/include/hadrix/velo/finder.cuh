@@ -47,7 +47,8 @@ template <class Cuts, class Block>
 class Finder {
  public:
   // Seeds are made of `free` hits, whose x may differ from that of `hits` to keep one from matching.
-  HX_DEVICE Finder(Block block, const VeloFindArgs& args, Span rows, FindCounters& counters, Positions hits, Positions free, const u16* bin_starts)
+  HX_DEVICE Finder(Block block, const VeloFindArgs& args, Span rows, FindCounters& counters, Positions hits,
+                   Positions free, const u16* bin_starts)
       : block_(block),
         counters_(counters),
         hits_(hits),
@@ -65,7 +66,9 @@ class Finder {
 
   HX_DEVICE u32 layer_start(u32 layer) const { return bin_starts_[layer * Cuts::BINS]; }
 
-  HX_DEVICE Line line_through(u32 from, u32 to) const { return Line::through(hits_.x[from], hits_.y[from], hits_.z[from], hits_, to); }
+  HX_DEVICE Line line_through(u32 from, u32 to) const {
+    return Line::through(hits_.x[from], hits_.y[from], hits_.z[from], hits_, to);
+  }
 
   // Puts a hit, counted within the event, in front of a list, and returns the longer list.
   HX_DEVICE u32 link(u32 hit, u32 list) const {
@@ -92,7 +95,8 @@ class Finder {
     if (found.other != NONE) {
       // Where sensors overlap, a particle leaves two hits in a layer.
       const float z = hits_.z[found.other];
-      if (fabsf(z - line.z) > Cuts::TWIN_DEPTH && line.distance2(hits_.x[found.other], hits_.y[found.other], z) < square(Cuts::TWIN_DISTANCE)) {
+      if (fabsf(z - line.z) > Cuts::TWIN_DEPTH &&
+          line.distance2(hits_.x[found.other], hits_.y[found.other], z) < square(Cuts::TWIN_DISTANCE)) {
         return z > line.z ? Extension{line, found.other, found.best} : Extension{line, found.best, found.other};
       }
     }
@@ -179,12 +183,14 @@ class Finder {
     pair_up(1, Cuts::SEED_WINDOW, Cuts::MAX_SIDE_SLOPE, [&](const NearHit& query, u32 last, u32 middle, u32 layer) {
       add(last, middle, layer + 2, false);
       if constexpr (Cuts::GAPS) {
-        const float across = query.across(hits_.x[middle], hits_.y[middle]) * (Cuts::MAX_SIDE_SLOPE / Cuts::GAP_SIDE_SLOPE);
+        const float across =
+            query.across(hits_.x[middle], hits_.y[middle]) * (Cuts::MAX_SIDE_SLOPE / Cuts::GAP_SIDE_SLOPE);
         if (fabsf(across) < hits_.z[middle] - query.z && layer + 3 < VELO_LAYERS) add(last, middle, layer + 3, true);
       }
     });
     if constexpr (Cuts::GAPS) {
-      pair_up(2, Cuts::GAP_WINDOW, Cuts::GAP_SIDE_SLOPE, [&](const NearHit&, u32 last, u32 middle, u32 layer) { add(last, middle, layer + 3, true); });
+      pair_up(2, Cuts::GAP_WINDOW, Cuts::GAP_SIDE_SLOPE,
+              [&](const NearHit&, u32 last, u32 middle, u32 layer) { add(last, middle, layer + 3, true); });
     }
     block_.sync();
   }
@@ -196,20 +202,22 @@ class Finder {
       const VeloPair pair = pairs_[i];
       return near_line(line_through(pair.last, pair.middle), pair.first_layer, 1.0f);
     };
-    search_each<false>(block_, free_, 0, count, [](u32) { return true; }, plan, [&](u32 i, const NearLine& query, auto matches) {
-      if (!can_afford(query.runs)) return;
-      const Closest found(hits_, query, matches);
-      if (found.best == NONE) return;
+    search_each<false>(
+        block_, free_, 0, count, [](u32) { return true; }, plan,
+        [&](u32 i, const NearLine& query, auto matches) {
+          if (!can_afford(query.runs)) return;
+          const Closest found(hits_, query, matches);
+          if (found.best == NONE) return;
 
-      // A good seed is straight, turns little about the beam, and skips no layer.
-      const VeloPair pair = pairs_[i];
-      const float ax = hits_.x[pair.last] - beam_x_, ay = hits_.y[pair.last] - beam_y_;
-      const float bx = query.line.x - beam_x_, by = query.line.y - beam_y_;
-      const float turn2 = square(ax * by - ay * bx) / ((ax * ax + ay * ay) * (bx * bx + by * by));
-      float score = found.distance2 / query.tolerance2 + turn2 * (1.0f / square(Cuts::TURN_SCALE));
-      if constexpr (Cuts::GAPS) score += pair.gap ? Cuts::GAP_PENALTY : 0.0f;
-      if (score < 1.0f) take(u32(score * Seed::SCORE_STEPS), found.best, pair.middle, pair.last);
-    });
+          // A good seed is straight, turns little about the beam, and skips no layer.
+          const VeloPair pair = pairs_[i];
+          const float ax = hits_.x[pair.last] - beam_x_, ay = hits_.y[pair.last] - beam_y_;
+          const float bx = query.line.x - beam_x_, by = query.line.y - beam_y_;
+          const float turn2 = square(ax * by - ay * bx) / ((ax * ax + ay * ay) * (bx * bx + by * by));
+          float score = found.distance2 / query.tolerance2 + turn2 * (1.0f / square(Cuts::TURN_SCALE));
+          if constexpr (Cuts::GAPS) score += pair.gap ? Cuts::GAP_PENALTY : 0.0f;
+          if (score < 1.0f) take(u32(score * Seed::SCORE_STEPS), found.best, pair.middle, pair.last);
+        });
   }
 
   Block block_;

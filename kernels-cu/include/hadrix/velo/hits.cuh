@@ -7,7 +7,9 @@ namespace hx::velo {
 HX_DEVICE u32 layer_of_sensor(u32 sensor) { return sensor / (VELO_SENSORS / VELO_LAYERS); }
 
 // An event's table of where each bin of each layer starts.
-HX_DEVICE u16* bin_starts_of(const VeloHitArrays& hits, u32 event) { return hits.bin_starts + u64(event) * VELO_BIN_TABLE; }
+HX_DEVICE u16* bin_starts_of(const VeloHitArrays& hits, u32 event) {
+  return hits.bin_starts + u64(event) * VELO_BIN_TABLE;
+}
 
 struct Positions {
   Part<float> x, y, z;

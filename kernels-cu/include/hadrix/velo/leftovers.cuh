@@ -35,12 +35,15 @@ class Leftovers {
       best_seeds_[hit] = Seed::NO_SEED;
       claims_[hit] = 0;
     });
-    finder_.find_seeds(0, count, [&](u32 hit) { return layer_of(hit); }, [&](u32 score, u32 first, u32 middle, u32 last) {
-      block_.keep_min(&best_seeds_[last], Seed::make(0, score, first, middle, last).bits);
-    });
+    finder_.find_seeds(
+        0, count, [&](u32 hit) { return layer_of(hit); },
+        [&](u32 score, u32 first, u32 middle, u32 last) {
+          block_.keep_min(&best_seeds_[last], Seed::make(0, score, first, middle, last).bits);
+        });
 
     u32* const lasts = args_.seeds + rows_.begin;
-    const u32 seeds = list_where(block_, count, [&](u32 hit) { return best_seeds_[hit] != Seed::NO_SEED; }, lasts);
+    const u32 seeds = list_where(
+        block_, count, [&](u32 hit) { return best_seeds_[hit] != Seed::NO_SEED; }, lasts);
     for_each(block_, 0, seeds, [&](u32 i) { claim_hits(lasts[i]); });
     for_each(block_, 0, seeds, [&](u32 i) { keep_if_claimed(lasts[i]); });
     return !finder_.too_dense();
@@ -112,9 +115,12 @@ class Leftovers {
   HX_DEVICE void keep_if_claimed(u32 last) const {
     const Seed seed{best_seeds_[last]};
     const u32 claim = claims_[last];
-    if (claim == 0 || (claim & 0xFFFF) != last || claims_[seed.middle()] != claim || claims_[seed.first()] != claim) return;
+    if (claim == 0 || (claim & 0xFFFF) != last || claims_[seed.middle()] != claim || claims_[seed.first()] != claim)
+      return;
     VeloFound track{0, NONE};
-    for_each_hit(last, claim >> LENGTH_SHIFT, [&](u32 hit) { track = {track.hit_count + 1, finder_.link(in_event(hit), track.link)}; });
+    for_each_hit(last, claim >> LENGTH_SHIFT, [&](u32 hit) {
+      track = {track.hit_count + 1, finder_.link(in_event(hit), track.link)};
+    });
     args_.found[rows_.begin + in_event(last)] = track;
   }
 

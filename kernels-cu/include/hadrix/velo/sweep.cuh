@@ -32,7 +32,8 @@ class Sweep {
         claims_{args.claims, rows.begin},
         candidates_{args.candidates, 2 * rows.begin},
         found_{args.found, rows.begin},
-        finder_(block, args, rows, shared.counters, hits_, {free_x_, hits_.y, hits_.z}, bin_starts_of(args.hits, block.index())) {}
+        finder_(block, args, rows, shared.counters, hits_, {free_x_, hits_.y, hits_.z},
+                bin_starts_of(args.hits, block.index())) {}
 
   // Collective. Returns false if the event is too dense.
   HX_DEVICE bool run() {
@@ -62,7 +63,9 @@ class Sweep {
  private:
   HX_DEVICE VeloCandidate& candidate(u32 layer, u32 i) const { return candidates_[layer % 2 * count_ + i]; }
 
-  HX_DEVICE void keep(const VeloCandidate& track, u32 layer) const { candidate(layer, block_.add(&shared_.candidates[layer], 1u)) = track; }
+  HX_DEVICE void keep(const VeloCandidate& track, u32 layer) const {
+    candidate(layer, block_.add(&shared_.candidates[layer], 1u)) = track;
+  }
 
   HX_DEVICE u32 take(u32 hit, u32 list) const {
     block_.store(&free_x_[hit], TAKEN);
@@ -93,14 +96,16 @@ class Sweep {
       }
       keep(track, layer);
     };
-    search_each<true>(block_, hits_, 0, shared_.candidates[layer + 1], [](u32) { return true; }, plan, finish);
+    search_each<true>(
+        block_, hits_, 0, shared_.candidates[layer + 1], [](u32) { return true; }, plan, finish);
     block_.sync();
   }
 
   // So far only seeds that end in a hit of this layer have claimed it, and its claim is the best of them.
   HX_DEVICE void start_track(u32 last, u32 layer) const {
     const Seed seed{claims_[last]};
-    if (seed.bits == Seed::NO_SEED || (claims_[seed.first()] != seed.bits) | (claims_[seed.middle()] != seed.bits)) return;
+    if (seed.bits == Seed::NO_SEED || (claims_[seed.first()] != seed.bits) | (claims_[seed.middle()] != seed.bits))
+      return;
     const Line line = finder_.line_through(seed.middle(), last);
     keep({line.x, line.y, line.z, line.tx, line.ty, u32(seed.bits), u16(last), 3, 0}, layer);
   }

@@ -20,14 +20,22 @@ class TrackView final : public IdSequence {
   HX_METHOD u32 value_count() const override { return 8; }
   HX_METHOD float value(u32 index) const override {
     switch (index) {
-      case 0: return tracks_->z[row_];
-      case 1: return tracks_->x[row_];
-      case 2: return tracks_->y[row_];
-      case 3: return tracks_->tx[row_];
-      case 4: return tracks_->ty[row_];
-      case 6: return tracks_->chi2[row_] / float(tracks_->ndof[row_]);
-      case 7: return float(tracks_->ndof[row_]);
-      default: return 0.0f;
+      case 0:
+        return tracks_->z[row_];
+      case 1:
+        return tracks_->x[row_];
+      case 2:
+        return tracks_->y[row_];
+      case 3:
+        return tracks_->tx[row_];
+      case 4:
+        return tracks_->ty[row_];
+      case 6:
+        return tracks_->chi2[row_] / float(tracks_->ndof[row_]);
+      case 7:
+        return float(tracks_->ndof[row_]);
+      default:
+        return 0.0f;
     }
   }
 

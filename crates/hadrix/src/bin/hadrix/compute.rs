@@ -23,7 +23,7 @@ pub struct Compute {
     /// Where to compute
     #[arg(long, value_enum, default_value = "auto")]
     pub device: DeviceChoice,
-    /// Worker threads; on a GPU each has a stream [default: every core, or 6 on a GPU]
+    /// Worker threads; on a GPU each has a stream [default: every core, or 8 on a GPU]
     #[arg(long, value_name = "N", value_parser = from_one_to(Job::MAX_THREADS))]
     pub threads: Option<usize>,
 }
