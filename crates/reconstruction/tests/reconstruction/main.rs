@@ -1,0 +1,9 @@
+//! The VELO's kernels, on every device and in both layouts.
+
+mod clusters;
+mod common;
+mod faults;
+mod fit;
+mod formats;
+mod samples;
+mod tracking;
