@@ -10,18 +10,13 @@ use crate::batch::HostBatch;
 use crate::event::{Event, RawEvent};
 use crate::plan::Plan;
 use crate::reports::Reports;
-use crate::sink::{Results, Sink};
+use crate::sink::{Finished, Results, Sink};
 use crate::source::{CHUNK_BYTES, Chunk, Source, Stored};
 use crate::turns::{Turns, lock, on_threads};
 use crate::worker::Worker;
 use crate::{Error, Notice, Observer, Summary, dump};
 
-/// Returns the counts, and for a repeated run, the events.
-pub(crate) fn run(
-    plan: &Plan,
-    workers: &mut [Worker],
-    observer: &mut dyn Observer,
-) -> Result<(Summary, Vec<RawEvent>), Error> {
+pub(crate) fn run(plan: &Plan, workers: &mut [Worker], observer: &mut dyn Observer) -> Result<Finished, Error> {
     let source = Mutex::new(Source::new(&plan.job.inputs));
     let sink = Turns::new(Sink::new(plan, observer)?);
     let outcomes = on_threads(workers, |worker| {

@@ -61,6 +61,15 @@ pub(crate) struct Oddities {
     pub other_geometry: Oddity,
 }
 
+/// What a pass leaves.
+pub(crate) struct Finished {
+    pub summary: Summary,
+    /// For a repeated run, the events.
+    pub events: Vec<RawEvent>,
+    /// The outputs, whole but still without their names.
+    pub files: Vec<AtomicFile>,
+}
+
 pub(crate) struct Sink<'a> {
     plan: &'a Plan,
     observer: &'a mut dyn Observer,
@@ -114,8 +123,7 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// Gives the outputs their names. Returns the counts, and for a repeated run, the events.
-    pub fn finish(mut self) -> Result<(Summary, Vec<RawEvent>), Error> {
+    pub fn finish(mut self) -> Result<Finished, Error> {
         let Oddities { no_velo, other_geometry } = self.oddities;
         let notices = [
             no_velo.notice("there are no VELO banks, so the lines saw no hits and no tracks"),
@@ -124,11 +132,11 @@ impl<'a> Sink<'a> {
                 .then(|| Notice::Warning("the input holds no events".to_owned())),
         ];
         notices.iter().flatten().for_each(|notice| self.observer.notice(notice));
-        self.output.iter_mut().chain(&mut self.dump).try_for_each(AtomicFile::flush)?;
-        self.output.into_iter().chain(self.dump).try_for_each(AtomicFile::commit)?;
+        let mut files: Vec<AtomicFile> = self.output.into_iter().chain(self.dump).collect();
+        files.iter_mut().try_for_each(AtomicFile::flush)?;
         for (line, name) in self.summary.lines.iter_mut().zip(self.plan.selector.lines().names()) {
             name.clone_into(&mut line.name);
         }
-        Ok((self.summary, self.kept))
+        Ok(Finished { summary: self.summary, events: self.kept, files })
     }
 }

@@ -5,8 +5,9 @@ use std::time::Instant;
 use hadrix_runtime::{Arena, Device};
 
 use crate::plan::Plan;
+use crate::sink::Finished;
 use crate::worker::{Buffers, Worker};
-use crate::{Error, Job, Observer, Summary, pass, repeat};
+use crate::{AtomicFile, Error, Job, Observer, Summary, pass, repeat};
 
 /// Few enough events that a core's cache holds their hits from one kernel to the next.
 const CPU_BATCH: usize = 8;
@@ -63,16 +64,18 @@ impl Trigger {
     /// Processes the job's inputs and writes its outputs.
     pub fn run(&mut self, observer: &mut dyn Observer) -> Result<Summary, Error> {
         let start = Instant::now();
-        let (mut summary, events) = pass::run(&self.plan, &mut self.workers, observer)?;
+        let Finished { mut summary, events, files } = pass::run(&self.plan, &mut self.workers, observer)?;
         summary.seconds = start.elapsed().as_secs_f64();
-        let Some(times) = self.plan.job.repeat else { return Ok(summary) };
-
-        let mut repeated = repeat::run(&self.plan, &mut self.workers, &events, times)?;
-        for (line, once) in repeated.lines.iter_mut().zip(summary.lines) {
-            line.name = once.name;
+        if let Some(times) = self.plan.job.repeat {
+            let mut repeated = repeat::run(&self.plan, &mut self.workers, &events, times)?;
+            for (line, once) in repeated.lines.iter_mut().zip(summary.lines) {
+                line.name = once.name;
+            }
+            // Reports that overflow their format are found on the host, which the repetitions leave out.
+            let marked = repeated.marked.max(summary.marked * times);
+            summary = Summary { marked, skipped: summary.skipped, written: summary.written, ..repeated };
         }
-        // Reports that overflow their format are found on the host, which the repetitions leave out.
-        let marked = repeated.marked.max(summary.marked * times);
-        Ok(Summary { marked, skipped: summary.skipped, written: summary.written, ..repeated })
+        files.into_iter().try_for_each(AtomicFile::commit)?;
+        Ok(summary)
     }
 }

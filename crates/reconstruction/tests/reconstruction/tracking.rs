@@ -52,18 +52,15 @@ fn events_with_ten_times_the_usual_hits_are_reconstructed() {
 }
 
 #[test]
-fn event_with_twenty_times_the_usual_hits_is_reconstructed_well_or_marked() {
+fn event_with_twenty_times_the_usual_hits_is_reconstructed_well() {
     let event = toy(1, pile_up(160.0));
     let found = on_fast_devices(&BUILT_IN, std::slice::from_ref(&event.banks));
     assert!(event.velo_hits.len() > 37_000);
-    if let Some(fault) = found.faults[0] {
-        assert!(!fault.is_corrupt() && found.tracks.event(0).unwrap().is_empty());
-    } else {
-        let mut checker = TrackChecker::new();
-        add_tracks(&mut checker, &event.particles, &found, 0);
-        assert_hits(&found, 0, &event.velo_hits);
-        assert_quality(&checker, [0.9, 0.95], 0.35, 0.05);
-    }
+    assert_eq!(found.faults, [None]);
+    let mut checker = TrackChecker::new();
+    add_tracks(&mut checker, &event.particles, &found, 0);
+    assert_hits(&found, 0, &event.velo_hits);
+    assert_quality(&checker, [0.93, 0.97], 0.25, 0.04);
 }
 
 #[test]
