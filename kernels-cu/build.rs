@@ -3,11 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-/// Each feature's files in `kernels/`.
-const GROUPS: [(&str, &[&str]); 2] = [
-    ("SELECTIONS", &["gather_selected.cu"]),
-    ("VELO", &["velo_decode.cu", "velo_find_tracks.cu", "velo_fit_tracks.cu", "velo_track_views.cu"]),
+/// Each feature's files in `kernels/`, and whether they are worth a second build for CPUs with AVX2.
+const GROUPS: [(&str, &[&str], bool); 3] = [
+    ("SELECTIONS", &["gather_selected.cu"], false),
+    ("VELO", &["velo_fit_tracks.cu", "velo_track_views.cu"], false),
+    ("VELO", &["velo_decode.cu", "velo_find_tracks.cu"], true),
 ];
+
+/// See the end of `block_host.cuh`.
+const AVX2_FLAGS: [&str; 5] = ["-mavx2", "-mbmi", "-mbmi2", "-DHX_FOR_AVX2", "-Dhx=hx_avx2"];
 
 /// Without contraction the host rounds as the GPU does. Without `errno` a square root is one instruction.
 const FLAGS: [&str; 5] = ["-xc++", "-std=c++17", "-O3", "-ffp-contract=off", "-fno-math-errno"];
@@ -52,12 +56,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let flags: Vec<String> = FLAGS.map(String::from).into_iter().chain(sanitizer_flags()).collect();
     println!("cargo::metadata=include={}\ncargo::metadata=flags={}", include.display(), flags.join(" "));
 
-    let enabled = GROUPS.iter().filter(|(feature, _)| env::var_os(format!("CARGO_FEATURE_{feature}")).is_some());
-    let sources: Vec<PathBuf> =
-        enabled.flat_map(|(_, files)| *files).map(|file| Path::new("kernels").join(file)).collect();
-    if !sources.is_empty() {
+    let x86 = env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64";
+    let compile = |library: &str, twice: bool, more_flags: &[&str]| {
+        let groups = GROUPS.iter().filter(|group| env::var_os(format!("CARGO_FEATURE_{}", group.0)).is_some());
+        let files = groups.filter(|group| (group.2 && x86) == twice).flat_map(|group| group.1);
+        let sources: Vec<PathBuf> = files.map(|file| Path::new("kernels").join(file)).collect();
         let mut build = cc::Build::new();
-        build.cpp(true).debug(false).include(&include).flags(&flags).files(sources).try_compile("hadrix_kernels")?;
-    }
+        build.cpp(true).debug(false).include(&include).flags(&flags).flags(more_flags).files(&sources);
+        if sources.is_empty() { Ok(()) } else { build.try_compile(library) }
+    };
+    compile("hadrix_kernels", false, &[])?;
+    compile("hadrix_kernels_plain", true, &["-DHX_WITH_AVX2"])?;
+    compile("hadrix_kernels_avx2", true, &AVX2_FLAGS)?;
     Ok(())
 }

@@ -54,7 +54,7 @@ HX_DEVICE void store_hits(Block block, const VeloDecodeArgs& args, DecodeShared&
   bool too_dense = false;
   produce([&](u32 origin, const Centre& centre, u32 id_flags) {
     const VeloHit hit = make_hit(constants, centre, id_flags);
-    const Azimuth azimuth(hit.x - constants.beam_x, hit.y - constants.beam_y);
+    const Azimuth<float> azimuth(hit.x - constants.beam_x, hit.y - constants.beam_y);
     const u32 bin = layer_of_sensor(centre.sensor) * VELO_PHI_BINS + bin_of<VELO_PHI_BINS>(azimuth.turn);
     const u32 i = block.add(&shared.hits_written, 1);
     unsorted[i] = hit;

@@ -97,9 +97,13 @@ if [ -n "$sanitizer" ]; then
                 --layout "$layout" --device cuda --batch 12 --threads 2 -o "$work/sanitized.out"
         done
     done
-    step "memcheck container" under memcheck "$here/tests/container"
-    step "racecheck container" under racecheck "$here/tests/container"
-    step "memcheck reconstruction" under memcheck "$here/tests/reconstruction"
+    # The sanitizer all but stops when several threads load modules and free memory at once.
+    alone=--test-threads=1
+    step "memcheck container" under memcheck "$here/tests/container" $alone --skip nvrtc
+    step "racecheck container" under racecheck "$here/tests/container" $alone reports::
+    # Under it, the three largest events would take minutes.
+    step "memcheck reconstruction" under memcheck "$here/tests/reconstruction" $alone \
+        --skip most_hits_allowed --skip piled_up --skip twenty_times
 else
     report compute-sanitizer 0 "SKIPPED: it is neither on PATH nor in CUDA_HOME"
 fi

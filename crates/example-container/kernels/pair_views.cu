@@ -18,7 +18,9 @@ class Chain : public IdSequence {
   }
 
  protected:
-  HX_METHOD const velo::TrackView& track(u32 which) const { return *static_cast<const velo::TrackView*>(tracks_[which]); }
+  HX_METHOD const velo::TrackView& track(u32 which) const {
+    return *static_cast<const velo::TrackView*>(tracks_[which]);
+  }
 
  private:
   const void* const* tracks_;

@@ -4,14 +4,21 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use hadrix_abi::{HostEntry, HostLaunch};
 
+use crate::Checks;
+
 /// Each thread takes blocks this many times, on average, so that uneven blocks even out.
 const TURNS: u32 = 8;
 
 /// # Safety
 /// `entry` must take an `Args`, and the caller owes what [`Stream::launch`](crate::Stream::launch) lists.
-pub(crate) unsafe fn launch<Args: Sync>(entry: HostEntry, args: &Args, blocks: u32, block_threads: u32, cores: usize) {
+pub(crate) unsafe fn launch<Args: Sync>(entry: HostEntry, args: &Args, blocks: u32, checks: Checks, cores: usize) {
     let run = |first_block: u32, end_block: u32| {
-        let launch = HostLaunch { first_block, end_block, threads: block_threads.max(1) };
+        let launch = HostLaunch {
+            first_block,
+            end_block,
+            threads: checks.block_threads.max(1),
+            plain_instructions: checks.plain_instructions.into(),
+        };
         // SAFETY: the caller's promise. Blocks are independent, so they may run in any order and at once.
         unsafe { entry(std::ptr::from_ref(args).cast(), &launch) }
     };

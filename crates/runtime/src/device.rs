@@ -15,6 +15,8 @@ pub struct Checks {
     /// Above 1, the CPU runs each block on this many real threads with barriers, which exposes races and wrong
     /// strides. A GPU ignores it.
     pub block_threads: u32,
+    /// Keeps the CPU to the instructions that all of its kind have, so that a new one can test an old one's code.
+    pub plain_instructions: bool,
 }
 
 #[derive(Clone, Debug)]

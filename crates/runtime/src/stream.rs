@@ -125,7 +125,7 @@ impl Stream {
             _ if grid.blocks == 0 => Ok(()),
             (Entry::Host(entry), None, Some(cores)) => {
                 // SAFETY: the caller's promise.
-                unsafe { cpu::launch(*entry, args, grid.blocks, self.device.checks.block_threads, cores) };
+                unsafe { cpu::launch(*entry, args, grid.blocks, self.device.checks, cores) };
                 Ok(())
             }
             (Entry::Gpu(handle), Some(gpu), _) => {

@@ -4,7 +4,7 @@ use hadrix_runtime::{Checks, Compiler, Device, Program};
 
 use crate::{gpu_required, skip};
 
-const SEPARATE: Checks = Checks { separate_buffers: true, block_threads: 1 };
+const SEPARATE: Checks = Checks { separate_buffers: true, block_threads: 1, plain_instructions: false };
 
 /// The CPU as it runs in production, except that buffers start as rubbish and a sanitizer sees their edges.
 pub fn cpu() -> Device {
@@ -20,10 +20,11 @@ pub fn gpu() -> Option<Device> {
     gpu_required().then(|| open().with_checks(SEPARATE))
 }
 
-/// [`cpu`], the CPU with three real threads in each block, and [`gpu`].
+/// [`cpu`], the CPU without its newer instructions, the CPU with three real threads in each block, and [`gpu`].
 pub fn devices() -> Vec<Device> {
+    let plain = Device::cpu(1).with_checks(Checks { plain_instructions: true, ..SEPARATE });
     let team = Device::cpu(1).with_checks(Checks { block_threads: 3, ..SEPARATE });
-    [cpu(), team].into_iter().chain(gpu()).collect()
+    [cpu(), plain, team].into_iter().chain(gpu()).collect()
 }
 
 /// NVRTC, or `None` after saying that the test skipped.

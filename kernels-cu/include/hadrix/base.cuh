@@ -4,6 +4,8 @@
 #ifdef __CUDACC__
 #define HX_DEVICE __device__ __forceinline__
 #define HX_METHOD __device__
+// Declares a table that the compiler fills.
+#define HX_TABLE static __device__ const
 // Goes before a loop that turns only a few times. Unrolled, such loops overflow the instruction cache.
 #define HX_SHORT_LOOP _Pragma("unroll 1")
 // NVRTC has no offsetof. This is how its front end folds an address into a constant.
@@ -14,8 +16,10 @@
 #include <string.h>
 
 #include <new>
+#include <type_traits>
 #define HX_DEVICE inline
 #define HX_METHOD
+#define HX_TABLE static constexpr
 #define HX_SHORT_LOOP
 #define HX_OFFSET_OF(type, field) offsetof(type, field)
 #endif

@@ -1,4 +1,4 @@
-// The block primitives. They and search.cuh are the only place where the GPU and the host differ.
+// The block primitives. They, lanes.cuh and search.cuh are the only place where the GPU and the host differ.
 //
 // A kernel is a function template, made launchable on both targets by HX_KERNEL:
 //
@@ -137,7 +137,8 @@ HX_DEVICE void for_each_in_segments(Block block, const u32* starts, u32 segments
 template <class Block>
 HX_DEVICE void sort(Block block, u32* values, u32 count) {
 #ifndef __CUDACC__
-  if constexpr (Block::ONE_THREAD) return std::sort(values, values + count);
+  // With a comparison of our own, this build shares no instance of std::sort with that for other instructions.
+  if constexpr (Block::ONE_THREAD) return std::sort(values, values + count, [](u32 a, u32 b) { return a < b; });
 #endif
   // Batcher's bitonic network in the form whose comparisons all point one way, so that missing elements can
   // stand for infinity.

@@ -134,20 +134,17 @@ struct TeamBlock : HostBlock {
   }
 };
 
-// Everything is inlined, as on a GPU, so that a kernel's lambdas cost nothing.
+// Runs the blocks of `launch`, where body(block, shared) is the kernel. Everything is inlined, as on a GPU, so that
+// its lambdas cost nothing.
 template <class Shared, class Body>
-__attribute__((flatten)) void run_solo(u32 index, Shared& shared, const Body& body) {
-  body(SoloBlock{{index}}, shared);
+__attribute__((flatten)) void run_solo(const HostLaunch& launch, Body body) noexcept {
+  Shared shared;
+  for (u32 b = launch.first_block; b < launch.end_block; ++b) body(SoloBlock{{b}}, shared);
 }
 
-// Runs the blocks of `launch`. `body(block, shared)` is the kernel.
 template <class Shared, class Body>
-void run_on_host(const HostLaunch& launch, Body body) noexcept {
+void run_team(const HostLaunch& launch, Body body) noexcept {
   Shared shared;
-  if (launch.threads == 1) {
-    for (u32 b = launch.first_block; b < launch.end_block; ++b) run_solo(b, shared, body);
-    return;
-  }
   Team team(launch.threads);
   std::vector<std::thread> threads;
   for (u32 t = 0; t < launch.threads; ++t) {
@@ -166,8 +163,31 @@ void run_on_host(const HostLaunch& launch, Body body) noexcept {
 
 }  // namespace hx
 
-#define HX_KERNEL(name, body, Args, Shared)                                                             \
-  extern "C" void hx_host_##name(const void* args, const ::hx::HostLaunch* launch) {                    \
-    const Args copy = *static_cast<const Args*>(args);                                                  \
-    ::hx::run_on_host<Shared>(*launch, [&](auto block, Shared& shared) { body(block, copy, shared); }); \
+// A build script may compile a file twice: for any CPU with HX_WITH_AVX2 defined, and with -mavx2 -mbmi -mbmi2,
+// HX_FOR_AVX2 defined, and `hx` defined as another name so that the two share no function. The first build then
+// hands over to the second where the CPU allows.
+#if defined(HX_FOR_AVX2)
+#define HX_KERNEL(name, body, Args, Shared)                                                          \
+  extern "C" void hx_avx2_##name(const void* args, const ::hx::HostLaunch* launch) {                 \
+    const Args copy = *static_cast<const Args*>(args);                                               \
+    ::hx::run_solo<Shared>(*launch, [&](auto block, Shared& shared) { body(block, copy, shared); }); \
   }
+#else
+#if defined(HX_WITH_AVX2)
+#define HX_HAND_OVER(name)                                                                     \
+  if (launch->threads == 1 && !launch->plain_instructions && __builtin_cpu_supports("avx2") && \
+      __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2")) {                       \
+    return hx_avx2_##name(args, launch);                                                       \
+  }
+#else
+#define HX_HAND_OVER(name)
+#endif
+#define HX_KERNEL(name, body, Args, Shared)                                                             \
+  extern "C" void hx_avx2_##name(const void* args, const ::hx::HostLaunch* launch);                     \
+  extern "C" void hx_host_##name(const void* args, const ::hx::HostLaunch* launch) {                    \
+    HX_HAND_OVER(name)                                                                                  \
+    const Args copy = *static_cast<const Args*>(args);                                                  \
+    const auto run = [&](auto block, Shared& shared) { body(block, copy, shared); };                    \
+    launch->threads == 1 ? ::hx::run_solo<Shared>(*launch, run) : ::hx::run_team<Shared>(*launch, run); \
+  }
+#endif

@@ -8,13 +8,34 @@
 
 namespace hx::velo {
 
-// Piece 0 or 1 of a super-pixel's pixels. Piece 1 is nearly always empty.
-HX_DEVICE u32 piece(u32 pixels, u32 which) {
-  const u32 rows = (pixels | pixels >> 4) & 0xF;
-  const u32 lowest_run = rows & ~(rows + (rows & (0u - rows)));
-  const u32 first = pixels & lowest_run * 0x11;
-  return which == 0 ? first : pixels ^ first;
-}
+// What there is to know of one of the 256 patterns of a super-pixel's pixels.
+struct alignas(4) Pattern {
+  // The pixels of its second piece, which nearly always has none.
+  u8 second;
+  // The number of pixels, of those in the right column, and the sum of their rows.
+  u8 count, in_right, rows;
+};
+
+struct Patterns {
+  Pattern of[256] = {};
+
+  HX_METHOD constexpr Patterns() {
+    for (u32 pixels = 0; pixels < 256; ++pixels) {
+      const u32 rows = (pixels | pixels >> 4) & 0xF, lowest_run = rows & ~(rows + (rows & (0u - rows)));
+      of[pixels].second = u8(pixels & ~(lowest_run * 0x11));
+      for (u32 bit = 0; bit < 8; ++bit) {
+        if ((pixels >> bit & 1) == 0) continue;
+        of[pixels].count += 1;
+        of[pixels].in_right += bit / 4;
+        of[pixels].rows += bit % 4;
+      }
+    }
+  }
+};
+HX_TABLE Patterns PATTERNS;
+
+// Piece 0 or 1 of a super-pixel's pixels.
+HX_DEVICE u32 piece(u32 pixels, u32 which) { return PATTERNS.of[pixels].second ^ (which == 0 ? pixels : 0); }
 
 // Whether pixels `here` touch pixels `there` of the super-pixel whose address is `back` lower.
 HX_DEVICE bool touch(u32 here, u32 there, u32 back) {
@@ -31,12 +52,9 @@ struct PixelSums {
   u64 places;
 
   HX_DEVICE static PixelSums of(SuperPixel super_pixel, u32 pixels) {
-    // Tables over the 16 patterns of one column: how many pixels, and the sum of their rows.
-    constexpr u64 COUNT = 0x4332322132212110ull, ROW_SUM = 0x6655443333221100ull;
-    const u32 left = 4 * (pixels & 0xF), right = 4 * (pixels >> 4);
-    const u32 in_right = u32(COUNT >> right) & 0xF, count = (u32(COUNT >> left) & 0xF) + in_right;
-    const u32 rows = count * super_pixel.first_row() + (u32(ROW_SUM >> left) & 0xF) + (u32(ROW_SUM >> right) & 0xF);
-    return {count, u64(rows) << 32 | (count * super_pixel.first_column() + in_right)};
+    const Pattern pattern = PATTERNS.of[pixels];
+    const u32 rows = pattern.count * super_pixel.first_row() + pattern.rows;
+    return {pattern.count, u64(rows) << 32 | (pattern.count * super_pixel.first_column() + pattern.in_right)};
   }
 
   HX_DEVICE u32 columns() const { return u32(places); }

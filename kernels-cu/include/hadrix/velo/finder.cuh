@@ -13,6 +13,9 @@ namespace hx::velo {
 // each, and a pair of hits counts PAIR_WORK.
 constexpr u32 MAX_SEARCH_WORK = 1u << 27, FREE_WINDOW = 32, PAIR_WORK = 8;
 
+// Stands for the x of a hit that a track owns. It is too far away to match anything.
+constexpr float TAKEN = 1e9f;
+
 static_assert(VELO_HIT_PADDING >= SEARCH_WIDTH, "a search reads beyond the last hit");
 
 struct FindCounters {
@@ -46,7 +49,7 @@ struct Extension {
 template <class Cuts, class Block>
 class Finder {
  public:
-  // Seeds are made of `free` hits, whose x may differ from that of `hits` to keep one from matching.
+  // `free` is `hits`, except that x is TAKEN for those that seeds must not use.
   HX_DEVICE Finder(Block block, const VeloFindArgs& args, Span rows, FindCounters& counters, Positions hits,
                    Positions free, const u16* bin_starts)
       : block_(block),
@@ -66,8 +69,9 @@ class Finder {
 
   HX_DEVICE u32 layer_start(u32 layer) const { return bin_starts_[layer * Cuts::BINS]; }
 
-  HX_DEVICE Line line_through(u32 from, u32 to) const {
-    return Line::through(hits_.x[from], hits_.y[from], hits_.z[from], hits_, to);
+  template <class Index>
+  HX_DEVICE auto line_between(Index from, Index to) const {
+    return line_through(point_of(hits_, from), point_of(hits_, to));
   }
 
   // Puts a hit, counted within the event, in front of a list, and returns the longer list.
@@ -83,7 +87,10 @@ class Finder {
   }
 
   // Where to look for a track's next hit.
-  HX_DEVICE NearLine ahead_of(const Line& line, u32 layer) const { return near_line(line, layer, Cuts::FOLLOW_FACTOR); }
+  template <class Real>
+  HX_DEVICE NearLineOf<Real> ahead_of(const LineOf<Real>& line, u32 layer) const {
+    return near_line(line, layer, Cuts::FOLLOW_FACTOR);
+  }
 
   // Takes the closest of the query's matches. If there is none, `hit` is NONE.
   template <class Matches>
@@ -91,7 +98,7 @@ class Finder {
     if (!can_afford(query.runs)) return {query.line, NONE, NONE};
     const Closest found(hits_, query, matches);
     if (found.best == NONE) return {query.line, NONE, NONE};
-    const Line line = Line::through(query.line.x, query.line.y, query.line.z, hits_, found.best);
+    const Line line = line_through<float>({query.line.x, query.line.y, query.line.z}, point_of(hits_, found.best));
     if (found.other != NONE) {
       // Where sensors overlap, a particle leaves two hits in a layer.
       const float z = hits_.z[found.other];
@@ -104,7 +111,7 @@ class Finder {
   }
 
   // Collective: calls take(score, first, middle, last) for every seed whose last hit is in begin .. end.
-  // layer_of(hit) gives such a hit's layer, or NONE to pass over it.
+  // layer_of(hit) gives such a hit's layer, as lanes.cuh describes.
   template <class LayerOf, class Take>
   HX_DEVICE void find_seeds(u32 begin, u32 end, LayerOf layer_of, Take take) {
     // Hits are taken in rounds whose pairs fit the room. One hit's always do.
@@ -138,30 +145,33 @@ class Finder {
 
   HX_DEVICE bool can_afford(const Runs& runs) const { return runs.size() <= FREE_WINDOW || spend(runs.size()); }
 
-  HX_DEVICE NearLine near_line(const Line& line, u32 layer, float factor) const {
-    const float dz = layer_z_[layer] - line.z, from_x = line.x - beam_x_, from_y = line.y - beam_y_;
-    const float x = from_x + line.tx * dz, y = from_y + line.ty * dz;
-    const float slope = lesser(fabsf(line.tx) + fabsf(line.ty), Cuts::SCATTERING_SLOPE);
-    const float tolerance = factor * (Cuts::RESOLUTION + fabsf(dz) * (Cuts::KINK + Cuts::KINK_PER_SLOPE * slope));
-    const Azimuth azimuth(x, y);
+  template <class Real, class Layer>
+  HX_DEVICE NearLineOf<Real> near_line(const LineOf<Real>& line, Layer layer, float factor) const {
+    const Real dz = each(layer, [&](u32 i) { return layer_z_[i]; }) - line.z;
+    const Real from_x = line.x - beam_x_, from_y = line.y - beam_y_, x = from_x + line.tx * dz,
+               y = from_y + line.ty * dz;
+    const Real slope = at_most(Cuts::SCATTERING_SLOPE, magnitude(line.tx) + magnitude(line.ty));
+    const Real tolerance = factor * (Cuts::RESOLUTION + magnitude(dz) * (Cuts::KINK + Cuts::KINK_PER_SLOPE * slope));
+    const Azimuth<Real> azimuth(x, y);
     // No hit lies nearer the beam than the sensors' edge, so a line that does needs no wider a window.
-    const float inverse_radius = lesser(azimuth.inverse_radius, 1.0f / Cuts::INNER_RADIUS);
+    const Real inverse_radius = at_most(1.0f / Cuts::INNER_RADIUS, azimuth.inverse_radius);
     // The line's azimuth changes within the depth of the layer, unless it points at the beam.
-    const float drift = half_depth_ * fabsf(x * line.ty - y * line.tx) * inverse_radius;
+    const Real drift = half_depth_ * magnitude(x * line.ty - y * line.tx) * inverse_radius;
     // A track ends outside the sensors, and where it has passed the beam: hits beyond that are of a particle that
     // flies the other way.
-    const bool ended = (x * from_x + y * from_y < 0.0f) | (x * x + y * y > square(Cuts::OUTER_RADIUS));
-    const Runs runs = window<Cuts::BINS>(bin_starts_, layer, azimuth.turn, (tolerance + drift) * inverse_radius);
+    const Whole<Real> ended = mask(x * from_x + y * from_y < 0.0f) | mask(x * x + y * y > square(Cuts::OUTER_RADIUS));
+    const auto runs = window<Cuts::BINS>(bin_starts_, layer, azimuth.turn, (tolerance + drift) * inverse_radius);
     return {runs.unless(ended), line, square(tolerance), ended};
   }
 
-  HX_DEVICE NearHit near_hit(u32 hit, u32 layer, float half_width, float max_side_slope) const {
-    const float x = hits_.x[hit] - beam_x_, y = hits_.y[hit] - beam_y_;
-    const Azimuth azimuth(x, y);
+  template <class Real, class Layer>
+  HX_DEVICE NearHitOf<Real> near_hit(const PointOf<Real>& hit, Layer layer, float half_width,
+                                     float max_side_slope) const {
+    const Real x = hit.x - beam_x_, y = hit.y - beam_y_;
+    const Azimuth<Real> azimuth(x, y);
     // This radius is up to 1.4 times the true one, which is close enough here.
-    const float scale = azimuth.inverse_radius * (1.0f / max_side_slope);
-    const Runs runs = window<Cuts::BINS>(bin_starts_, layer, azimuth.turn, half_width);
-    return {runs, hits_.x[hit], hits_.y[hit], hits_.z[hit], x * scale, y * scale};
+    const Real scale = azimuth.inverse_radius * (1.0f / max_side_slope);
+    return {window<Cuts::BINS>(bin_starts_, layer, azimuth.turn, half_width), hit, x * scale, y * scale};
   }
 
   // Collective.
@@ -173,8 +183,10 @@ class Finder {
     };
     // Pairs each hit with those `step` layers before it.
     const auto pair_up = [&](u32 step, float half_width, float max_side_slope, auto take) {
-      const auto admit = [&](u32 last) { return layer_of(last) < VELO_LAYERS - 1 - step; };
-      const auto plan = [&](u32 last) { return near_hit(last, layer_of(last) + step, half_width, max_side_slope); };
+      const auto admit = [&](u32 last) { return (free_.x[last] != TAKEN) & (layer_of(last) + step + 1 < VELO_LAYERS); };
+      const auto plan = [&](auto last) {
+        return near_hit(point_of(hits_, last), layer_of(last) + step, half_width, max_side_slope);
+      };
       search_each<false>(block_, free_, begin, end, admit, plan, [&](u32 last, const NearHit& query, auto matches) {
         const u32 layer = layer_of(last);
         if (can_afford(query.runs)) matches([&](u32 middle) { take(query, last, middle, layer); });
@@ -185,7 +197,8 @@ class Finder {
       if constexpr (Cuts::GAPS) {
         const float across =
             query.across(hits_.x[middle], hits_.y[middle]) * (Cuts::MAX_SIDE_SLOPE / Cuts::GAP_SIDE_SLOPE);
-        if (fabsf(across) < hits_.z[middle] - query.z && layer + 3 < VELO_LAYERS) add(last, middle, layer + 3, true);
+        if (fabsf(across) < hits_.z[middle] - query.hit.z && layer + 3 < VELO_LAYERS)
+          add(last, middle, layer + 3, true);
       }
     });
     if constexpr (Cuts::GAPS) {
@@ -198,9 +211,10 @@ class Finder {
   // Gives each pair the free hit closest to its line.
   template <class Take>
   HX_DEVICE void complete_pairs(u32 count, Take take) const {
-    const auto plan = [&](u32 i) {
-      const VeloPair pair = pairs_[i];
-      return near_line(line_through(pair.last, pair.middle), pair.first_layer, 1.0f);
+    const auto plan = [&](auto i) {
+      const auto read = [&](u16 VeloPair::*field) { return each(i, [&](u32 k) { return u32(pairs_[k].*field); }); };
+      return near_line(line_between(read(&VeloPair::last), read(&VeloPair::middle)), read(&VeloPair::first_layer),
+                       1.0f);
     };
     search_each<false>(
         block_, free_, 0, count, [](u32) { return true; }, plan,

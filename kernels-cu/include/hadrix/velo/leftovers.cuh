@@ -36,7 +36,7 @@ class Leftovers {
       claims_[hit] = 0;
     });
     finder_.find_seeds(
-        0, count, [&](u32 hit) { return layer_of(hit); },
+        0, count, [&](auto hit) { return each(hit, [&](u32 i) { return layer_of(i); }); },
         [&](u32 score, u32 first, u32 middle, u32 last) {
           block_.keep_min(&best_seeds_[last], Seed::make(0, score, first, middle, last).bits);
         });
@@ -88,7 +88,7 @@ class Leftovers {
     visit(seed.first());
     visit(seed.middle());
     visit(last);
-    Line line = finder_.line_through(seed.middle(), last);
+    Line line = finder_.line_between(seed.middle(), last);
     u32 count = 3;
     HX_SHORT_LOOP
     for (u32 layer = layer_of(last), misses = 0; layer-- > 0 && misses <= LooseCuts::MISSES && count < known;) {

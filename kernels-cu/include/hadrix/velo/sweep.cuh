@@ -11,9 +11,6 @@
 
 namespace hx::velo {
 
-// Stands in `free_x` for a hit that a track owns. It is too far away to match anything.
-constexpr float TAKEN = 1e9f;
-
 struct SweepShared {
   FindCounters counters;
   // The number of tracks that are still followed after each layer.
@@ -47,8 +44,8 @@ class Sweep {
     for (u32 layer = VELO_LAYERS - 2; layer-- > 0;) {
       follow_tracks(layer);
       const u32 begin = finder_.layer_start(layer), end = finder_.layer_start(layer + 1);
-      const auto layer_if_free = [&](u32 hit) { return free_x_[hit] == TAKEN ? NONE : layer; };
-      finder_.find_seeds(begin, end, layer_if_free, [&](u32 score, u32 first, u32 middle, u32 last) {
+      const auto layer_of = [&](auto) { return layer; };
+      finder_.find_seeds(begin, end, layer_of, [&](u32 score, u32 first, u32 middle, u32 last) {
         // A later layer's claims come first, so that old ones need no clearing.
         const Seed seed = Seed::make(layer, score, first, middle, last);
         block_.keep_min(&claims_[first], seed.bits);
@@ -73,9 +70,14 @@ class Sweep {
   }
 
   HX_DEVICE void follow_tracks(u32 layer) const {
-    const auto plan = [&](u32 i) {
-      const VeloCandidate track = candidate(layer + 1, i);
-      return finder_.ahead_of({track.x, track.y, track.z, track.tx, track.ty}, layer);
+    const auto plan = [&](auto i) {
+      using Track = VeloCandidate;
+      const auto read = [&](float Track::*field) {
+        return each(i, [&](u32 k) { return candidate(layer + 1, k).*field; });
+      };
+      using Real = decltype(read(&Track::x));
+      return finder_.ahead_of(
+          LineOf<Real>{read(&Track::x), read(&Track::y), read(&Track::z), read(&Track::tx), read(&Track::ty)}, layer);
     };
     const auto finish = [&](u32 i, const NearLine& query, auto matches) {
       if (query.ended) return;
@@ -106,7 +108,7 @@ class Sweep {
     const Seed seed{claims_[last]};
     if (seed.bits == Seed::NO_SEED || (claims_[seed.first()] != seed.bits) | (claims_[seed.middle()] != seed.bits))
       return;
-    const Line line = finder_.line_through(seed.middle(), last);
+    const Line line = finder_.line_between(seed.middle(), last);
     keep({line.x, line.y, line.z, line.tx, line.ty, u32(seed.bits), u16(last), 3, 0}, layer);
   }
 
