@@ -36,7 +36,7 @@ fn sanitizer_flags() -> Vec<String> {
             println!("cargo::rustc-link-lib=dylib={library}");
         }
     }
-    vec![format!("-fsanitize={names}"), "-fno-sanitize-recover=all".to_owned(), "-O1".to_owned(), "-g".to_owned()]
+    vec![format!("-fsanitize={names}"), "-fno-sanitize-recover=all".to_owned(), "-O1".to_owned(), "-g1".to_owned()]
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

@@ -183,7 +183,10 @@ class Finder {
     };
     // Pairs each hit with those `step` layers before it.
     const auto pair_up = [&](u32 step, float half_width, float max_side_slope, auto take) {
-      const auto admit = [&](u32 last) { return (free_.x[last] != TAKEN) & (layer_of(last) + step + 1 < VELO_LAYERS); };
+      const auto admit = [&](u32 last) {
+        const bool has_room = layer_of(last) + step + 1 < VELO_LAYERS;
+        return has_room & (free_.x[last] != TAKEN);
+      };
       const auto plan = [&](auto last) {
         return near_hit(point_of(hits_, last), layer_of(last) + step, half_width, max_side_slope);
       };
@@ -197,8 +200,9 @@ class Finder {
       if constexpr (Cuts::GAPS) {
         const float across =
             query.across(hits_.x[middle], hits_.y[middle]) * (Cuts::MAX_SIDE_SLOPE / Cuts::GAP_SIDE_SLOPE);
-        if (fabsf(across) < hits_.z[middle] - query.hit.z && layer + 3 < VELO_LAYERS)
+        if (fabsf(across) < hits_.z[middle] - query.hit.z && layer + 3 < VELO_LAYERS) {
           add(last, middle, layer + 3, true);
+        }
       }
     });
     if constexpr (Cuts::GAPS) {
