@@ -43,6 +43,8 @@ pub enum FormatError {
     NotFacingTheBeam { offset: usize, sensor: usize },
     #[error("byte {offset}: sensor {sensor} is at z = {z} mm, far from its module at {module_z} mm")]
     FarFromModule { offset: usize, sensor: usize, z: f32, module_z: f32 },
+    #[error("byte {offset}: sensor {sensor} is at {axis} = {value} mm, but its like in other modules at {usual} mm")]
+    OutOfRow { offset: usize, sensor: usize, axis: char, value: f32, usual: f32 },
     #[error("byte {offset}: the mask of missing module pairs, {mask:#010X}, has bits beyond the 26 pairs")]
     BadModuleMask { offset: usize, mask: u32 },
     #[error("byte 0: {found:?} is not an LHCbID encoding; write `2019` or `run3`")]

@@ -105,3 +105,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn sensor_out_of_its_row_is_refused_but_an_open_half_is_not() {
+    let x_at = |sensor: usize| 6392 + 48 * sensor + 36;
+    let moved = |sensors: &[usize], by: f32| {
+        let mut bytes = Geometry::built_in().velo().to_bytes();
+        for at in sensors.iter().copied().map(x_at) {
+            let x = f32::from_le_bytes(bytes[at..at + 4].try_into().unwrap());
+            bytes[at..at + 4].copy_from_slice(&(x + by).to_le_bytes());
+        }
+        VeloGeometry::from_bytes(&bytes).map(drop).map_err(|error| error.to_string())
+    };
+    assert!(moved(&[48], 5.0).unwrap_err().starts_with(&format!("byte {}: sensor 48 is at x", x_at(48))));
+    assert_eq!(moved(&[48], 0.5), Ok(()));
+    assert_eq!(moved(&(0..208).filter(|sensor| sensor % 8 >= 4).collect::<Vec<_>>(), 27.0), Ok(()));
+}

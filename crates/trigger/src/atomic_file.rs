@@ -37,6 +37,9 @@ impl AtomicFile {
     /// Starts writing what will become `path`.
     pub fn create(path: &Path) -> Result<Self, Error> {
         let open = || {
+            if path.to_string_lossy().ends_with(std::path::is_separator) {
+                return Err(io::ErrorKind::IsADirectory.into());
+            }
             if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
                 return Ok((File::options().write(true).open(path)?, None));
             }

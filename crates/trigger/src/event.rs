@@ -24,15 +24,18 @@ pub(crate) struct RawEvent {
 pub(crate) struct Event<'a> {
     pub raw: &'a RawEvent,
     path: &'a Path,
-    /// `None` if the bank is missing or unreadable.
+    /// `None` if the bank is missing or unreadable, for the reason in `odin_error`.
     pub odin: Option<Odin>,
+    pub odin_error: Option<String>,
     pub velo: VeloBanks<'a>,
 }
 
 impl<'a> Event<'a> {
     pub fn new(plan: &'a Plan, raw: &'a RawEvent) -> Result<Self, Error> {
         let path = &plan.job.inputs[raw.input];
-        let mut event = Self { raw, path, odin: raw.banks.odin().ok(), velo: VeloBanks::default() };
+        let odin = raw.banks.odin();
+        let odin_error = odin.as_ref().err().map(|error| error.cause().to_string());
+        let mut event = Self { raw, path, odin: odin.ok(), odin_error, velo: VeloBanks::default() };
         if plan.velo.is_none() || event.odin.is_none() {
             return Ok(event);
         }

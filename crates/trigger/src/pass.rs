@@ -136,10 +136,14 @@ fn record(
     }
     results.summary.count(gathered, fault.is_some());
     if let Some(fault) = fault {
-        results.notices.push(Notice::Marked(format!("{event} is kept and marked: {fault}")));
+        let cause: &dyn std::fmt::Display = event.odin_error.as_ref().map_or(&fault, |cause| cause);
+        results.notices.push(Notice::Marked(format!("{event} is kept and marked: {cause}")));
     } else if plan.velo.is_some() && event.velo.is_absent() {
         results.oddities.no_velo.add(event, 1);
-    } else if plan.velo.is_some()
+    } else if event.velo.missing_sensors() != 0 {
+        results.oddities.missing_sensors.add(event, 1);
+    }
+    if plan.velo.is_some()
         && event.is_from_built_in_geometry()
         && plan.job.geometry.as_ref().is_some_and(|given| !given.is_built_in())
     {

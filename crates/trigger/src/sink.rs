@@ -1,5 +1,7 @@
 //! Takes the workers' results in the order of the input: counts them, writes them, and tells the observer.
 
+use std::path::PathBuf;
+
 use hadrix_event_model::{Fault, VeloHits, VeloTracks};
 
 use crate::event::RawEvent;
@@ -58,6 +60,7 @@ impl Oddity {
 #[derive(Default)]
 pub(crate) struct Oddities {
     pub no_velo: Oddity,
+    pub missing_sensors: Oddity,
     pub other_geometry: Oddity,
 }
 
@@ -104,6 +107,7 @@ impl<'a> Sink<'a> {
         self.dump.iter_mut().try_for_each(|file| file.write(&results.dump))?;
         self.summary.add(&results.summary);
         self.oddities.no_velo.merge(results.oddities.no_velo);
+        self.oddities.missing_sensors.merge(results.oddities.missing_sensors);
         self.oddities.other_geometry.merge(results.oddities.other_geometry);
         self.observer.progress(results.input_bytes);
 
@@ -124,14 +128,22 @@ impl<'a> Sink<'a> {
     }
 
     pub fn finish(mut self) -> Result<Finished, Error> {
-        let Oddities { no_velo, other_geometry } = self.oddities;
+        let Oddities { no_velo, missing_sensors, other_geometry } = self.oddities;
         let notices = [
             no_velo.notice("there are no VELO banks, so the lines saw no hits and no tracks"),
+            missing_sensors.notice("some VELO sensors sent no bank, so hits and tracks may be missing"),
             other_geometry.notice("simulated with the built-in geometry, but reconstructed with the one given"),
             (self.summary.events + self.summary.skipped == 0)
                 .then(|| Notice::Warning("the input holds no events".to_owned())),
         ];
         notices.iter().flatten().for_each(|notice| self.observer.notice(notice));
+        if self.summary.events != 0 {
+            let is_empty =
+                |path: &&PathBuf| path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() == 0);
+            let mut empty = Oddity::default();
+            self.plan.job.inputs.iter().filter(is_empty).for_each(|path| empty.add(path.display(), 1));
+            empty.notice("the file is empty").iter().for_each(|notice| self.observer.notice(notice));
+        }
         let mut files: Vec<AtomicFile> = self.output.into_iter().chain(self.dump).collect();
         files.iter_mut().try_for_each(AtomicFile::flush)?;
         for (line, name) in self.summary.lines.iter_mut().zip(self.plan.selector.lines().names()) {

@@ -13,6 +13,8 @@ const PITCH: [f32; 2] = [0.025, 0.25];
 const MATRIX_ELEMENT: [f32; 2] = [-1.001, 1.001];
 /// Less than half the distance between neighbouring modules.
 const MAX_SENSOR_DZ: f32 = 5.0;
+/// Several times any misalignment across the beam.
+const MAX_OUT_OF_ROW: f32 = 3.0;
 /// A matrix this far from a rotation moves the far end of a sensor by less than a tenth of a pixel.
 const ROTATION_TOLERANCE: f64 = 1e-4;
 /// The cosine of the largest angle between a sensor's normal and the beam.
@@ -37,6 +39,22 @@ impl VeloGeometry {
             let (z, module_z) = (transform[11], self.module_z[sensor / SENSORS_PER_MODULE]);
             if (z - module_z).abs() > MAX_SENSOR_DZ {
                 return Err(FormatError::FarFromModule { offset: element_at(sensor, 11), sensor, z, module_z });
+            }
+        }
+        self.check_rows(element_at)
+    }
+
+    /// The modules of one side are alike and stand in a row, also when the halves are open.
+    fn check_rows(&self, element_at: impl Fn(usize, usize) -> usize) -> Result<(), FormatError> {
+        const PERIOD: usize = 2 * SENSORS_PER_MODULE;
+        for (place, (element, axis)) in (0..PERIOD).flat_map(|place| [(place, (9, 'x')), (place, (10, 'y'))]) {
+            let row =
+                || self.transforms.iter().map(|transform| transform[element]).enumerate().skip(place).step_by(PERIOD);
+            let mut values: Vec<f32> = row().map(|(_, value)| value).collect();
+            values.sort_by(f32::total_cmp);
+            let usual = values[values.len() / 2];
+            if let Some((sensor, value)) = row().find(|(_, value)| (value - usual).abs() > MAX_OUT_OF_ROW) {
+                return Err(FormatError::OutOfRow { offset: element_at(sensor, element), sensor, axis, value, usual });
             }
         }
         Ok(())

@@ -178,7 +178,9 @@ impl Lowering<'_> {
                 quoted => format!("did you mean {quoted}, with the backticks?"),
             })
         } else {
-            nearest(name, ["true", "false", "pi"]).map(did_you_mean).or_else(|| choices("names", names))
+            // Any slip in so short a word as `pi` is more likely another name, such as `pt`.
+            let pi = name.eq_ignore_ascii_case("pi").then_some("pi");
+            pi.or_else(|| nearest(name, ["true", "false"])).map(did_you_mean).or_else(|| choices("names", names))
         };
         Error::new(ErrorKind::Name, ast.span(), format!("unknown name `{name}`")).with_optional_help(help)
     }

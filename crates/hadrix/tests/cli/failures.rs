@@ -112,3 +112,24 @@ fn without_a_compiler_auto_falls_back_and_devices_gives_the_remedy() {
         assert_mentions(&printed.err, &["NVRTC", "pip install"]);
     }
 }
+
+#[test]
+fn output_that_would_replace_other_data_or_mix_with_the_summary_is_refused() {
+    let folder = Folder::with_toys();
+    let truth = "truth/tracks/2000000001_1.bin";
+    let before = folder.read(truth);
+    for (option, cause) in [
+        (&*format!("--dump {truth}"), ".jsonl"),
+        ("-o out.root", ".mdf"),
+        ("-o new/", "directory"),
+        ("--dump -", "summary"),
+        ("-o /dev/stdout", "summary"),
+    ] {
+        assert_mentions(
+            &folder.run(&format!("trigger toy.mdf --device cpu {option}"), 1).err,
+            &["cannot write", cause],
+        );
+    }
+    assert_eq!(folder.read(truth), before);
+    assert!(["out.root", "new", "-"].iter().all(|name| !folder.path(name).exists()));
+}

@@ -57,5 +57,34 @@ fn truth_of_other_events_draws_a_warning_but_no_caveat() {
     let folder = Folder::with_toys();
     folder.run("simulate -o other.mdf --events 4 --seed 99", 0);
     let summary = folder.json("trigger other.mdf --truth truth --device cpu", 0);
-    assert_mentions(summary["warnings"][0].as_str().unwrap(), &["match nothing in truth"]);
+    assert_mentions(summary["warnings"][0].as_str().unwrap(), &["hits that the data lack", "4 events"]);
+}
+
+#[test]
+fn truth_that_was_overwritten_for_one_event_is_called_out() {
+    let folder = Folder::with_toys();
+    let command = "trigger toy.mdf --truth truth --device cpu";
+    assert_eq!(folder.run(command, 0).err, "");
+    folder.run("simulate -o other.mdf --events 1 --seed 9 --truth truth", 0);
+    let printed = folder.run(command, 0);
+    assert_mentions(&printed.err, &["1 event from run 2000000001, event 1 on"]);
+    assert_mentions(&printed.out, &["NOT TO BE TRUSTED"]);
+}
+
+#[test]
+fn missing_sensors_and_an_empty_file_among_others_draw_warnings() {
+    use hadrix::raw_layout::mdf;
+
+    let folder = Folder::with_toys();
+    let event = mdf::Reader::new(&folder.read("toy.mdf")[..]).next().unwrap().unwrap().unpack().unwrap();
+    let mut record = Vec::new();
+    let banks = event.banks().filter(|bank| bank.source_id != 100);
+    mdf::encode_record(&mut record, &event.header(), banks, mdf::WriteOptions::default()).unwrap();
+    folder.write("gap.mdf", record);
+    folder.write("nothing.mdf", "");
+    let printed = folder.run("trigger toy.mdf gap.mdf nothing.mdf --device cpu", 0);
+    assert_mentions(
+        &printed.err,
+        &["gap.mdf: run 2000000001, event 1 at byte 0: some VELO sensors", "nothing.mdf: the file is empty"],
+    );
 }

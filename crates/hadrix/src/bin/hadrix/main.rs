@@ -5,6 +5,7 @@ mod demo;
 mod devices;
 mod inspect;
 mod outcome;
+mod output;
 mod progress;
 mod simulate;
 mod trigger;

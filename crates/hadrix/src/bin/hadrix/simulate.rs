@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 use hadrix::detector::Geometry;
 use hadrix::simulation::{Settings, Simulator, TruthFolder, VeloFormat};
@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::compute::{Compute, DeviceChoice};
 use crate::outcome::{Outcome, count, grouped, say};
-use crate::progress;
+use crate::{output, progress};
 
 /// How many events each thread makes before they are written.
 const EVENTS_PER_TURN: u64 = 32;
@@ -71,11 +71,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     if args.compute.device == DeviceChoice::Cuda {
         say("note: the simulation runs on the CPU");
     }
-    ensure!(
-        args.output.extension().is_none_or(|extension| extension != "mep"),
-        "{}: only MDF can be written",
-        args.output.display()
-    );
+    output::check(&args.output, "mdf")?;
     let geometry = args.geometry.as_deref().map_or_else(|| Ok(Geometry::built_in()), Geometry::load)?;
     let velo_format = match args.velo_banks {
         BankFormat::SuperPixels => VeloFormat::SuperPixels,

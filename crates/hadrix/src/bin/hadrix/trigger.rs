@@ -15,8 +15,8 @@ use serde_json::{Map, Value, json};
 
 use crate::compute::{Compute, Ready, from_one_to};
 use crate::outcome::{Outcome, Warnings, count, grouped, table};
-use crate::progress;
 use crate::validation::Validation;
+use crate::{output, progress};
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum LayoutChoice {
@@ -97,16 +97,11 @@ impl Observer for Watcher {
 fn job(args: &Args) -> Result<Job> {
     let config =
         args.config.as_deref().map_or_else(|| Config::parse(DEFAULT_CONFIG, "the default lines"), Config::read)?;
-    for output in args.output.iter().chain(&args.dump) {
-        let name = output.display();
-        ensure!(
-            !args.config.iter().any(|config| same_file(output, config)),
-            "{name} is the configuration; choose another output"
-        );
-        ensure!(
-            output.extension().is_none_or(|extension| extension != "mep"),
-            "{name}: a MEP cannot hold reports; write MDF"
-        );
+    for (path, format) in [(&args.output, "mdf"), (&args.dump, "jsonl")] {
+        let Some(path) = path else { continue };
+        let is_config = args.config.iter().any(|config| same_file(path, config));
+        ensure!(!is_config, "{} is the configuration; choose another output", path.display());
+        output::check(path, format)?;
     }
     let mut job = Job::new(&args.inputs, config);
     job.geometry = args.geometry.as_deref().map(Geometry::load).transpose()?;

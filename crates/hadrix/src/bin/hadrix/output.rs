@@ -1,0 +1,44 @@
+//! Refuses output paths that would destroy data or mix two outputs.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+/// Endings of files that are of another format, or that a run reads: geometry, truth and configurations.
+const FOREIGN: [&str; 9] = ["mdf", "jsonl", "mep", "root", "csv", "parquet", "npy", "bin", "toml"];
+
+/// Whether `path` leads to the file or pipe that standard output or standard error goes to.
+#[cfg(unix)]
+fn is_a_standard_stream(path: &Path) -> bool {
+    use std::os::fd::{AsFd, BorrowedFd};
+    use std::os::unix::fs::{FileTypeExt, MetadataExt};
+
+    // A terminal or /dev/null can take both.
+    let Some(target) = path.metadata().ok().filter(|target| !target.file_type().is_char_device()) else { return false };
+    let is_target = |stream: BorrowedFd<'_>| {
+        let metadata = stream.try_clone_to_owned().and_then(|stream| std::fs::File::from(stream).metadata());
+        metadata.is_ok_and(|stream| (stream.dev(), stream.ino()) == (target.dev(), target.ino()))
+    };
+    is_target(std::io::stdout().as_fd()) || is_target(std::io::stderr().as_fd())
+}
+
+#[cfg(not(unix))]
+fn is_a_standard_stream(_: &Path) -> bool {
+    false
+}
+
+/// Checks the path for an output in the format whose usual ending is `format`.
+pub fn check(path: &Path, format: &str) -> Result<()> {
+    let name = path.display();
+    ensure!(
+        path != Path::new("-") && !is_a_standard_stream(path),
+        "cannot write {name}: the summary and the messages go there; name a file or a pipe of its own"
+    );
+    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    ensure!(
+        ending == format || !FOREIGN.contains(&&*ending),
+        "cannot write {name}: this output is {}; give it a name that ends in .{format}",
+        format.to_uppercase()
+    );
+    Ok(())
+}
