@@ -55,14 +55,26 @@ HX_DEVICE T square(T x) {
   return x * x;
 }
 
-// The part of a batch's array that starts at row `first`. Adding the row in 32 bits lets a GPU form an address in
-// one instruction, and keep no pointer in a register.
+// The part of a batch's array that starts at row `first`.
 template <class T>
-struct Part {
-  T* array;
-  u32 first;
+class Part {
+#ifdef __CUDACC__
+ public:
+  HX_DEVICE Part(T* array, u32 first) : array_(array), first_(first) {}
+  // Adding the row in 32 bits lets a GPU form an address in one instruction, and keep no pointer in a register.
+  HX_DEVICE T& operator[](u32 i) const { return array_[first_ + i]; }
 
-  HX_DEVICE T& operator[](u32 i) const { return array[first + i]; }
+ private:
+  T* array_;
+  u32 first_;
+#else
+ public:
+  Part(T* array, u32 first) : first_(array + first) {}
+  T& operator[](u32 i) const { return first_[i]; }
+
+ private:
+  T* first_;
+#endif
 };
 
 template <class To, class From>

@@ -120,9 +120,9 @@ class Clusters {
 
   // Banks normally come sorted. If not, sorts them and gives all the pixels of a repeated address to its first word.
   HX_DEVICE void put_in_order() const {
-    bool disorder = false;
-    for (u32 i = block_.thread() + 1; i < count_; i += block_.size()) disorder |= address(i - 1) >= address(i);
-    if (!block_.any(disorder)) return;
+    u32 disorder = 0;
+    for (u32 i = block_.thread() + 1; i < count_; i += block_.size()) disorder += address(i - 1) >= address(i);
+    if (!block_.any(disorder != 0)) return;
     sort(block_, &words_[0], count_);
     for_each(block_, 0, count_, [&](u32 i) {
       u32 merged = 0;
