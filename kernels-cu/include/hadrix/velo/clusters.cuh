@@ -1,8 +1,8 @@
 // Joins super-pixels into clusters: sets of pixels of one sensor that touch at an edge or a corner.
 //
 // The fired pixels of a super-pixel form one connected piece, or two if an empty row lies between them. Pieces
-// are the nodes of a union-find forest, linked without locks as in Jaiganesh and Burtscher's ECL-CC (2018). A
-// root always goes under the lower root, so a cluster's root is its first piece whatever the order of threads.
+// are the nodes of a union-find forest, linked without locks by compare-and-swap. A root always goes under the lower
+// root, so a cluster's root is its lowest node whatever the order of threads.
 #pragma once
 #include "hadrix/velo/banks.cuh"
 
