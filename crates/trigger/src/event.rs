@@ -24,19 +24,17 @@ pub(crate) struct RawEvent {
 pub(crate) struct Event<'a> {
     pub raw: &'a RawEvent,
     path: &'a Path,
-    /// `None` if the bank is missing or unreadable, for the reason in `odin_error`.
-    pub odin: Option<Odin>,
-    pub odin_error: Option<String>,
+    /// Its ODIN bank, or why that is missing or unreadable.
+    pub odin: Result<Odin, String>,
     pub velo: VeloBanks<'a>,
 }
 
 impl<'a> Event<'a> {
     pub fn new(plan: &'a Plan, raw: &'a RawEvent) -> Result<Self, Error> {
         let path = &plan.job.inputs[raw.input];
-        let odin = raw.banks.odin();
-        let odin_error = odin.as_ref().err().map(|error| error.cause().to_string());
-        let mut event = Self { raw, path, odin: odin.ok(), odin_error, velo: VeloBanks::default() };
-        if plan.velo.is_none() || event.odin.is_none() {
+        let odin = raw.banks.odin().map_err(|error| error.cause().to_string());
+        let mut event = Self { raw, path, odin, velo: VeloBanks::default() };
+        if plan.velo.is_none() || event.odin.is_err() {
             return Ok(event);
         }
         event.velo = VeloBanks::of(raw.banks.banks()).map_err(|cause| event.error(cause))?;
@@ -50,7 +48,7 @@ impl<'a> Event<'a> {
 
     /// Its ODIN bank, or zeros.
     pub fn odin(&self) -> Odin {
-        self.odin.unwrap_or_default()
+        self.odin.as_ref().copied().unwrap_or_default()
     }
 
     pub fn is_from_built_in_geometry(&self) -> bool {
@@ -59,7 +57,7 @@ impl<'a> Event<'a> {
 
     /// The status word with which it goes to the device.
     pub fn status(&self) -> u32 {
-        if self.odin.is_some() { self.velo.status() } else { Fault::status(FAULT_ODIN, 0) }
+        if self.odin.is_ok() { self.velo.status() } else { Fault::status(FAULT_ODIN, 0) }
     }
 
     pub fn error(&self, cause: impl fmt::Display) -> Error {
@@ -71,9 +69,9 @@ impl<'a> Event<'a> {
 impl fmt::Display for Event<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: ", self.path.display())?;
-        match self.odin {
-            Some(odin) => write!(f, "run {}, event {}", odin.run, odin.event)?,
-            None => write!(f, "the event")?,
+        match &self.odin {
+            Ok(odin) => write!(f, "run {}, event {}", odin.run, odin.event)?,
+            Err(_) => write!(f, "the event")?,
         }
         write!(f, " at byte {}", self.raw.banks.offset())
     }

@@ -136,7 +136,7 @@ fn record(
     }
     results.summary.count(gathered, fault.is_some());
     if let Some(fault) = fault {
-        let cause: &dyn std::fmt::Display = event.odin_error.as_ref().map_or(&fault, |cause| cause);
+        let cause: &dyn std::fmt::Display = event.odin.as_ref().err().map_or(&fault, |cause| cause);
         results.notices.push(Notice::Marked(format!("{event} is kept and marked: {cause}")));
     } else if plan.velo.is_some() && event.velo.is_absent() {
         results.oddities.no_velo.add(event, 1);

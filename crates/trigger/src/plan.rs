@@ -14,10 +14,9 @@ pub(crate) struct Plan {
     pub job: Job,
     pub device: Device,
     pub selector: Selector,
-    /// `None` if neither the lines nor the outputs need the VELO.
-    pub velo: Option<Velo>,
-    /// How far they need it reconstructed. Repetitions go as far as the first pass, so that the same events are marked.
-    pub depth: Option<Depth>,
+    /// The VELO's kernels and how far to run them, unless neither the lines nor the outputs need the VELO.
+    /// Repetitions go as far as the first pass, so that the same events are marked.
+    pub velo: Option<(Velo, Depth)>,
     /// The kernels of each of the job's extensions that the lines need.
     pub extensions: Vec<Option<Module>>,
     /// Whether hits and tracks are read back for the dump or the observer.
@@ -65,8 +64,8 @@ impl Plan {
             let selector = Selector::new(&device, lines);
             (velo.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))), selector)
         });
-        let (velo, selector) = (velo.transpose()?, selector?);
-        Ok(Self { velo, selector, extensions, job, device, depth, reads_back, odin_fields })
+        let (velo, selector) = (velo.transpose()?.zip(depth), selector?);
+        Ok(Self { velo, selector, extensions, job, device, reads_back, odin_fields })
     }
 
     pub fn line_count(&self) -> usize {

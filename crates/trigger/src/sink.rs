@@ -127,7 +127,7 @@ impl<'a> Sink<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Result<Finished, Error> {
+    pub fn finish(self) -> Result<Finished, Error> {
         let Oddities { no_velo, missing_sensors, other_geometry } = self.oddities;
         let notices = [
             no_velo.notice("there are no VELO banks, so the lines saw no hits and no tracks"),
@@ -146,9 +146,6 @@ impl<'a> Sink<'a> {
         }
         let mut files: Vec<AtomicFile> = self.output.into_iter().chain(self.dump).collect();
         files.iter_mut().try_for_each(AtomicFile::flush)?;
-        for (line, name) in self.summary.lines.iter_mut().zip(self.plan.selector.lines().names()) {
-            name.clone_into(&mut line.name);
-        }
         Ok(Finished { summary: self.summary, events: self.kept, files })
     }
 }

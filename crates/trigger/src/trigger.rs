@@ -67,13 +67,13 @@ impl Trigger {
         let Finished { mut summary, events, files } = pass::run(&self.plan, &mut self.workers, observer)?;
         summary.seconds = start.elapsed().as_secs_f64();
         if let Some(times) = self.plan.job.repeat {
-            let mut repeated = repeat::run(&self.plan, &mut self.workers, &events, times)?;
-            for (line, once) in repeated.lines.iter_mut().zip(summary.lines) {
-                line.name = once.name;
-            }
+            let repeated = repeat::run(&self.plan, &mut self.workers, &events, times)?;
             // Reports that overflow their format are found on the host, which the repetitions leave out.
             let marked = repeated.marked.max(summary.marked * times);
             summary = Summary { marked, skipped: summary.skipped, written: summary.written, ..repeated };
+        }
+        for (line, name) in summary.lines.iter_mut().zip(self.plan.selector.lines().names()) {
+            name.clone_into(&mut line.name);
         }
         files.into_iter().try_for_each(AtomicFile::commit)?;
         Ok(summary)

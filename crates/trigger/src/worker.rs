@@ -108,8 +108,8 @@ impl Worker {
             for (column, values) in buffers.odin.iter_mut().zip(&host.odin) {
                 stream.upload(column, values.as_ref().map_or(&[], |values| &values[..events]))?;
             }
-            if let (Some(velo), Some(velo_buffers), Some(depth)) = (&plan.velo, &mut buffers.velo, plan.depth) {
-                velo.enqueue(stream, &host.velo, velo_buffers, batch, depth)?;
+            if let (Some((velo, depth)), Some(velo_buffers)) = (&plan.velo, &mut buffers.velo) {
+                velo.enqueue(stream, &host.velo, velo_buffers, batch, *depth)?;
                 let input = FillInput {
                     batch,
                     events: events as u32,

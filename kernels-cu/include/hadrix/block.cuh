@@ -1,4 +1,4 @@
-// The block primitives. They, lanes.cuh and search.cuh are the only place where the GPU and the host differ.
+// The block primitives. With base.cuh, lanes.cuh and search.cuh, they hold what differs between the GPU and the host.
 //
 // A kernel is a function template, made launchable on both targets by HX_KERNEL:
 //
@@ -48,8 +48,8 @@ HX_DEVICE u32 sum(Block block, u32 value) {
   return total;
 }
 
-template <class Block, class Array, class T>
-HX_DEVICE void fill(Block block, Array&& values, u32 count, T value) {
+template <class Block, class T>
+HX_DEVICE void fill(Block block, T* values, u32 count, T value) {
   for (u32 i = block.thread(); i < count; i += block.size()) values[i] = value;
   block.sync();
 }

@@ -18,6 +18,8 @@ shared_constants! {
     /// The length of an event's table of where each bin starts, with the end and padding.
     pub const VELO_BIN_TABLE: u32 = VELO_LAYERS * VELO_PHI_BINS + 2;
 
+    /// From this version on a bank serves two sensors, has no count word, and may be left out.
+    pub const VELO_FIRST_PAIR_VERSION: u32 = 4;
     /// The most VELO banks in an event.
     pub const VELO_MAX_BANKS: u32 = 1024;
     /// The most super-pixel or cluster words in an event.

@@ -39,11 +39,6 @@ impl Record {
         Some(u32_at(&self.bytes, header::CHECKSUM_AT)).filter(|&stored| stored != 0)
     }
 
-    /// Whether the body is stored compressed.
-    pub fn is_compressed(&self) -> bool {
-        self.level() != 0
-    }
-
     /// Verifies the checksum, decompresses the body and checks the framing of every bank.
     ///
     /// A plain body is not copied. A failure here does not affect the [`Reader`](super::Reader).

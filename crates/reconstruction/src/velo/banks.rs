@@ -2,7 +2,7 @@
 
 use hadrix_event_model::Fault;
 use hadrix_event_model::device::batch::{FAULT_VELO_MIXED_VERSIONS, FAULT_VELO_TOO_MUCH_DATA};
-use hadrix_event_model::device::velo::{VELO_MAX_BANKS, VELO_MAX_WORDS, VELO_SENSORS};
+use hadrix_event_model::device::velo::{VELO_FIRST_PAIR_VERSION, VELO_MAX_BANKS, VELO_MAX_WORDS, VELO_SENSORS};
 use hadrix_raw_layout::{Bank, BankType, SourceRule, SubDetector};
 
 use crate::Error;
@@ -11,9 +11,6 @@ use crate::Error;
 /// the first that an event has is used.
 const DECODABLE: [(BankType, std::ops::RangeInclusive<u8>, &str); 3] =
     [(BankType::VP, 2..=4, "2, 3, 4"), (BankType::VP_RETINA_CLUSTER, 2..=4, "2, 3, 4"), (BankType::VELO, 4..=4, "4")];
-
-/// From this version on a bank serves two sensors, and may be left out.
-const FIRST_PAIR_VERSION: u8 = 4;
 
 /// The most payload that one event gives the decoder. Each bank may have a count word.
 pub(super) const MAX_PAYLOAD_BYTES: usize = 4 * (VELO_MAX_WORDS + VELO_MAX_BANKS) as usize;
@@ -73,7 +70,7 @@ impl<'a> VeloBanks<'a> {
     /// How many sensors sent no bank, in the versions in which each sends one even when it has no hits.
     pub fn missing_sensors(&self) -> usize {
         match self.format {
-            Some((_, version)) if version < FIRST_PAIR_VERSION => {
+            Some((_, version)) if u32::from(version) < VELO_FIRST_PAIR_VERSION => {
                 (VELO_SENSORS as usize).saturating_sub(self.banks.len())
             }
             _ => 0,

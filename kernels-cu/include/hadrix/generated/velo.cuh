@@ -17,6 +17,8 @@ constexpr u32 VELO_LAYERS = 26u;
 constexpr u32 VELO_PHI_BINS = 128u;
 // The length of an event's table of where each bin starts, with the end and padding.
 constexpr u32 VELO_BIN_TABLE = 3330u;
+// From this version on a bank serves two sensors, has no count word, and may be left out.
+constexpr u32 VELO_FIRST_PAIR_VERSION = 4u;
 // The most VELO banks in an event.
 constexpr u32 VELO_MAX_BANKS = 1024u;
 // The most super-pixel or cluster words in an event.

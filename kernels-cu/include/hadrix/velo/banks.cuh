@@ -14,9 +14,6 @@ struct BankTable {
   u16 source_ids[VELO_SENSORS];
 };
 
-// From this version on a bank serves two sensors and has no count word.
-constexpr u32 FIRST_PAIR_VERSION = 4;
-
 // Collective: fills the table, leaving each bank's number of words in `starts`, and marks the event for any bank
 // that cannot be read.
 template <class Block, class Banks>
@@ -24,7 +21,7 @@ HX_DEVICE void list_banks(Block block, const VeloDecodeArgs& args, const Banks& 
   for (u32 i = block.thread(); i < VELO_SENSORS; i += block.size()) table.claimed[i] = 0;
   fill(block, table.starts, VELO_SENSORS + 1, 0u);
 
-  const bool pairs = args.raw.version >= FIRST_PAIR_VERSION;
+  const bool pairs = args.raw.version >= VELO_FIRST_PAIR_VERSION;
   for (u32 bank = block.thread(); bank < banks.bank_count(); bank += block.size()) {
     const u32 type = banks.type(bank), source_id = banks.source_id(bank);
     if (type != args.bank_type) {
@@ -72,7 +69,7 @@ struct SuperPixel {
   // hardly faster for it, and would be wrong wherever the bit is.
   HX_DEVICE static u32 from_word(u32 word, u32 sensor, u32 version, bool& valid) {
     if ((word & 0xFF) == 0) return EMPTY;
-    const bool pairs = version >= FIRST_PAIR_VERSION;
+    const bool pairs = version >= VELO_FIRST_PAIR_VERSION;
     // Without pairs, the eight bits above the column are zero.
     const u32 column = word >> 14 & (pairs ? 0x1FF : 0x1FFFF);
     valid = column < VELO_COLUMNS / 2;
@@ -96,7 +93,7 @@ struct RetinaCluster {
   // Sets `valid` to false for a word that names no pixel.
   HX_DEVICE static u32 from_word(u32 word, u32 sensor, u32 version, bool& valid) {
     if (word == 0) return EMPTY;
-    if (version >= FIRST_PAIR_VERSION) sensor += word >> 22 & 1;
+    if (version >= VELO_FIRST_PAIR_VERSION) sensor += word >> 22 & 1;
     const u32 place =
         version >= FIRST_QUARTERS_VERSION ? (word >> 10 & 0xFFF) << 12 | (word & 0x3FF) << 1 : word & 0xFFFFFF;
     valid = RetinaCluster{place}.column() < VELO_COLUMNS;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use hadrix::event_model::device::velo::VELO_ID_ROW_FRACTION;
 use hadrix::event_model::{IdEncoding, LhcbId};
 use hadrix::simulation::{Particle, TrackChecker, TrackReport, TruthFolder};
 use hadrix::trigger::EventResult;
@@ -16,7 +17,7 @@ const SUSPICIOUS_GHOST_RATE: f64 = 0.5;
 /// The share of an event's true hits that may be missing from its clusters.
 const MAX_MISSING_HITS: f64 = 0.05;
 /// The bits of a VELO ID that name the pixel in any encoding.
-const PIXEL_BITS: u32 = (1 << 26) - 1;
+const PIXEL_BITS: u32 = VELO_ID_ROW_FRACTION - 1;
 
 /// Whether the event has the hits that these particles are said to have left.
 fn fits(particles: &[Particle], hits: &[LhcbId]) -> bool {
