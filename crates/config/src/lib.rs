@@ -1,0 +1,1 @@
+//! TOML files with errors that point at the line.

@@ -1,0 +1,1 @@
+//! A model tree flattened to four count-led arrays and a function table.

@@ -1,0 +1,1 @@
+//! Minimisation with limits, Hesse, Minos, profile scans and contours.

@@ -1,0 +1,1 @@
+//! Figures of a fit as SVG, PNG and terminal text.

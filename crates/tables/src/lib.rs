@@ -1,0 +1,1 @@
+//! Columns of numbers and text, from and to table files.
