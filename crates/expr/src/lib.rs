@@ -55,7 +55,7 @@ mod kernels;
 mod lower;
 mod math;
 mod program;
-mod suggest;
+pub mod suggest;
 pub mod syntax;
 mod unit;
 

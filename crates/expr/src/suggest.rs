@@ -7,7 +7,7 @@ const LONGEST_COMPARED: usize = 256;
 const LONGEST_LIST: usize = 24;
 
 /// The candidate closest to `typed`, if any is close. Case only breaks ties.
-pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if typed.len() > LONGEST_COMPARED {
         return None;
     }
@@ -24,12 +24,12 @@ pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a 
 }
 
 /// Advice to write `meant`.
-pub(crate) fn did_you_mean(meant: &str) -> String {
+pub fn did_you_mean(meant: &str) -> String {
     format!("did you mean `{meant}`?")
 }
 
 /// A sentence that lists what there is to choose from, unless there is nothing.
-pub(crate) fn choices<'a>(what: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+pub fn choices<'a>(what: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
     let mut names = names.into_iter();
     let listed: Vec<&str> = names.by_ref().take(LONGEST_LIST).collect();
     let rest = match names.count() {
@@ -37,4 +37,10 @@ pub(crate) fn choices<'a>(what: &str, names: impl IntoIterator<Item = &'a str>) 
         more => format!(" and {more} more"),
     };
     (!listed.is_empty()).then(|| format!("the {what} are {}{rest}", listed.join(", ")))
+}
+
+/// Advice on a name that is not among `names`: the [`nearest`] if one is near, and otherwise the [`choices`].
+pub fn advice<'a>(typed: &str, what: &str, names: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let names: Vec<&str> = names.into_iter().collect();
+    nearest(typed, names.iter().copied()).map(did_you_mean).or_else(|| choices(what, names))
 }

@@ -1,1 +1,27 @@
 //! Outputs that appear whole or not at all.
+//!
+//! Write to an [`AtomicFile`], and [`commit`](AtomicFile::commit) it when all is well. Ask [`same_file`] first
+//! whether the output would replace an input. This crate knows no file format.
+//!
+//! ```
+//! use std::io::Write;
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("result.txt");
+//! let mut file = hadrix_files::AtomicFile::create(&path)?;
+//! writeln!(file, "mass = {}", 3096.9)?;
+//! assert!(!path.exists());
+//! file.commit()?;
+//! assert_eq!(std::fs::read_to_string(&path)?, "mass = 3096.9\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod atomic;
+mod error;
+mod identity;
+
+pub use atomic::AtomicFile;
+pub use error::Error;
+pub use identity::same_file;

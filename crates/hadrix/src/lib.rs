@@ -18,6 +18,8 @@ pub use hadrix_detector as detector;
 pub use hadrix_event_model as event_model;
 #[cfg(feature = "expr")]
 pub use hadrix_expr as expr;
+#[cfg(feature = "files")]
+pub use hadrix_files as files;
 #[cfg(feature = "raw-layout")]
 pub use hadrix_raw_layout as raw_layout;
 #[cfg(feature = "reconstruction")]

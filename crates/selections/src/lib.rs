@@ -22,7 +22,6 @@
 
 mod catalog;
 mod config;
-mod diagnostic;
 mod gathered;
 mod generate;
 mod interpret;
@@ -31,7 +30,7 @@ mod selector;
 
 pub use catalog::{Catalog, ColumnInfo, ColumnType, ContainerData, ContainerKind, EventData, Views};
 pub use config::Config;
-pub use diagnostic::ConfigError;
 pub use gathered::{Candidate, Gathered, SelectedObject};
+pub use hadrix_config::Error as ConfigError;
 pub use lines::Lines;
 pub use selector::{SelectError, Selector, SelectorBuffers};

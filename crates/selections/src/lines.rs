@@ -1,10 +1,9 @@
 //! Checks a configuration against a catalog, and turns its lines into expression graphs.
 
+use hadrix_expr::suggest::advice;
 use hadrix_expr::{Graph, Node, Scope, Unit, Value};
 
 use crate::catalog::EVENTS;
-use crate::config::Text;
-use crate::diagnostic::{File, suggest};
 use crate::{Catalog, ColumnInfo, ColumnType, Config, ConfigError};
 
 /// The lines on one container, or on events. They share a graph, so what they have in common is computed once.
@@ -58,16 +57,6 @@ impl Scope for Variables<'_> {
     }
 }
 
-/// Points at the place in the file of an error in an expression. Where escapes hide that, it points at all of it.
-fn locate(file: &File, text: &Text, error: &hadrix_expr::Error, help: Option<&str>) -> ConfigError {
-    let start = file.text.get(text.span.start + 1..text.span.end).and_then(|quoted| quoted.find(&text.value));
-    let span = match start.map(|start| text.span.start + 1 + start) {
-        Some(start) => start + error.span().start..start + error.span().end,
-        None => text.span.clone(),
-    };
-    file.error(span, &error.to_string(), help.or(error.help()))
-}
-
 impl Lines {
     /// # Errors
     /// At the first unknown container or variable, or other fault in an expression.
@@ -79,7 +68,8 @@ impl Lines {
             if container.is_none() && line.on.value != EVENTS {
                 let known = [EVENTS].into_iter().chain(catalog.containers.iter().map(|kind| kind.name.as_str()));
                 let message = format!("there is no container called `{}`", line.on.value);
-                return Err(config.file.error(line.on.span.clone(), &message, Some(&suggest(&line.on.value, known))));
+                let help = advice(&line.on.value, "containers", known);
+                return Err(config.file.error(line.on.span.clone(), &message, help.as_deref()));
             }
             let at = groups.iter().position(|group| group.container == container).unwrap_or_else(|| {
                 groups.push(Group { container, graph: Graph::new(), lines: Vec::new(), outputs: Vec::new() });
@@ -104,7 +94,12 @@ impl Lines {
                         .iter()
                         .find(|kind| kind.columns.iter().any(|column| Some(&*column.name) == name));
                     let help = owner.map(|kind| format!("this is a variable of lines with on = \"{}\"", kind.name));
-                    locate(&config.file, &line.select, &error, help.as_deref())
+                    config.file.error_in(
+                        &line.select,
+                        error.span(),
+                        &error.to_string(),
+                        help.as_deref().or(error.help()),
+                    )
                 })?;
             groups[at].lines.push(index);
             groups[at].outputs.push(decision);
@@ -117,7 +112,7 @@ impl Lines {
                 for part in &catalog.containers[index].views.parts_from {
                     let missing = format!("`{}` needs the container `{part}`", catalog.containers[index].name);
                     pending
-                        .push(catalog.find(part).ok_or_else(|| ConfigError::whole_file(&config.file.name, missing))?);
+                        .push(catalog.find(part).ok_or_else(|| ConfigError::whole_file(config.file.name(), missing))?);
                 }
             }
         }

@@ -73,6 +73,12 @@ impl From<hadrix_reconstruction::Error> for Error {
     }
 }
 
+impl From<hadrix_files::Error> for Error {
+    fn from(error: hadrix_files::Error) -> Self {
+        Self::File { action: "write", path: error.path, cause: error.cause }
+    }
+}
+
 impl From<SelectError> for Error {
     fn from(error: SelectError) -> Self {
         match error {

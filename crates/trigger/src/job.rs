@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use hadrix_detector::Geometry;
+use hadrix_files::same_file;
 use hadrix_raw_layout::layout::Layout;
 use hadrix_selections::Config;
 
-use crate::{Error, Extension, same_file};
+use crate::{Error, Extension};
 
 /// The inputs, outputs and settings of a run. On one device, the results depend on neither `layout`, `batch` nor
 /// `threads`.

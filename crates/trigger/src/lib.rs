@@ -24,7 +24,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod atomic_file;
 mod batch;
 mod dump;
 mod error;
@@ -44,7 +43,6 @@ mod turns;
 mod variables;
 mod worker;
 
-pub use atomic_file::{AtomicFile, same_file};
 pub use error::Error;
 pub use extension::{Extension, FillInput, Filler};
 pub use job::Job;

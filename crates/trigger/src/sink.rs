@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use hadrix_event_model::{Fault, VeloHits, VeloTracks};
+use hadrix_files::AtomicFile;
 
 use crate::event::RawEvent;
 use crate::plan::Plan;
-use crate::{AtomicFile, Error, EventResult, Notice, Observer, Summary};
+use crate::{Error, EventResult, Notice, Observer, Summary};
 
 /// The most input that a repeated run keeps in memory.
 const MAX_KEPT_BYTES: usize = 4 << 30;
@@ -103,8 +104,8 @@ impl<'a> Sink<'a> {
         (0..results.events.len())
             .try_for_each(|index| self.observer.event(&results.event(index)))
             .map_err(Error::Observer)?;
-        self.output.iter_mut().try_for_each(|file| file.write(&results.records))?;
-        self.dump.iter_mut().try_for_each(|file| file.write(&results.dump))?;
+        self.output.iter_mut().try_for_each(|file| file.append(&results.records))?;
+        self.dump.iter_mut().try_for_each(|file| file.append(&results.dump))?;
         self.summary.add(&results.summary);
         self.oddities.no_velo.merge(results.oddities.no_velo);
         self.oddities.missing_sensors.merge(results.oddities.missing_sensors);
@@ -145,7 +146,7 @@ impl<'a> Sink<'a> {
             empty.notice("the file is empty").iter().for_each(|notice| self.observer.notice(notice));
         }
         let mut files: Vec<AtomicFile> = self.output.into_iter().chain(self.dump).collect();
-        files.iter_mut().try_for_each(AtomicFile::flush)?;
+        files.iter_mut().try_for_each(AtomicFile::sync)?;
         Ok(Finished { summary: self.summary, events: self.kept, files })
     }
 }

@@ -2,12 +2,13 @@
 
 use std::time::Instant;
 
+use hadrix_files::AtomicFile;
 use hadrix_runtime::{Arena, Device};
 
 use crate::plan::Plan;
 use crate::sink::Finished;
 use crate::worker::{Buffers, Worker};
-use crate::{AtomicFile, Error, Job, Observer, Summary, pass, repeat};
+use crate::{Error, Job, Observer, Summary, pass, repeat};
 
 /// Few enough events that a core's cache holds their hits from one kernel to the next.
 const CPU_BATCH: usize = 8;

@@ -20,7 +20,7 @@ fn typo_is_located_and_the_nearest_name_suggested() {
     assert_refused(&selecting("'sqr(momentum) > 1'"), &["lines.toml:3:11", "`sqrt`"]);
     assert_refused(&selecting("'momentum > 1 Gev'"), &["lines.toml:3:24", "`GeV`"]);
     assert_refused("[lines.A]\non = 'Track'\nselect = 'true'", &["lines.toml:2:6", "did you mean `tracks`?"]);
-    assert_refused("[lines.A]\non = 'jets'\nselect = 'true'", &["`events`, `tracks`, `rings`, `vertices`"]);
+    assert_refused("[lines.A]\non = 'jets'\nselect = 'true'", &["events, tracks, rings, vertices"]);
 }
 
 #[test]
@@ -29,8 +29,7 @@ fn typo_is_located_in_every_kind_of_string() {
     assert_refused(&selecting("'''\n  muon and\n  momentun > 1'''").replace('\n', "\r\n"), &["lines.toml:5:3"]);
     assert_refused("\u{FEFF}lines.A = { on = 'tracks', select = 'moun' }", &["lines.toml:1:38"]);
     assert_refused(&selecting("'1 µm > 0 and moun'"), &["lines.toml:3:24"]);
-    // Escapes hide the exact place, so the whole string is marked.
-    assert_refused(&selecting(r#""muon and\tmoun""#), &["lines.toml:3:10", "`muon`"]);
+    assert_refused(&selecting(r#""muon and\tmoun""#), &["lines.toml:3:21", "`muon`"]);
 }
 
 #[test]

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 use hadrix::detector::Geometry;
+use hadrix::files::AtomicFile;
 use hadrix::simulation::{Settings, Simulator, TruthFolder, VeloFormat};
-use hadrix::trigger::AtomicFile;
 use serde_json::json;
 
 use crate::compute::{Compute, DeviceChoice};
@@ -98,7 +98,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
                 |numbers| std::thread::Builder::new().spawn_scoped(scope, move || make(simulator, truth, numbers));
             for thread in turns.by_ref().take(threads).map(start).collect::<Vec<_>>() {
                 let (records, more) = thread?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-                file.write(&records)?;
+                file.append(&records)?;
                 (bytes, clusters) = (bytes + records.len() as u64, clusters + more);
                 bar.inc(EVENTS_PER_TURN);
             }

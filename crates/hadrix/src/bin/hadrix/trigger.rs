@@ -7,9 +7,10 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use hadrix::detector::Geometry;
 use hadrix::event_model::IdEncoding;
+use hadrix::files::same_file;
 use hadrix::raw_layout::layout::Layout;
 use hadrix::selections::Config;
-use hadrix::trigger::{DEFAULT_CONFIG, EventResult, Job, Notice, Observer, ObserverError, Summary, same_file};
+use hadrix::trigger::{DEFAULT_CONFIG, EventResult, Job, Notice, Observer, ObserverError, Summary};
 use indicatif::ProgressBar;
 use serde_json::{Map, Value, json};
 

@@ -7,30 +7,18 @@ use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
 use crate::Error;
+use crate::identity::resolve;
 
 /// Writes under a temporary name, and takes its real one on [`commit`](Self::commit). Dropped before that, it
 /// leaves nothing. A pipe or a device, such as `/dev/null`, is written directly.
+///
+/// As a [`Write`], it gives I/O errors that hold an [`Error`], and so name the path too.
 #[derive(Debug)]
 pub struct AtomicFile {
     path: PathBuf,
     writer: BufWriter<File>,
     /// The temporary file, and the one that it will replace.
     rename: Option<(TempPath, PathBuf)>,
-}
-
-/// The file that `path` names once links are followed, whether or not it exists yet.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    fs::canonicalize(path).or_else(|_| {
-        let path = std::path::absolute(path)?;
-        let (folder, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidFilename)?;
-        Ok(fs::canonicalize(folder)?.join(name))
-    })
-}
-
-/// Whether writing one of the two paths would replace the other.
-pub fn same_file(a: &Path, b: &Path) -> bool {
-    let special = fs::metadata(a).is_ok_and(|metadata| !metadata.is_file());
-    !special && matches!((resolve(a), resolve(b)), (Ok(a), Ok(b)) if a == b)
 }
 
 impl AtomicFile {
@@ -50,30 +38,40 @@ impl AtomicFile {
                 tempfile::Builder::new().prefix(".hadrix-").suffix(".part").make_in(folder, create)?.into_parts();
             Ok((file, Some((temporary, target))))
         };
-        let (file, rename) = open().map_err(Error::file("write", path))?;
+        let (file, rename) = open().map_err(Error::at(path))?;
         Ok(Self { path: path.to_owned(), writer: BufWriter::new(file), rename })
     }
 
-    /// Appends bytes.
-    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.writer.write_all(bytes).map_err(Error::file("write", &self.path))
+    /// Appends all of `bytes`.
+    pub fn append(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.writer.write_all(bytes).map_err(Error::at(&self.path))
     }
 
     /// Sends what was written to the disk, without naming the file yet. After this, little can fail, so call it on
     /// each of several files before committing any.
-    pub fn flush(&mut self) -> Result<(), Error> {
-        self.writer.flush().map_err(Error::file("write", &self.path))?;
+    pub fn sync(&mut self) -> Result<(), Error> {
+        self.writer.flush().map_err(Error::at(&self.path))?;
         if self.rename.is_some() {
             // Some file systems report a full disk only now.
-            self.writer.get_ref().sync_data().map_err(Error::file("write", &self.path))?;
+            self.writer.get_ref().sync_data().map_err(Error::at(&self.path))?;
         }
         Ok(())
     }
 
     /// Finishes the file and gives it its name.
     pub fn commit(mut self) -> Result<(), Error> {
-        self.flush()?;
+        self.sync()?;
         let Some((temporary, target)) = self.rename else { return Ok(()) };
-        temporary.persist(target).map_err(|failure| Error::file("write", &self.path)(failure.error))
+        temporary.persist(target).map_err(|failure| Error::at(&self.path)(failure.error))
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(self.writer.write(bytes).map_err(Error::at(&self.path))?)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(self.writer.flush().map_err(Error::at(&self.path))?)
     }
 }
