@@ -1,0 +1,93 @@
+//! Decides whether a point or a comma is a decimal mark, or sets off thousands.
+//!
+//! `1,25`, `0,125` and `1234,567` can only have decimals, and so prove what the comma means. `1,250` proves nothing.
+
+/// The mark in a number.
+#[derive(Clone, Copy, Debug)]
+struct Mark {
+    is_comma: bool,
+    is_proof: bool,
+}
+
+impl Mark {
+    fn of(number: &[u8]) -> Option<Self> {
+        let at = number.iter().position(|byte| matches!(byte, b'.' | b','))?;
+        let first = number.iter().position(u8::is_ascii_digit).filter(|&first| first < at);
+        let decimals = number[at + 1..].trim_ascii_end();
+        let could_group = first.is_some_and(|first| at - first <= 3 && number[first] != b'0')
+            && decimals.len() == 3
+            && decimals.iter().all(u8::is_ascii_digit);
+        Some(Self { is_comma: number[at] == b',', is_proof: !could_group })
+    }
+}
+
+/// Which marks some numbers prove to be decimal.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Proof {
+    point: bool,
+    comma: bool,
+}
+
+impl Proof {
+    pub fn add(&mut self, number: &[u8]) {
+        if let Some(Mark { is_comma, is_proof: true }) = Mark::of(number) {
+            *(if is_comma { &mut self.comma } else { &mut self.point }) = true;
+        }
+    }
+}
+
+/// A cell that cannot be read, and why.
+#[derive(Clone, Debug)]
+pub(super) struct BadCell {
+    pub row: usize,
+    pub cell: Vec<u8>,
+    pub problem: &'static str,
+}
+
+/// The marks in one column of one file.
+#[derive(Debug, Default)]
+pub(super) struct Marks {
+    /// The first row and cell with each.
+    point: Option<(usize, Vec<u8>)>,
+    comma: Option<(usize, Vec<u8>)>,
+    proof: Proof,
+}
+
+impl Marks {
+    /// For a number that is known to have no comma.
+    #[inline]
+    pub fn add_without_comma(&mut self, row: usize, number: &[u8]) {
+        if !self.proof.point && number.iter().any(|byte| !matches!(byte, b'0'..=b'9' | b'-')) {
+            self.add(row, number);
+        }
+    }
+
+    pub fn add(&mut self, row: usize, number: &[u8]) {
+        let Some(mark) = Mark::of(number) else { return };
+        let first = if mark.is_comma { &mut self.comma } else { &mut self.point };
+        first.get_or_insert_with(|| (row, number.to_vec()));
+        self.proof.add(number);
+    }
+
+    /// Whether the column has decimal commas, given what the file's other columns prove.
+    pub fn settle(self, file: Proof) -> Result<bool, BadCell> {
+        let ((row, cell), problem) = match (self.point, self.comma) {
+            (Some(point), Some(comma)) if point.0 < comma.0 => {
+                (comma, "has a comma, but other numbers of the column have a point; use one decimal mark, and no other")
+            }
+            (Some(point), Some(_)) => {
+                (point, "has a point, but other numbers of the column have a comma; use one decimal mark, and no other")
+            }
+            (Some(point), None) if !self.proof.point && file.comma => (
+                point,
+                "is ambiguous: the file has decimal commas, so the point may set off thousands; save it without such marks",
+            ),
+            (None, Some(comma)) if !self.proof.comma && (file.point || !file.comma) => (
+                comma,
+                "is ambiguous: the comma may be a decimal mark or set off thousands; save the file with decimal points only",
+            ),
+            (_, comma) => return Ok(comma.is_some()),
+        };
+        Err(BadCell { row, cell, problem })
+    }
+}

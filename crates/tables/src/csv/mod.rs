@@ -1,0 +1,22 @@
+//! CSV and its relatives.
+//!
+//! `split` cuts a line into cells, and `lines` feeds it a stream. `layout` tries each separator on the start of a file
+//! to find the header. `file` then checks every row and hands it to a `Collector`, which has a `builder` for each
+//! needed column.
+
+mod builder;
+mod collector;
+mod decimal;
+mod file;
+mod formula;
+mod layout;
+mod lines;
+mod notes;
+mod sample;
+mod split;
+mod value;
+mod write;
+
+pub(crate) use collector::{Collector, OnBadColumn};
+pub(crate) use file::CsvFile;
+pub(crate) use write::{check, write};
