@@ -1,0 +1,260 @@
+//! The settings, and the operations that a user starts.
+
+use crate::curvature::measure;
+use crate::descent::{Descent, Purpose};
+use crate::hesse::{Verdict, judge, limit_near};
+use crate::kinks::WIDE_TOLERANCE;
+use crate::model::Model;
+use crate::problem::{Halt, Landscape, Outcome, Point, Problem, Quality};
+use crate::profile::Profiler;
+use crate::{Contour, Error, Interval, Minimum, Objective, Order, Parameter, ProfilePoint, Stop, Vector};
+
+/// Where the Hessian that guides each step comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// [`Newton`](Self::Newton) if the objective gives its Hessian, else [`VariableMetric`](Self::VariableMetric).
+    #[default]
+    Auto,
+    /// Measures the Hessian at the start and at the end, and in between updates it from the gradients.
+    VariableMetric,
+    /// Measures the Hessian at every point, by differences if the objective does not give it. An objective that
+    /// is not [smooth](Objective::is_smooth) gets the variable metric instead.
+    Newton,
+}
+
+/// The parameters and the settings. It keeps no results, so one minimizer serves any number of fits.
+#[derive(Clone, Debug)]
+pub struct Minimizer {
+    parameters: Vec<Parameter>,
+    method: Method,
+    rise: f64,
+    tolerance: Option<f64>,
+    max_calls: Option<usize>,
+}
+
+impl Minimizer {
+    /// A minimizer for a negative log-likelihood of these parameters.
+    pub fn new(parameters: Vec<Parameter>) -> Self {
+        Self { parameters, method: Method::Auto, rise: 0.5, tolerance: None, max_calls: None }
+    }
+
+    /// Chooses the method.
+    #[must_use]
+    pub fn method(self, method: Method) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Sets the rise of the objective that marks one standard error: 0.5, the default, for a negative
+    /// log-likelihood, and 1 for a chi-square.
+    #[must_use]
+    pub fn rise(self, rise: f64) -> Self {
+        Self { rise, ..self }
+    }
+
+    /// Sets the largest [`edm`](Minimum::edm) that counts as converged. The default is `1e-5` times the rise,
+    /// which is 0.003 standard errors.
+    #[must_use]
+    pub fn tolerance(self, edm: f64) -> Self {
+        Self { tolerance: Some(edm), ..self }
+    }
+
+    /// Limits the calls of the objective for one minimisation with its covariance, and for each point of a
+    /// profile, interval or contour. The default pays for `500 + 20 n` steps with `n` parameters.
+    #[must_use]
+    pub fn max_calls(self, calls: usize) -> Self {
+        Self { max_calls: Some(calls), ..self }
+    }
+
+    /// Searches for a minimum from the parameters' starts, and finds the covariance there.
+    ///
+    /// # Errors
+    /// If the settings or the start are invalid, or the objective fails. A search that does not converge is no
+    /// error: check [`Minimum::is_valid`].
+    pub fn minimize<O: Objective>(&self, objective: &mut O) -> Result<Minimum, Error<O::Error>> {
+        let start: Vec<_> = self.parameters.iter().map(|parameter| parameter.start).collect();
+        let mut problem = self.problem(objective, &start)?;
+        let mut descent = Descent::new(first_point(&mut problem, &start)?, Purpose::Errors);
+        problem.call_limit = self.call_limit(&problem);
+        let outcome = descent.run(&mut problem).and_then(|stop| {
+            if descent.point.quality < Quality::Accurate && problem.len() > 0 || stop == Stop::Unbounded {
+                return Ok((stop, None));
+            }
+            let verdict = judge(&mut problem, &descent.point, stop != Stop::InvalidRegion)?;
+            // Noise along a flat direction looks like a distant minimum that no step can reach.
+            if stop == Stop::NoProgress && !verdict.undetermined.is_empty() && verdict.edm <= problem.tolerance {
+                descent.edm = verdict.edm;
+                return Ok((Stop::Converged, Some(verdict)));
+            }
+            Ok((stop, Some(verdict)))
+        });
+        report(problem, descent.point, descent.edm, outcome)
+    }
+
+    /// Finds the covariance and the distance to the minimum at the point `at`, without moving.
+    ///
+    /// # Errors
+    /// If the settings or the point are invalid, or the objective fails.
+    pub fn hesse<O: Objective>(&self, objective: &mut O, at: &[f64]) -> Result<Minimum, Error<O::Error>> {
+        let mut problem = self.problem(objective, at)?;
+        let mut point = first_point(&mut problem, at)?;
+        let mut edm = f64::INFINITY;
+        let mut assess = || {
+            // The rough pass finds the scales, by which the accurate one measures the noise.
+            if !(measure(&mut problem, &mut point, Quality::Rough)?
+                && measure(&mut problem, &mut point, Quality::Accurate)?)
+            {
+                return Ok((Stop::InvalidRegion, None));
+            }
+            problem.rescale(&point, f64::INFINITY);
+            edm = Model::new(&problem, &point).edm();
+            let tolerance = if problem.smooth { problem.tolerance } else { WIDE_TOLERANCE * problem.rise };
+            let near = edm <= tolerance.max(1e-3 * problem.rise);
+            let verdict = judge(&mut problem, &point, near)?;
+            edm = verdict.edm;
+            Ok((if edm <= tolerance { Stop::Converged } else { Stop::NotAtMinimum }, Some(verdict)))
+        };
+        let outcome = assess();
+        report(problem, point, edm, outcome)
+    }
+
+    /// Finds where the objective, minimised over all other parameters, is the [rise](Self::rise) above `minimum`.
+    ///
+    /// # Errors
+    /// If `parameter` or `minimum` does not belong to this minimizer, or the objective fails.
+    pub fn minos<O: Objective>(
+        &self,
+        objective: &mut O,
+        minimum: &Minimum,
+        parameter: usize,
+    ) -> Result<Interval, Error<O::Error>> {
+        self.profiler(objective, minimum, &[parameter])?.interval().map_err(Error::Objective)
+    }
+
+    /// Minimises over all other parameters at each of `values`, and returns the results in that order.
+    ///
+    /// # Errors
+    /// As for [`minos`](Self::minos), and if a value is outside the parameter's limits.
+    pub fn profile<O: Objective>(
+        &self,
+        objective: &mut O,
+        minimum: &Minimum,
+        parameter: usize,
+        values: &[f64],
+    ) -> Result<Vec<ProfilePoint>, Error<O::Error>> {
+        let mut profiler = self.profiler(objective, minimum, &[parameter])?;
+        let scanned @ Parameter { name, low, high, .. } = &self.parameters[parameter];
+        if let Some(&value) = values.iter().find(|&&value| !scanned.allows(value)) {
+            return Err(Error::ScanOutsideLimits { name: name.clone(), value, low: *low, high: *high });
+        }
+        profiler.scan(values).map_err(Error::Objective)
+    }
+
+    /// Finds about `points` points at which the objective, minimised over all other parameters, is `rise` above
+    /// `minimum`. For a negative log-likelihood, a rise of 1.148 covers 68.3%.
+    ///
+    /// The points lie on rays from the minimum, so a part of the region that is hidden behind a bend is cut off.
+    /// Where a limit cuts the region, they follow the limit and include the corners.
+    ///
+    /// # Errors
+    /// As for [`minos`](Self::minos), and for equal parameters, an invalid rise or fewer than three points.
+    pub fn contour<O: Objective>(
+        &self,
+        objective: &mut O,
+        minimum: &Minimum,
+        parameters: [usize; 2],
+        rise: f64,
+        points: usize,
+    ) -> Result<Contour, Error<O::Error>> {
+        let mut profiler = self.profiler(objective, minimum, &parameters)?;
+        if parameters[0] == parameters[1] {
+            return Err(Error::RepeatedParameter { name: self.parameters[parameters[0]].name.clone() });
+        }
+        if points < 3 {
+            return Err(Error::TooFewPoints { points });
+        }
+        profiler.problem.tolerance = profiler.problem.tolerance.min(1e-4 * positive("rise", rise)?);
+        profiler.contour(rise, points).map_err(Error::Objective)
+    }
+
+    /// Checks the settings and the point that a search is to start from.
+    fn problem<'a, O: Objective>(&self, objective: &'a mut O, at: &[f64]) -> Result<Problem<'a, O>, Error<O::Error>> {
+        if at.len() != self.parameters.len() {
+            return Err(Error::WrongLength { found: at.len(), expected: self.parameters.len() });
+        }
+        self.parameters.iter().zip(at).try_for_each(|(parameter, &at)| parameter.check(at))?;
+        let rise = positive("rise", self.rise)?;
+        let tolerance = positive("tolerance", self.tolerance.unwrap_or(1e-5 * rise))?;
+        let mut problem = Problem::new(objective, &self.parameters, rise, tolerance);
+        problem.newton = problem.smooth
+            && (self.method == Method::Newton || self.method == Method::Auto && problem.order == Order::Hessian);
+        Ok(problem)
+    }
+
+    fn call_limit<O: Objective>(&self, problem: &Problem<O>) -> usize {
+        let n = problem.len();
+        let (gradient, hessian) = match problem.order {
+            Order::Gradient | Order::Hessian if problem.smooth => (1, n + 1),
+            _ => (2 * n + 1, n * n + n + 1),
+        };
+        let step = if problem.newton && problem.order < Order::Hessian { hessian } else { gradient };
+        self.max_calls.unwrap_or((500 + 20 * n) * step + 20 * hessian)
+    }
+
+    fn profiler<'a, O: Objective>(
+        &self,
+        objective: &'a mut O,
+        minimum: &'a Minimum,
+        pinned: &[usize],
+    ) -> Result<Profiler<'a, O>, Error<O::Error>> {
+        let count = self.parameters.len();
+        if let Some(&index) = pinned.iter().find(|&&index| index >= count) {
+            return Err(Error::NoSuchParameter { index, count });
+        }
+        let Landscape { point, scale, noise } = &minimum.landscape;
+        let mut problem = self.problem(objective, point.x.as_slice())?;
+        (problem.scale, problem.noise) = (scale.clone(), *noise);
+        Ok(Profiler { max_calls: self.call_limit(&problem), problem, minimum: point, pinned: pinned.to_vec() })
+    }
+}
+
+fn positive<E>(setting: &'static str, value: f64) -> Result<f64, Error<E>> {
+    if value > 0.0 && value.is_finite() { Ok(value) } else { Err(Error::InvalidSetting { setting, value }) }
+}
+
+fn first_point<O: Objective>(problem: &mut Problem<O>, at: &[f64]) -> Result<Point, Error<O::Error>> {
+    match problem.evaluate(Vector::from_column_slice(at), problem.useful_order()) {
+        Ok(Some(point)) => Ok(point),
+        Err(Halt::Objective(error)) => Err(Error::Objective(error)),
+        Ok(None) | Err(Halt::CallLimit) => Err(Error::InvalidStart),
+    }
+}
+
+fn report<O: Objective>(
+    problem: Problem<O>,
+    point: Point,
+    edm: f64,
+    outcome: Outcome<(Stop, Option<Verdict>), O>,
+) -> Result<Minimum, Error<O::Error>> {
+    let (stop, verdict) = match outcome {
+        Ok(outcome) => outcome,
+        Err(Halt::CallLimit) => (Stop::CallLimit, None),
+        Err(Halt::Objective(error)) => return Err(Error::Objective(error)),
+    };
+    let Verdict { at_limit, undetermined, covariance, .. } = verdict.unwrap_or_else(|| {
+        let at_limit = (0..problem.len()).map(|i| limit_near(&problem, &point.x, i, 0.0)).collect();
+        Verdict { at_limit, undetermined: Vec::new(), covariance: None, edm }
+    });
+    Ok(Minimum {
+        x: point.x.as_slice().to_vec(),
+        value: point.value,
+        edm,
+        stop,
+        at_limit,
+        positive_definite: covariance.is_some(),
+        covariance,
+        undetermined,
+        calls: problem.calls,
+        landscape: Landscape { point, scale: problem.scale, noise: problem.noise },
+    })
+}
