@@ -2,6 +2,7 @@
 
 use super::decimal::{BadCell, Marks, Proof};
 use super::formula::without_guard;
+use super::notes::Oddity;
 use super::split::Cell;
 use super::value::{Value, ordinary};
 use crate::Column;
@@ -34,7 +35,7 @@ pub(super) struct Builder {
     kind: Option<Kind>,
     votes: Votes,
     numbers: Vec<f64>,
-    marks: Marks,
+    pub marks: Marks,
     not_numbers: Option<BadCell>,
     booleans: Vec<bool>,
     not_booleans: Option<BadCell>,
@@ -142,12 +143,12 @@ impl Builder {
         objection.map_or(Ok(()), Err)
     }
 
-    /// Checks the decimal marks of the file that has ended, and says whether they were commas.
-    pub fn end_file(&mut self, proof: Proof) -> Result<bool, BadCell> {
+    /// Checks the decimal marks of the file that has ended, and says what the user should know of them.
+    pub fn end_file(&mut self, proof: Proof) -> Result<Option<Oddity>, BadCell> {
         match std::mem::take(&mut self.marks).settle(proof) {
             Err(bad) if self.kind.is_none() => {
                 self.not_numbers.get_or_insert(bad);
-                Ok(false)
+                Ok(None)
             }
             settled => settled,
         }

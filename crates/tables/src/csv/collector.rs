@@ -1,9 +1,11 @@
 //! Gathers the needed columns of any number of files into a table.
 
+use std::collections::BTreeSet;
+
 use super::builder::Builder;
 use super::decimal::{BadCell, Proof};
 use super::lines::Line;
-use super::notes::{Notes, Oddity};
+use super::notes::Notes;
 use super::value::decode;
 use crate::dictionary::Dictionary;
 use crate::error::abridged;
@@ -39,12 +41,12 @@ impl Collector {
         self.for_each(|column, builder| builder.push(row, line.cell(indices[column]), quotes_mean_text))
     }
 
-    pub(super) fn end_file(&mut self, name: &str, proof: Proof) -> Result<(), Error> {
-        let mut has_commas = false;
-        self.for_each(|_, builder| builder.end_file(proof).map(|commas| has_commas |= commas))?;
-        if has_commas {
-            self.notes.add(Oddity::DecimalCommas, name, None);
-        }
+    pub(super) fn end_file(&mut self, name: &str, mut proof: Proof) -> Result<(), Error> {
+        let builders = self.columns.iter().filter_map(|(_, builder)| builder.as_ref());
+        builders.for_each(|builder| proof.absorb(&builder.marks));
+        let mut oddities = BTreeSet::new();
+        self.for_each(|_, builder| builder.end_file(proof).map(|oddity| oddities.extend(oddity)))?;
+        oddities.into_iter().for_each(|oddity| self.notes.add(oddity, name, None));
         Ok(())
     }
 

@@ -2,6 +2,9 @@
 //!
 //! `1,25`, `0,125` and `1234,567` can only have decimals, and so prove what the comma means. `1,250` proves nothing.
 
+use super::notes::Oddity;
+use super::split::Separator;
+
 /// The mark in a number.
 #[derive(Clone, Copy, Debug)]
 struct Mark {
@@ -26,9 +29,21 @@ impl Mark {
 pub(super) struct Proof {
     point: bool,
     comma: bool,
+    /// These hint at decimal commas.
+    has_semicolons: bool,
 }
 
 impl Proof {
+    pub fn new(separator: Separator) -> Self {
+        Self { has_semicolons: separator == Separator::Byte(b';'), ..Self::default() }
+    }
+
+    /// Adds what a whole column proves.
+    pub fn absorb(&mut self, column: &Marks) {
+        self.point |= column.proof.point;
+        self.comma |= column.proof.comma;
+    }
+
     pub fn add(&mut self, number: &[u8]) {
         if let Some(Mark { is_comma, is_proof: true }) = Mark::of(number) {
             *(if is_comma { &mut self.comma } else { &mut self.point }) = true;
@@ -69,8 +84,8 @@ impl Marks {
         self.proof.add(number);
     }
 
-    /// Whether the column has decimal commas, given what the file's other columns prove.
-    pub fn settle(self, file: Proof) -> Result<bool, BadCell> {
+    /// Checks the column's marks against what the whole file proves, and says what the user should know of them.
+    pub fn settle(self, file: Proof) -> Result<Option<Oddity>, BadCell> {
         let ((row, cell), problem) = match (self.point, self.comma) {
             (Some(point), Some(comma)) if point.0 < comma.0 => {
                 (comma, "has a comma, but other numbers of the column have a point; use one decimal mark, and no other")
@@ -86,7 +101,8 @@ impl Marks {
                 comma,
                 "is ambiguous: the comma may be a decimal mark or set off thousands; save the file with decimal points only",
             ),
-            (_, comma) => return Ok(comma.is_some()),
+            (Some(_), None) if file.has_semicolons && !file.point => return Ok(Some(Oddity::DoubtfulPoints)),
+            (_, comma) => return Ok(comma.map(|_| Oddity::DecimalCommas)),
         };
         Err(BadCell { row, cell, problem })
     }

@@ -1,11 +1,11 @@
 //! Reads the rows of one file, and checks each against the header.
 
+use super::checks;
 use super::collector::Collector;
 use super::layout::Layout;
-use super::lines::{Line, Lines};
+use super::lines::Lines;
 use super::notes::Oddity;
-use super::split::{Separator, Splitter};
-use super::value::decode;
+use super::split::Splitter;
 use crate::Error;
 use crate::input::{Input, Stream};
 
@@ -50,13 +50,16 @@ impl CsvFile {
             } else if line.text() == layout.header.1 {
                 note(Oddity::RepeatedHeader);
             } else if line.extent.is_comment {
-                check_comment(layout, &line).map_err(refuse)?;
+                checks::comment(layout, &splitter, &line).map_err(refuse)?;
                 note(Oddity::Comment);
-            } else if line.cells().all(|cell| cell.bytes.is_empty() && (!cell.is_quoted || line.width() > 1)) {
-                // A lone `""` is how pandas writes a missing value in a table of one column.
+            } else if line.cells().all(|cell| cell.bytes.is_empty() && !cell.is_quoted) {
+                // Quotes make a row: `""` is how pandas writes a missing value in a table of one column.
                 note(Oddity::EmptyRow);
             } else {
-                check_width(layout, &line).map_err(refuse)?;
+                checks::width(layout, &line).map_err(refuse)?;
+                if checks::is_summary(layout, &line).map_err(refuse)? {
+                    note(Oddity::Summary);
+                }
                 if line.extent.breaks != 0 {
                     note(Oddity::BrokenCell);
                 }
@@ -71,44 +74,4 @@ impl CsvFile {
         }
         collector.end_file(&name, layout.proof)
     }
-}
-
-/// Refuses the commented header of a second file, if that has the same columns in another order.
-fn check_comment(layout: &Layout, comment: &Line<'_>) -> Result<(), String> {
-    if !layout.is_commented {
-        return Ok(());
-    }
-    let text = decode(comment.text());
-    let words = text.split(['#', ' ', '\t', ',', ';', '|']).filter(|word| !word.is_empty());
-    let is_name = |word: &str| layout.names.iter().any(|name| name == word);
-    if words.clone().count() == layout.names.len() && words.clone().ne(&layout.names) && words.clone().all(is_name) {
-        return Err("this header has the columns in another order than the first; keep the two files apart".to_owned());
-    }
-    Ok(())
-}
-
-fn check_width(layout: &Layout, row: &Line<'_>) -> Result<(), String> {
-    let (cells, names) = (row.width(), layout.names.len());
-    if cells == names {
-        return Ok(());
-    }
-    let may_have_decimal_comma = || {
-        let is_digits = |bytes: &[u8]| !bytes.is_empty() && bytes.iter().all(u8::is_ascii_digit);
-        let is_whole = |bytes: &[u8]| is_digits(bytes.strip_prefix(b"-").unwrap_or(bytes));
-        layout.separator == Separator::Byte(b',')
-            && row.cells().zip(row.cells().skip(1)).any(|(left, right)| is_whole(left.bytes) && is_digits(right.bytes))
-    };
-    let help = if cells < names {
-        "is the row cut off, or is it no row at all?"
-    } else if row.cells().skip(names).all(|cell| cell.bytes.is_empty())
-        && (cells == layout.width || !may_have_decimal_comma())
-    {
-        return Ok(());
-    } else if may_have_decimal_comma() {
-        "if numbers have commas in them, the file must quote them or use another separator"
-    } else {
-        "a cell that holds the separator must be in quotes"
-    };
-    let plural = if cells == 1 { "" } else { "s" };
-    Err(format!("it has {cells} cell{plural}, but the header on line {} has {names}; {help}", layout.header.0))
 }

@@ -67,6 +67,7 @@ impl Lines {
         (self.at, self.number) = (self.at + bytes, number);
     }
 
+    #[inline]
     pub fn next(&mut self, splitter: &Splitter) -> Result<Option<Line<'_>>, Error> {
         let extent = loop {
             let ahead = &self.buffer[self.at..];

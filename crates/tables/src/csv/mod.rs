@@ -1,10 +1,11 @@
 //! CSV and its relatives.
 //!
 //! `split` cuts a line into cells, and `lines` feeds it a stream. `layout` tries each separator on the start of a file
-//! to find the header. `file` then checks every row and hands it to a `Collector`, which has a `builder` for each
-//! needed column.
+//! to find the header. `file` then puts every row through the `checks` and hands it to the `collector`, which has a
+//! `builder` for each needed column.
 
 mod builder;
+mod checks;
 mod collector;
 mod decimal;
 mod file;

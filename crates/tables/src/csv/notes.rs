@@ -1,6 +1,6 @@
 //! What was odd about the files, told once however often it happened.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Oddity {
     Title,
     CommentedHeader,
@@ -10,7 +10,9 @@ pub(super) enum Oddity {
     BrokenCell,
     NoLineEnd,
     NoRows,
+    Summary,
     DecimalCommas,
+    DoubtfulPoints,
 }
 
 impl Oddity {
@@ -24,6 +26,8 @@ impl Oddity {
             Self::BrokenCell => "a quoted cell takes in the next line",
             Self::NoLineEnd => "the last line has no line end; check that the file is not cut off",
             Self::NoRows => "there is a header but no rows",
+            Self::Summary => "read as an event like any other, though it may sum up the other rows",
+            Self::DoubtfulPoints => "points as in 1.234 are read as decimal marks, and not as marks between thousands",
             Self::DecimalCommas => "commas in numbers are read as decimal marks",
         }
     }

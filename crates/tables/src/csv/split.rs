@@ -43,6 +43,7 @@ pub(super) struct Span {
 }
 
 impl Span {
+    #[inline]
     pub fn of<'a>(&self, line: &'a [u8]) -> Cell<'a> {
         let bytes = &line[self.range.clone()];
         Cell { bytes: if self.is_quoted { bytes } else { bytes.trim_ascii_end() }, is_quoted: self.is_quoted }
@@ -88,6 +89,7 @@ impl Splitter {
 
     /// Finds the cells of the line that `bytes` starts with. A comment has none. `is_all` says that the file ends
     /// where `bytes` does.
+    #[inline(always)]
     pub fn split(&self, bytes: &[u8], is_all: bool, cells: &mut Vec<Span>) -> Result<Extent, Stop> {
         cells.clear();
         // Files that were joined bring their byte-order marks along.
@@ -110,6 +112,7 @@ impl Splitter {
     }
 
     /// Returns the end of the last cell, and the number of line ends inside quotes.
+    #[inline(always)]
     fn cells(&self, bytes: &[u8], mut at: usize, is_all: bool, cells: &mut Vec<Span>) -> Result<(usize, u64), Stop> {
         let mut breaks = 0;
         loop {

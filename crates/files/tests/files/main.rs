@@ -1,0 +1,4 @@
+//! Outputs, as the file system shows them.
+
+mod atomic;
+mod identity;

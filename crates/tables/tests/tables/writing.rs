@@ -1,0 +1,59 @@
+//! Building tables, and what their files look like.
+
+use hadrix_tables::{Table, check_writable};
+
+use crate::common::*;
+
+fn written(table: &Table, name: &str) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    table.write(folder.path().join(name)).unwrap();
+    std::fs::read_to_string(folder.path().join(name)).unwrap()
+}
+
+#[test]
+fn column_of_the_wrong_length_or_a_repeated_name_is_refused() {
+    let table = Table::new().with("x", vec![1.0, 2.0]).unwrap();
+    assert_refused(table.clone().with("y", vec![1.0]), &["`y` has 1", "2 rows"]);
+    assert_refused(table.clone().with_text("x", ["a", "b"]), &["already", "`x`"]);
+    assert_refused(Table::new().with("x", Vec::new()).unwrap().with("y", vec![1.0]), &["0 rows"]);
+    assert_eq!(table.place(1), "row 1");
+}
+
+#[test]
+fn numbers_have_the_fewest_digits_and_only_text_has_quotes() {
+    let table = read("x,ok,my tag\n0.10,true,a\n-3.0,False,\"b,\"\"\"\n,true,+-\n").unwrap();
+    assert_eq!(written(&table, "a.CSV"), "x,ok,\"my tag\"\n0.1,true,\"a\"\n-3,false,\"b,\"\"\"\nNaN,true,\"+-\"\n");
+    assert!(written(&table, "a.tsv").contains("\n0.1\ttrue\t\"a\"\n"));
+}
+
+#[test]
+fn text_stays_text_and_is_no_formula() {
+    let (odd, digits) = (["=1+1", "@a", "-cmd|x", "'=b", "#c", " d "], ["007", "1", "2", "NA", "", "1e3"]);
+    let table = Table::new().with_text("=a", odd).unwrap().with_text("b", digits).unwrap();
+    let text = written(&table.with("x", vec![0.5; 6]).unwrap(), "a.csv");
+    assert!(text.lines().all(|line| !line[1..].starts_with(['=', '@', '-'])), "{text}");
+    let table = read(text).unwrap();
+    assert_eq!((texts(&table, "=a"), texts(&table, "b")), (odd.to_vec(), digits.to_vec()));
+}
+
+#[test]
+fn row_of_empty_texts_is_kept() {
+    let table = Table::new().with_text("a", ["x", ""]).unwrap().with_text("b", ["y", ""]).unwrap();
+    assert_eq!(texts(&read(written(&table, "a.csv")).unwrap(), "b"), ["y", ""]);
+}
+
+#[test]
+fn what_would_not_read_back_is_refused_and_leaves_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    let named = |name: &str| Table::new().with(name, vec![1.0]).unwrap();
+    for name in ["a.root", "a.gz", "csv"] {
+        assert_refused(check_writable(name), &[name, ".csv, .csv.gz, .tsv"]);
+        assert_refused(named("x").write(path(name)), &[name, ".csv, .csv.gz, .tsv"]);
+    }
+    for table in [Table::new(), named(""), named("x "), named("1"), named("a\0")] {
+        assert_refused(table.write(path("a.csv")), &["cannot write", "a.csv"]);
+    }
+    assert_refused(named("x").write(path("absent/a.csv")), &["cannot write", "absent/a.csv"]);
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
+}
