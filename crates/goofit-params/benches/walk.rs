@@ -1,11 +1,12 @@
 //! Times one event's evaluation with cursors against GooFit's older scheme of index arrays.
 //!
-//! Both schemes call through function pointers, check their bounds and share the arithmetic.
+//! All schemes call through function pointers, check their bounds and share the arithmetic.
 //! `cargo bench -p hadrix-goofit-params` evaluates 1000 events an iteration, so µs read as ns per event.
 
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput};
+use hadrix_goofit_params::{Container, Cursor, Node, Variable};
 
 const EVENTS: usize = 1000;
 const NORMALISATION: f64 = 0.75;
@@ -30,39 +31,89 @@ fn exponential(x: f64, rate: f64, origin: f64) -> f64 {
     (-rate * (x - origin)).exp()
 }
 
-/// Values are stored in visit order, and every function moves the cursors.
-mod cursors {
-    use hadrix_goofit_params::{Container, Counts, Node, Variable, Walk};
+/// `functions` are those of a Gaussian, an exponential and a sum.
+fn node<F: Copy>(model: &Model, functions: [F; 3]) -> Node<F> {
+    let [gaussian, exponential, sum] = functions.map(Node::new);
+    let node = match model {
+        Model::Gaussian(variables) => gaussian.parameters(variables.map(Variable)).observables([0]),
+        Model::Exponential(rate) => exponential.parameters([Variable(*rate)]).constants([ORIGIN]).observables([0]),
+        Model::Sum(terms) => sum
+            .parameters(terms.iter().map(|term| Variable(term.0)))
+            .children(terms.iter().map(|term| node(&term.1, functions))),
+    };
+    node.normalisations(1)
+}
 
-    use super::{Model, NORMALISATION, ORIGIN};
-
-    pub struct Function(fn(&mut Walk<'_, Function>, &[f64]) -> f64);
-
-    /// With `KNOWN`, functions state their counts; without it, they read them.
-    pub fn flatten<const KNOWN: bool>(model: &Model) -> Container<Function> {
-        let metric = Node::new(Function(|_, _| 0.0));
-        let mut container = Container::flatten(node::<KNOWN>(model), metric, |variable| super::value(variable.0))
+/// The metric is never called: the time is that of the density alone.
+fn flatten<F: Copy>(model: &Model, functions: [F; 3]) -> Container<F> {
+    let mut container =
+        Container::flatten(node(model, functions), Node::new(functions[0]), |variable| value(variable.0))
             .expect("the models are within the limits");
-        for function in 0..container.functions().len() - 1 {
-            container.set_normalisation(function, 0, NORMALISATION);
-        }
-        container
+    for function in 0..container.functions().len() - 1 {
+        container.set_normalisation(function, 0, NORMALISATION);
+    }
+    container
+}
+
+/// Functions index the four arrays themselves and read no count that they know, as GooFit's do.
+mod bare {
+    use hadrix_goofit_params::{Container, Cursor};
+
+    #[derive(Clone, Copy)]
+    pub struct Function(fn(&Container<Function>, &mut Cursor, &[f64]) -> f64);
+
+    pub const FUNCTIONS: [Function; 3] = [Function(gaussian), Function(exponential), Function(sum)];
+
+    pub fn call(arrays: &Container<Function>, at: &mut Cursor, event: &[f64]) -> f64 {
+        arrays.normalisations()[at.normalisation as usize + 1]
+            * arrays.functions()[at.function as usize].0(arrays, at, event)
     }
 
-    fn node<const KNOWN: bool>(model: &Model) -> Node<Function> {
-        let node = match model {
-            Model::Gaussian(variables) => {
-                Node::new(Function(gaussian::<KNOWN>)).parameters(variables.map(Variable)).observables([0])
-            }
-            Model::Exponential(rate) => Node::new(Function(exponential::<KNOWN>))
-                .parameters([Variable(*rate)])
-                .constants([ORIGIN])
-                .observables([0]),
-            Model::Sum(terms) => Node::new(Function(sum::<KNOWN>))
-                .parameters(terms.iter().map(|term| Variable(term.0)))
-                .children(terms.iter().map(|term| node::<KNOWN>(&term.1))),
-        };
-        node.normalisations(1)
+    fn advance(at: &mut Cursor, parameters: u32, constants: u32, observables: u32) {
+        at.function += 1;
+        at.parameter += parameters + 1;
+        at.constant += constants + 1;
+        at.observable += observables + 1;
+        at.normalisation += 2;
+    }
+
+    fn observable(arrays: &Container<Function>, at: &Cursor, event: &[f64]) -> f64 {
+        event[arrays.observables()[at.observable as usize + 1] as u32 as usize]
+    }
+
+    fn gaussian(arrays: &Container<Function>, at: &mut Cursor, event: &[f64]) -> f64 {
+        let x = observable(arrays, at, event);
+        let [mean, sigma] = [1, 2].map(|index| arrays.parameters()[at.parameter as usize + index]);
+        advance(at, 2, 0, 1);
+        super::gaussian(x, mean, sigma)
+    }
+
+    fn exponential(arrays: &Container<Function>, at: &mut Cursor, event: &[f64]) -> f64 {
+        let x = observable(arrays, at, event);
+        let (rate, origin) =
+            (arrays.parameters()[at.parameter as usize + 1], arrays.constants()[at.constant as usize + 1]);
+        advance(at, 1, 1, 1);
+        super::exponential(x, rate, origin)
+    }
+
+    fn sum(arrays: &Container<Function>, at: &mut Cursor, event: &[f64]) -> f64 {
+        let block = &arrays.parameters()[at.parameter as usize..];
+        let count = block[0] as u32;
+        advance(at, count, 0, 0);
+        block[1..][..count as usize].iter().map(|weight| weight * call(arrays, at, event)).sum()
+    }
+}
+
+/// Functions go through a `Walk`, whose slices read their lengths from the counts.
+mod walked {
+    use hadrix_goofit_params::{Counts, Walk};
+
+    #[derive(Clone, Copy)]
+    pub struct Function(fn(&mut Walk<'_, Function>, &[f64]) -> f64);
+
+    /// With `KNOWN`, functions state their counts to advance; without it, they read them.
+    pub fn functions<const KNOWN: bool>() -> [Function; 3] {
+        [Function(gaussian::<KNOWN>), Function(exponential::<KNOWN>), Function(sum::<KNOWN>)]
     }
 
     pub fn call(walk: &mut Walk<'_, Function>, event: &[f64]) -> f64 {
@@ -213,10 +264,17 @@ fn time(criterion: &mut Criterion, name: &str, model: &Model, variables: u32) {
     let mut group = criterion.benchmark_group(name);
     group.throughput(Throughput::Elements(EVENTS as u64));
     group.bench_function("index_arrays", |bencher| bencher.iter(indexed));
-    for (name, container) in
-        [("advance", cursors::flatten::<false>(model)), ("advance_by", cursors::flatten::<true>(model))]
+
+    let container = flatten(model, bare::FUNCTIONS);
+    let bare = || total(&events, |event| bare::call(black_box(&container), &mut Cursor::default(), event));
+    assert_eq!(bare(), indexed(), "the schemes must compute the same thing");
+    group.bench_function("bare_cursors", |bencher| bencher.iter(bare));
+
+    for (name, functions) in
+        [("walk_advance_by", walked::functions::<true>()), ("walk_advance", walked::functions::<false>())]
     {
-        let walked = || total(&events, |event| cursors::call(&mut black_box(&container).walk(), event));
+        let container = flatten(model, functions);
+        let walked = || total(&events, |event| walked::call(&mut black_box(&container).walk(), event));
         assert_eq!(walked(), indexed(), "the schemes must compute the same thing");
         group.bench_function(name, |bencher| bencher.iter(walked));
     }
