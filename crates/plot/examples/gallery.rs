@@ -95,9 +95,9 @@ fn many_components() -> Figure {
 
 fn bad_fit() -> Figure {
     let figure = Figure::new(Axis::new("m(K⁻π⁺)").unit("MeV/c²"), Axis::new("Candidates / (10 keV/c²)"))
-        .title("A narrow range, large counts and a missing peak")
+        .title("A narrow range, large counts and a poor fit")
         .warning("NOT CONVERGED: the call limit was reached")
-        .note("mean = 1864.3001 ± 0.0002\nwidth = 0.21 ± 0.01");
+        .note("mean = 1864.3001 ± 0.0002\nwidth of the signal after unfolding = 0.2100 ± 0.0104 MeV");
     let terms = [peak("Signal", 4e6, 1864.3, 0.21), term("Background", |_| 8e6)];
     let excess = term("", |x| 4e4 * ((x - 1864.4) / 0.02) * (-0.5 * ((x - 1864.4) / 0.02).powi(2)).exp());
     with_toy(figure, [1864.1, 1864.5], 40, &terms, Some(excess))

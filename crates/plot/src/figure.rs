@@ -6,7 +6,8 @@ use crate::text::{clean, clean_lines};
 
 /// One panel of points and curves, with an optional panel of pulls beneath it.
 ///
-/// Control characters are dropped from all text, and text that is too long for its place is shortened.
+/// Control characters are dropped from all text, and runs of white space become one space.
+/// Notes and warnings that are too long for their place are wrapped; other text is shortened.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Figure {
@@ -70,6 +71,8 @@ impl Curve {
     }
 
     /// Makes the curve dashed, in the next colour. The first 35 components of a figure all differ.
+    ///
+    /// A component is not drawn where it lies along zero.
     pub fn component(mut self) -> Self {
         self.is_component = true;
         self

@@ -98,10 +98,14 @@ impl Panel {
     }
 
     /// The unbroken pieces of `curve` that are inside the frame.
+    ///
+    /// A component is left out where it cannot be told from zero, so that tails do not pile up along the axis.
     pub fn pieces(&self, curve: &Curve) -> Vec<Vec<Position>> {
-        let mut pieces: Vec<Vec<Position>> = Vec::new();
+        let zero = self.y_at(0.0);
+        let is_tail = |ends: &[Position; 2]| curve.is_component && ends.iter().all(|end| (end[1] - zero).abs() < 0.5);
         let finite = curve.vertices.array_windows().filter(|ends| ends.as_flattened().iter().all(|v| v.is_finite()));
-        for [from, to] in finite.filter_map(|&ends| self.segment(ends)) {
+        let mut pieces: Vec<Vec<Position>> = Vec::new();
+        for [from, to] in finite.filter_map(|&ends| self.segment(ends)).filter(|ends| !is_tail(ends)) {
             match pieces.last_mut() {
                 Some(piece) if piece.last() == Some(&from) => piece.push(to),
                 _ => pieces.push(vec![from, to]),

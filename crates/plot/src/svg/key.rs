@@ -9,13 +9,13 @@ use crate::style::Style;
 use crate::text::abridge;
 
 const MOST_ENTRIES: usize = 40;
-const MOST_NOTES: usize = 24;
+const MOST_NOTE_LINES: usize = 45;
 /// The length of the sample of a line, and the indent of the label after it.
 const SAMPLE: f64 = 47.0;
 const INDENT: f64 = SAMPLE + 10.0;
 /// The widest label and the widest note, in units of the font's size.
 const LABEL_EMS: f64 = 14.0;
-const NOTE_EMS: f64 = 20.0;
+const NOTE_EMS: f64 = 22.0;
 
 #[derive(Clone, Copy, Debug)]
 enum Sample {
@@ -26,6 +26,7 @@ enum Sample {
 #[derive(Clone, Debug, Default)]
 struct Row {
     sample: Option<Sample>,
+    indent: f64,
     text: String,
 }
 
@@ -40,16 +41,20 @@ impl Block {
     pub fn legend(figure: &Figure, font: Font) -> Self {
         let points = figure.series.iter().map(|series| (&series.label, Sample::Points(series.style)));
         let curves = figure.curves.iter().map(|(curve, style)| (&curve.label, Sample::Line(*style)));
-        let rows = points
-            .chain(curves)
-            .filter(|(label, _)| !label.is_empty())
-            .map(|(label, sample)| Row { sample: Some(sample), text: font.shorten(label, LABEL_EMS * font.size) });
+        let rows = points.chain(curves).filter(|(label, _)| !label.is_empty()).map(|(label, sample)| Row {
+            sample: Some(sample),
+            indent: INDENT,
+            text: font.shorten(label, LABEL_EMS * font.size),
+        });
         Self { rows: abridge(rows.collect(), MOST_ENTRIES, Row::plain), font }
     }
 
+    /// A long note is wrapped, with a hanging indent, because shortening it could cut a number.
     pub fn notes(figure: &Figure, font: Font) -> Self {
-        let rows = figure.notes.iter().map(|note| Row::plain(font.shorten(note, NOTE_EMS * font.size)));
-        Self { rows: abridge(rows.collect(), MOST_NOTES, Row::plain), font }
+        let lines = figure.notes.iter().flat_map(|note| font.wrap(note, NOTE_EMS * font.size).into_iter().enumerate());
+        let rows =
+            lines.map(|(line, text)| Row { indent: if line == 0 { 0.0 } else { font.size }, ..Row::plain(text) });
+        Self { rows: abridge(rows.collect(), MOST_NOTE_LINES, Row::plain), font }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -70,7 +75,7 @@ impl Block {
     }
 
     pub fn size(&self) -> [f64; 2] {
-        let widths = self.rows.iter().map(|row| row.indent() + self.font.width(&row.text));
+        let widths = self.rows.iter().map(|row| row.indent + self.font.width(&row.text));
         [widths.fold(0.0, f64::max), self.rows.len() as f64 * self.font.line_height()]
     }
 
@@ -88,17 +93,13 @@ impl Block {
                 None => {}
             }
             let class = if row.sample.is_some() { "legend" } else { "note" };
-            canvas.text(class, &row.text, [left + row.indent(), y], Anchor::Start, self.font);
+            canvas.text(class, &row.text, [left + row.indent, y], Anchor::Start, self.font);
         }
     }
 }
 
 impl Row {
     fn plain(text: String) -> Self {
-        Self { sample: None, text }
-    }
-
-    fn indent(&self) -> f64 {
-        if self.sample.is_some() { INDENT } else { 0.0 }
+        Self { text, ..Self::default() }
     }
 }

@@ -40,7 +40,7 @@ pub fn segments(panel: &Panel, figure: &Figure) -> Vec<[Position; 2]> {
 fn draw_series(canvas: &mut Canvas, panel: &Panel, series: &Series) {
     let crosses: Vec<_> = series.points.iter().map(|point| panel.cross(point)).collect();
     let centres: Vec<_> = crosses.iter().filter_map(|cross| cross.centre).collect();
-    let radius = (0.34 * panel.frame.width() / centres.len() as f64).clamp(1.8, MARKER);
+    let radius = (0.34 * panel.frame.width() / centres.len() as f64).clamp(2.2, MARKER);
     let style = Style { width: if radius < 2.5 { 1.0 } else { series.style.width }, ..series.style };
     canvas.lines("error-bars", crosses.iter().flat_map(|cross| [cross.horizontal, cross.vertical]).flatten(), style);
     for centre in centres {

@@ -33,7 +33,7 @@ impl Figure {
     /// The figure as an SVG document on a white background, about 950 by 720 units.
     ///
     /// The page is wider when the legend and the notes have to go beside the frame. Up to 40 entries of
-    /// the legend, 24 notes and 8 lines of warnings are shown, and the rest are counted.
+    /// the legend, 45 lines of notes and 8 lines of warnings are shown, and the rest are counted.
     pub fn svg(&self) -> String {
         let [x, y] = self.scales();
         let pull_frame = (!self.pulls.is_empty()).then_some(Rect { top: FRAMES.bottom - PULL_HEIGHT, ..FRAMES });

@@ -25,13 +25,15 @@ pub fn inside(figure: &Figure, panel: Panel) -> Option<(Panel, Placed)> {
     let top_is_fixed = figure.y.fixed()[1].is_some();
     // A block under the data hides the shape of the distribution, so raising the top is preferred.
     let corners = if top_is_fixed { 4 } else { 2 };
+    let inner = panel.frame.grown(-TICK - 6.0);
+    let room = Rect { left: inner.left + 8.0, right: inner.right - 4.0, ..inner };
     INSIDE.into_iter().find_map(|(size, most)| {
         let [legend, notes] = [Block::legend, Block::notes].map(|block| block(figure, Font::new(size)));
         let steps = if top_is_fixed { 0 } else { ((most - 1.0) / STRETCH_STEP).round() as u32 };
         (0..=steps).find_map(|step| {
             let y = if step == 0 { panel.y } else { panel.y.stretched(1.0 + f64::from(step) * STRETCH_STEP) };
             let panel = Panel { y, ..panel };
-            let (room, data) = (panel.frame.grown(-TICK - 8.0), segments(&panel, figure));
+            let data = segments(&panel, figure);
             in_corners(&legend, &notes, |block| free_corners(block, room, corners, &data)).map(|key| (panel, key))
         })
     })

@@ -1,5 +1,7 @@
 //! Draws points, curves and pulls on a grid, so that they can be told apart without colour.
 
+use std::collections::HashSet;
+
 use super::grid::{Grid, trace};
 use crate::geometry::{Panel, Position};
 use crate::ranges::{LARGE_PULL, PULLS};
@@ -19,14 +21,11 @@ pub struct Entry<'a> {
 
 /// Draws the figure's points and curves, and returns their legend. A component is dotted and carries a letter.
 pub fn draw_data<'a>(grid: &mut Grid, panel: &Panel, figure: &'a Figure) -> Vec<Entry<'a>> {
-    let traces: Vec<Vec<Position>> = figure
-        .curves
-        .iter()
-        .map(|(curve, _)| panel.pieces(curve).iter().flat_map(|piece| trace(piece)).collect())
-        .collect();
+    let dots = |curve| panel.pieces(curve).iter().flat_map(|piece| trace(piece)).collect::<Vec<_>>();
+    let curves: Vec<_> = figure.curves.iter().map(|(curve, style)| (curve, style.colour, dots(curve))).collect();
     for (is_component, spacing) in [(true, 3), (false, 1)] {
-        for ((_, style), dots) in figure.curves.iter().zip(&traces).filter(|all| all.0.0.is_component == is_component) {
-            dots.iter().step_by(spacing).for_each(|&dot| grid.dot(dot, style.colour));
+        for (_, colour, dots) in curves.iter().filter(|(curve, ..)| curve.is_component == is_component) {
+            dots.iter().step_by(spacing).for_each(|&dot| grid.dot(dot, *colour));
         }
     }
 
@@ -44,16 +43,18 @@ pub fn draw_data<'a>(grid: &mut Grid, panel: &Panel, figure: &'a Figure) -> Vec<
         legend.push(Entry { sample: marker.into(), colour, label: &series.label });
     }
 
+    let solid = curves.iter().filter(|(curve, ..)| !curve.is_component).flat_map(|(.., dots)| dots);
+    let solid = solid.map(|&dot| grid.cell_at(dot)).collect();
     let mut letters = ('a'..='z').chain('A'..='Z').cycle();
-    for ((curve, style), dots) in figure.curves.iter().zip(&traces) {
+    for (curve, colour, dots) in curves {
         let mut sample = "⠒⠒⠒".into();
         if curve.is_component
             && let Some(letter) = letters.next()
         {
-            draw_letter(grid, dots, letter, style.colour);
+            draw_letter(grid, &dots, &solid, letter, colour);
             sample = format!("⠂{letter}⠐");
         }
-        legend.push(Entry { sample, colour: style.colour, label: &curve.label });
+        legend.push(Entry { sample, colour, label: &curve.label });
     }
     legend.retain(|entry| !entry.label.is_empty());
     legend
@@ -69,12 +70,13 @@ fn draw_error_bar(grid: &mut Grid, [[x, bottom], [_, top]]: [Position; 2], colou
     }
 }
 
-/// Puts the letter at the highest part of the curve that no symbol hides, and nearest the middle among equals.
-fn draw_letter(grid: &mut Grid, dots: &[Position], letter: char, colour: Colour) {
-    let free: Vec<_> = dots.iter().map(|&dot| grid.cell_at(dot)).filter(|&cell| !grid.has_symbol(cell)).collect();
-    let Some(top) = free.iter().map(|cell| cell[1]).min() else { return };
-    let highest: Vec<_> = free.into_iter().filter(|cell| cell[1] == top).collect();
-    grid.symbol(highest[highest.len() / 2], letter, colour);
+/// Puts the letter at the highest part of the curve that no symbol hides, and off the `solid` cells if it can.
+fn draw_letter(grid: &mut Grid, dots: &[Position], solid: &HashSet<[usize; 2]>, letter: char, colour: Colour) {
+    let rank = |cell: &[usize; 2]| (solid.contains(cell), cell[1]);
+    let mut cells: Vec<_> = dots.iter().map(|&dot| grid.cell_at(dot)).filter(|&cell| !grid.has_symbol(cell)).collect();
+    let Some(best) = cells.iter().map(rank).min() else { return };
+    cells.retain(|cell| rank(cell) == best);
+    grid.symbol(cells[cells.len() / 2], letter, colour);
 }
 
 /// Draws a bar for each pull, which ends in an arrowhead if it is off the scale.
@@ -82,11 +84,15 @@ pub fn draw_pulls(grid: &mut Grid, panel: &Panel, pulls: &[Pull]) {
     for pull in pulls.iter().filter(|pull| panel.x.contains(pull.x)) {
         let (x, colour) = (panel.x_at(pull.x), if pull.value.abs() > LARGE_PULL { ALARM } else { PULL });
         // Zero lies between two rows of dots, and a bar starts in the one on its own side.
-        let start = [x, panel.y_at(0.0) - 0.5_f64.copysign(pull.value)];
-        let end = [x, panel.y_at(pull.value.clamp(PULLS.low, PULLS.high))];
-        trace(&[start, end]).into_iter().for_each(|dot| grid.dot(dot, colour));
+        let start = panel.y_at(0.0) - 0.5_f64.copysign(pull.value);
+        let end = panel.y_at(pull.value.clamp(PULLS.low, PULLS.high));
+        let left = panel.x_at(pull.x - pull.half_width).ceil().min(x.round()).max(0.0);
+        let right = panel.x_at(pull.x + pull.half_width).floor().max(x.round()).min(panel.frame.right);
+        for x in left as usize..=right as usize {
+            trace(&[[x as f64, start], [x as f64, end]]).into_iter().for_each(|dot| grid.dot(dot, colour));
+        }
         if !PULLS.contains(pull.value) {
-            grid.symbol(grid.cell_at(end), if pull.value > 0.0 { '▲' } else { '▼' }, ALARM);
+            grid.symbol(grid.cell_at([x, end]), if pull.value > 0.0 { '▲' } else { '▼' }, ALARM);
         }
     }
     for guide in GUIDES {

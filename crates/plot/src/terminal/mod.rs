@@ -5,12 +5,11 @@ mod marks;
 mod page;
 
 use self::grid::Grid;
-use self::page::{Page, measure, shorten, span, width};
+use self::page::{Page, shorten, span, width, wrap};
 use crate::Figure;
 use crate::geometry::Panel;
 use crate::ranges::PULLS;
 use crate::style::{ALARM, INK};
-use crate::text::wrap;
 use crate::ticks::Ticks;
 
 /// The rows that the main panel and the pull strip share, counting the rule between them.
@@ -25,24 +24,20 @@ impl Figure {
     /// No line is wider than `columns`, which is taken to be between 40 and 400. With `colour`, the text
     /// contains ANSI escape sequences; without it, there are none and the picture is otherwise the same.
     pub fn terminal(&self, columns: usize, colour: bool) -> String {
-        let mut page = Page::new(columns.clamp(40, 400), colour);
+        let columns = columns.clamp(40, 400);
+        let mut page = Page::new(columns, colour);
         let rows = if self.pulls.is_empty() { ROWS } else { ROWS - PULL_ROWS - 1 };
         let [x, y] = self.scales();
         let y_ticks = Ticks::new(y, 7, |_| 2.0 / rows as f64);
         let y_labels: Vec<_> = y_ticks.major.iter().map(|(value, label)| (*value, label.text())).collect();
         let gutter = y_labels.iter().map(|(_, label)| width(label)).fold("Pull 0".len(), usize::max);
-        let inner = page.columns - gutter - 2;
+        let inner = columns - gutter - 2;
 
         page.text(0, &self.title, INK);
-        for line in self
-            .warnings
-            .iter()
-            .flat_map(|warning| wrap(warning, page.columns as f64 - 6.0, measure))
-            .collect::<Vec<_>>()
-        {
+        for line in self.warnings.iter().flat_map(|warning| wrap(warning, columns - 6)) {
             page.text(0, &format!("!! {line} !!"), ALARM);
         }
-        page.text(0, &caption(&self.y.caption(), &y_ticks, page.columns), INK);
+        page.text(0, &caption(&self.y.caption(), &y_ticks, columns), INK);
 
         let mut grid = Grid::new(inner, rows);
         let panel = Panel { frame: grid.frame(), x, y };
@@ -60,17 +55,12 @@ impl Figure {
 
         let x_ticks = Ticks::new(x, 10, |label| (width(label) + 3) as f64 / inner as f64);
         write_x_axis(&mut page, &grid, &panel, &x_ticks, gutter);
-        let x_caption = caption(&self.x.caption(), &x_ticks, page.columns);
-        page.text(
-            (page.columns - width(&x_caption)).saturating_sub(inner.saturating_sub(width(&x_caption)) / 2),
-            &x_caption,
-            INK,
-        );
+        let x_caption = caption(&self.x.caption(), &x_ticks, inner);
+        page.text(columns - inner.midpoint(width(&x_caption)), &x_caption, INK);
         page.flow(legend.iter().map(|entry| {
             [span(&entry.sample, entry.colour), span(&format!(" {}", shorten(entry.label, LABEL)), INK)].concat()
         }));
-        let room = page.columns;
-        page.flow(self.notes.iter().map(|note| span(&shorten(note, room), INK)));
+        page.flow(self.notes.iter().flat_map(|note| wrap(note, columns)).map(|line| span(&line, INK)));
         page.finish()
     }
 }

@@ -16,7 +16,7 @@ pub fn span(text: &str, colour: Colour) -> Span {
 }
 
 /// The columns that a character takes.
-pub fn measure(c: char) -> f64 {
+fn measure(c: char) -> f64 {
     c.width().unwrap_or(0) as f64
 }
 
@@ -26,6 +26,10 @@ pub fn width(text: &str) -> usize {
 
 pub fn shorten(text: &str, room: usize) -> String {
     text::shorten(text, room as f64, measure)
+}
+
+pub fn wrap(text: &str, room: usize) -> Vec<String> {
+    text::wrap(text, room as f64, measure)
 }
 
 pub struct Page {

@@ -1,0 +1,11 @@
+//! Tests of the figures through the public API, by reading back what is drawn.
+
+mod fixture;
+mod geometry;
+mod key;
+#[cfg(feature = "png")]
+mod png;
+mod random;
+mod terminal;
+mod text;
+mod ticks;
