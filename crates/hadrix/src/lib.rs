@@ -30,5 +30,7 @@ pub use hadrix_runtime as runtime;
 pub use hadrix_selections as selections;
 #[cfg(feature = "simulation")]
 pub use hadrix_simulation as simulation;
+#[cfg(feature = "tables")]
+pub use hadrix_tables as tables;
 #[cfg(feature = "trigger")]
 pub use hadrix_trigger as trigger;

@@ -72,7 +72,8 @@ impl Table {
 
     /// Writes a file that appears whole or not at all, in the format of its ending: `.csv`, `.csv.gz` or `.tsv`.
     ///
-    /// Every number reads back exactly.
+    /// Every number reads back exactly. In a table of nothing but text, a column such as `007` needs
+    /// [`Reader::as_text`] to read back as text.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         output::write(self, path.as_ref())
     }

@@ -52,7 +52,8 @@ fn error_is_status_1_names_the_file_and_the_cause_and_writes_nothing() {
         assert_mentions(printed.json()["error"].as_str().unwrap(), parts);
         assert!(!folder.path("out.mdf").exists());
     }
-    assert_mentions(&folder.run("inspect table.csv", 1).err, &["table.csv", "not an MDF"]);
+    folder.write("table.mdf", folder.read("table.csv"));
+    assert_mentions(&folder.run("inspect table.mdf", 1).err, &["table.mdf", "not an MDF"]);
     assert_mentions(&folder.run("simulate -o absent/a.mdf --events 1", 1).err, &["absent/a.mdf"]);
 }
 

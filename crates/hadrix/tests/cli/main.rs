@@ -6,4 +6,5 @@ mod failures;
 #[cfg(target_os = "linux")]
 mod memory;
 mod sample;
+mod tables;
 mod trigger;

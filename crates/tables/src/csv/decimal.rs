@@ -95,11 +95,11 @@ impl Marks {
             }
             (Some(point), None) if !self.proof.point && file.comma => (
                 point,
-                "is ambiguous: the file has decimal commas, so the point may set off thousands; save it without such marks",
+                "is ambiguous: the file has decimal commas, so the point may set off thousands; remove such marks",
             ),
             (None, Some(comma)) if !self.proof.comma && (file.point || !file.comma) => (
                 comma,
-                "is ambiguous: the comma may be a decimal mark or set off thousands; save the file with decimal points only",
+                "is ambiguous: the comma may be a decimal mark or set off thousands; save it with decimal points",
             ),
             (Some(_), None) if file.has_semicolons && !file.point => return Ok(Some(Oddity::DoubtfulPoints)),
             (_, comma) => return Ok(comma.map(|_| Oddity::DecimalCommas)),

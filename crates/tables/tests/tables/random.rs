@@ -61,7 +61,9 @@ proptest! {
     }
 
     #[test]
-    fn digits_are_rounded_as_the_standard_library_does(cells in vec("-?[0-9]{1,22}\\.[0-9]{0,30}[1-9]e-?[12]?[0-9]{1,2}", 30)) {
+    fn digits_are_rounded_as_the_standard_library_does(
+        cells in vec("-?[0-9]{1,22}\\.[0-9]{0,30}[1-9]e-?[12]?[0-9]{1,2}", 30),
+    ) {
         let expected: Vec<f64> = cells.iter().map(|cell| cell.parse().unwrap()).collect();
         prop_assume!(expected.iter().all(|value| value.is_finite()));
         prop_assert_eq!(bits(numbers(&read(format!("x\n{}", cells.join("\n")))?, "x")), bits(&expected));

@@ -36,7 +36,7 @@ enum Command {
     Demo(demo::Args),
     /// List the devices, or say why no GPU is usable
     Devices,
-    /// Show the events, banks and reports of a raw-data file
+    /// Show the events, banks and reports of a raw-data file, or the columns of a table
     Inspect(inspect::Args),
     /// Write toy collisions as raw banks
     Simulate(simulate::Args),

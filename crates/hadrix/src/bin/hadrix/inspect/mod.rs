@@ -1,9 +1,11 @@
 //! `hadrix inspect`.
 
+mod columns;
 mod event;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
+use std::io::{Cursor, Read};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
@@ -20,9 +22,9 @@ const MAX_RUNS: usize = 1000;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// An MDF file
+    /// An MDF file, or a table as CSV or gzipped CSV
     pub file: PathBuf,
-    /// How many events to list one by one; with --json, down to each candidate's LHCbIDs
+    /// How many events of an MDF file to list one by one; with --json, down to each candidate's LHCbIDs
     #[arg(long, value_name = "N", default_value_t = 10)]
     pub first: usize,
 }
@@ -120,7 +122,18 @@ fn list(views: &[EventView], events: u64) -> String {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let name = args.file.display();
-    let file = File::open(&args.file).map_err(|cause| anyhow!("cannot read {name}: {cause}"))?;
+    // A pipe cannot be opened again, so the bytes that tell the format are put back in front.
+    let mut start = Vec::new();
+    let file = File::open(&args.file)
+        .and_then(|file| (&file).take(columns::START).read_to_end(&mut start).map(|_| file))
+        .map_err(|cause| anyhow!("cannot read {name}: {cause}"))?;
+    let is_table = columns::is_table(&args.file, &start);
+    let stream = Cursor::new(start).chain(file);
+    if is_table { columns::run(&name.to_string(), stream) } else { raw_data(args, stream) }
+}
+
+fn raw_data(args: &Args, file: impl Read) -> Result<Outcome> {
+    let name = args.file.display();
     let bar = progress::for_files(&[&args.file]);
     let (mut totals, mut first, mut warnings) = (Totals::default(), Vec::new(), Warnings::default());
     let (mut skipped, mut undecodable) = (0_u64, 0_u64);
