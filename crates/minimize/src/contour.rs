@@ -60,13 +60,13 @@ impl<O: Objective> Profiler<'_, O> {
     }
 
     /// Two conjugate half-axes of the predicted ellipse, or failing that the parameters' own scales.
-    fn ellipse(&mut self) -> [Vector; 2] {
+    fn ellipse(&self) -> [Vector; 2] {
         let axes = [0, 1].map(|k| self.problem.axis(self.pinned[k]));
         let hessian = &self.minimum.hessian;
         if hessian.is_empty() {
             return axes;
         }
-        let [u, v] = [0, 1].map(|k| tangent(&mut self.problem, self.minimum, &self.pinned, &axes[k]));
+        let [u, v] = [0, 1].map(|k| tangent(&self.problem, self.minimum, &self.pinned, &axes[k]));
         let product = |u: &Vector, v: &Vector| (hessian * u).dot(v) / (2.0 * self.problem.rise);
         let (uu, uv, vv) = (product(&u, &u), product(&u, &v), product(&v, &v));
         let rest = vv - uv * uv / uu;

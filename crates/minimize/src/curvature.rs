@@ -31,7 +31,7 @@ pub(crate) fn complete_gradient<O: Objective>(problem: &mut Problem<O>, point: &
     let mut gradient = Vector::zeros(problem.len());
     for i in problem.free() {
         let Some(stencil) = Stencil::fit(problem, point, &problem.axis(i), design)? else { return Ok(false) };
-        gradient[i] = stencil.derivatives(point, problem.noise_at(point.value)).0 / problem.scale[i];
+        gradient[i] = stencil.derivatives(point).0 / problem.scale[i];
     }
     point.gradient = gradient;
     Ok(true)
@@ -64,7 +64,8 @@ pub(crate) fn measure<O: Objective>(problem: &mut Problem<O>, point: &mut Point,
     point.quality = quality;
     problem.rescale(point, f64::INFINITY);
     if accurate {
-        refine(problem, point, design, found.asymmetry)?;
+        let lopsided = stencils.iter().any(Stencil::is_lopsided);
+        refine(problem, point, design, found.asymmetry, lopsided)?;
     }
     Ok(true)
 }
@@ -84,21 +85,32 @@ fn axis_design<O: Objective>(problem: &Problem<O>, point: &Point, accurate: bool
 }
 
 /// Measures again along the eigenvectors, if the differences taken with `first` were not good enough.
-fn refine<O: Objective>(problem: &mut Problem<O>, point: &mut Point, first: Design, asymmetry: f64) -> Outcome<(), O> {
+fn refine<O: Objective>(
+    problem: &mut Problem<O>,
+    point: &mut Point,
+    first: Design,
+    asymmetry: f64,
+    lopsided: bool,
+) -> Outcome<(), O> {
     let free = problem.free();
-    let (error, fraction) = match first.order {
-        _ if !problem.smooth => (2e-4, 1.0),
-        Order::Value => (0.3 * first.fraction.powi(2), first.fraction),
+    let error = match first.order {
+        _ if !problem.smooth => 2e-4,
+        Order::Value if lopsided => first.fraction,
+        Order::Value => 0.3 * first.fraction.powi(2),
         // With so few parameters, the asymmetry is no guide to the error.
-        _ if free.len() <= 2 => (1.0, (3.0 * (asymmetry * first.fraction).cbrt()).clamp(0.01, 0.3)),
-        _ => (asymmetry.max(0.03 * first.fraction), (3.0 * (asymmetry * first.fraction).cbrt()).clamp(0.01, 0.3)),
+        _ if free.len() <= 2 => f64::INFINITY,
+        _ => asymmetry.max(0.03 * first.fraction),
+    };
+    let fraction = match first.order {
+        Order::Value => first.fraction,
+        _ => (3.0 * (asymmetry * first.fraction).cbrt()).clamp(0.01, 0.3),
     };
     // Parameters next to a limit keep their own axes, which lead away from it.
     let clearance = |i: usize| (point.x[i] - problem.low[i]).min(problem.high[i] - point.x[i]) / problem.scale[i];
     let (mut inner, outer): (Vec<_>, Vec<_>) =
         free.iter().partition(|&&i| clearance(i) > 4.0 * fraction && point.hessian[(i, i)] != 0.0);
     let (values, vectors) = eigen(scaled_block(problem, point, &inner));
-    if values.iter().all(|value| error < 1e-3 * value.abs()) {
+    if error < 1e-3 * values.iter().fold(1.0, |least, value| value.abs().min(least)) {
         return Ok(());
     }
     let rotated = inner.len();
@@ -148,7 +160,10 @@ fn extrapolate<O: Objective>(
     }
     if let Some(wider) = differentiate(problem, point, &doubled, true)? {
         found.gradient = (&found.gradient * 4.0 - wider.gradient) / 3.0;
-        found.hessian = (&found.hessian * 4.0 - wider.hessian) / 3.0;
+        found.hessian = Matrix::from_fn(stencils.len(), stencils.len(), |k, l| {
+            let growth = if stencils[k].is_lopsided() || stencils[l].is_lopsided() { 2.0 } else { 4.0 };
+            (growth * found.hessian[(k, l)] - wider.hessian[(k, l)]) / (growth - 1.0)
+        });
     }
     Ok(())
 }
@@ -174,7 +189,7 @@ fn differentiate<O: Objective>(
     let mut found = Derivatives { gradient: Vector::zeros(n), hessian: Matrix::zeros(n, n), asymmetry: 0.0 };
     let mut changes = Vec::new();
     for (k, stencil) in stencils.iter().enumerate() {
-        (found.gradient[k], found.hessian[(k, k)]) = stencil.derivatives(point, problem.noise_at(point.value));
+        (found.gradient[k], found.hessian[(k, k)]) = stencil.derivatives(point);
         if !stencil.samples[0].1.gradient.is_empty() {
             changes.push(stencil.gradient_change(point));
         }
@@ -216,7 +231,7 @@ fn mixed<O: Objective>(
             let x = &along_one.x + (&along_other.x - &centre.x);
             let Some(corner) = problem.evaluate(x, Order::Value)? else { continue };
             let excess = (corner.value - along_one.value) - (along_other.value - centre.value);
-            let estimate = if excess.abs() > 4.0 * problem.noise_at(centre.value) { excess / (a * b) } else { 0.0 };
+            let estimate = if excess.abs() > 4.0 * one.noise.max(other.noise) { excess / (a * b) } else { 0.0 };
             match first {
                 _ if !accurate => return Ok(Some(estimate)),
                 Some(first) => return Ok(Some(0.5 * (first + estimate))),

@@ -8,7 +8,7 @@ use crate::{Matrix, Objective, Order, Stop, Vector, kinks};
 
 /// The share of its distance to a limit that a parameter may cover in one step, by how many steps in a row
 /// have wanted more. One long step onto a limit can switch off a component and strand its parameters.
-const APPROACH: [f64; 3] = [0.6, 0.9, 1.0];
+const APPROACH: [f64; 3] = [0.35, 0.9, 1.0];
 
 /// What a search is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -99,12 +99,27 @@ impl Descent {
         if !measure(problem, &mut self.point, Quality::Accurate)? {
             return Ok(Stop::InvalidRegion);
         }
-        self.edm = Model::new(problem, &self.point).edm();
+        self.edm = self.model(problem).edm();
         Ok(match self.met_invalid {
             _ if self.edm <= problem.tolerance => Stop::Converged,
             true => Stop::InvalidRegion,
             false => Stop::NoProgress,
         })
+    }
+
+    /// The model without the parameters that have no measurable effect, which rounding would send wandering.
+    fn model<O: Objective>(&self, problem: &Problem<O>) -> Model {
+        let Point { x, value, gradient, hessian, .. } = &self.point;
+        let faint = 10.0 * problem.noise_at(*value);
+        let has_no_effect = |&i: &usize| {
+            let (size, slope) = (problem.magnitude(i, x), gradient[i].abs());
+            let coupling = |j: usize| hessian[(i, j)].abs() * size * problem.magnitude(j, x).min(problem.scale[j]);
+            slope * size <= faint
+                && (slope * problem.scale[i]).powi(2) <= 0.1 * problem.tolerance * problem.rise
+                && problem.scale[i] > 0.1 * problem.widest_scale(i, x)
+                && (0..x.len()).all(|j| coupling(j) <= 1e3 * faint)
+        };
+        Model::new(problem, &self.point, &(0..x.len()).filter(has_no_effect).collect::<Vec<_>>())
     }
 
     /// The distance at which to stop, which is below the tolerance if the objective allows. In a narrow valley
@@ -113,7 +128,9 @@ impl Descent {
         let near = 0.1 * problem.tolerance;
         match self.purpose {
             _ if !problem.smooth => 0.05 * problem.rise,
-            Purpose::Errors if self.edm <= near && !model.is_stiffer_than(0.01) => 1e-3 * near,
+            Purpose::Errors if self.edm <= near && !model.is_stiffer_than(0.01) => {
+                near * if is_narrow(model) { 1e-6 } else { 1e-3 }
+            }
             _ => near,
         }
     }
@@ -129,7 +146,7 @@ impl Descent {
         (self.radius, self.refused, self.idle) = (None, 0, 0);
         problem.rescale(&self.point, f64::INFINITY);
         loop {
-            let model = Model::new(problem, &self.point);
+            let model = self.model(problem);
             let previous = std::mem::replace(&mut self.edm, model.edm());
             if self.edm < 0.25 * previous {
                 self.idle = 0;
@@ -152,7 +169,7 @@ impl Descent {
             }
             let stale = self.refused >= 3 && !self.met_invalid || self.age >= 20 + 2 * problem.len();
             if stale && self.point.quality == Quality::Carried {
-                measure(problem, &mut self.point, Quality::Rough)?;
+                measure(problem, &mut self.point, if is_narrow(&model) { Quality::Accurate } else { Quality::Rough })?;
                 self.age = 0;
             }
         }
@@ -191,11 +208,7 @@ impl Descent {
             self.refuse(step.length * if parabola.is_nan() { 0.1 } else { parabola.clamp(0.1, 0.5) }, false);
             return Ok(());
         }
-        let mut carried = self.point.hessian.clone();
-        if model.modified {
-            model.store(&mut carried);
-        }
-        if !self.complete(problem, &mut trial, carried, step.fall)? {
+        if !self.complete(problem, &mut trial, model, step.fall)? {
             self.refuse(0.25 * step.length, true);
             return Ok(());
         }
@@ -231,15 +244,20 @@ impl Descent {
         &self,
         problem: &mut Problem<O>,
         next: &mut Point,
-        mut carried: Matrix,
+        model: &Model,
         fall: f64,
     ) -> Outcome<bool, O> {
         if problem.newton {
             let last = self.purpose == Purpose::Errors && fall < 1e-3 * problem.rise;
-            return measure(problem, next, if last { Quality::Accurate } else { Quality::Rough });
+            let accurate = next.quality == Quality::Accurate || last || is_narrow(model);
+            return measure(problem, next, if accurate { Quality::Accurate } else { Quality::Rough });
         }
         if !complete_gradient(problem, next)? {
             return Ok(false);
+        }
+        let mut carried = self.point.hessian.clone();
+        if model.modified {
+            model.store(&mut carried);
         }
         // Over a short step, the change of the gradient shows single kinks and not the curvature.
         if problem.smooth || fall > problem.rise {
@@ -301,6 +319,11 @@ impl Descent {
         }
         Ok(moved)
     }
+}
+
+/// Whether the valley is too narrow for a rough Hessian to show the curvature along it.
+fn is_narrow(model: &Model) -> bool {
+    !model.is_stiffer_than(1e-3)
 }
 
 /// Makes `hessian` agree with the `change` of the gradient over `step`, and keeps it positive definite: the BFGS

@@ -3,7 +3,7 @@
 //! No threshold separates a strong correlation from a flat direction, whose eigenvalue is set by rounding and by
 //! the distance from the minimum. So doubtful directions are tried: the objective must rise as predicted.
 
-use crate::model::{Model, SINGULAR, eigen};
+use crate::model::{Model, SINGULAR, eigen, exceeds};
 use crate::problem::{Outcome, Point, Problem};
 use crate::profile::{relax, tangent};
 use crate::{Covariance, Matrix, Objective, Order, Side, Vector};
@@ -47,7 +47,7 @@ pub(crate) fn judge<O: Objective>(problem: &mut Problem<O>, point: &Point, at_mi
     let Trial { gauge, mut undetermined, .. } = trial;
     undetermined.sort_unstable();
     undetermined.dedup();
-    let edm = problem.with_pinned(&gauge, x, |problem| Model::new(problem, point).edm());
+    let edm = Model::new(problem, point, &gauge).edm();
 
     let mut covariance = undetermined.is_empty().then(|| invert(point, &at_limit, problem.rise)).flatten();
     if let Some(first) = &covariance {
@@ -100,7 +100,9 @@ impl Trial<'_> {
         for i in self.open.clone() {
             let mut axis = Vector::zeros(problem.len());
             axis[i] = (2.0 * problem.rise / self.point.hessian[(i, i)]).sqrt();
-            let doubtful = self.at_minimum && axis[i] > 2.0 * problem.magnitude(i, &self.point.x);
+            // Beside differences of values a trial is cheap, and it also exposes a kink that was not declared.
+            let doubtful = self.at_minimum
+                && (problem.order == Order::Value || axis[i] > 2.0 * problem.magnitude(i, &self.point.x));
             if !axis[i].is_finite() || doubtful && !self.rises_along(problem, &axis, None)? {
                 self.fix(i);
                 self.undetermined.push(i);
@@ -122,6 +124,9 @@ impl Trial<'_> {
     /// An eigenvector, over the open parameters, along which the objective does not rise as it should.
     fn find_flat<O: Objective>(&self, problem: &mut Problem<O>) -> Outcome<Option<Vector>, O> {
         let (matrix, factors) = normalised(self.point, &self.open);
+        if exceeds(&matrix, DOUBTFUL) {
+            return Ok(None);
+        }
         let (values, vectors) = eigen(matrix);
         for (&value, vector) in values.iter().zip(vectors.column_iter()).take_while(|(value, _)| **value < DOUBTFUL) {
             if value < 10.0 * SINGULAR {
@@ -150,8 +155,8 @@ impl Trial<'_> {
         Ok(None)
     }
 
-    /// Whether the objective rises roughly as the Hessian says over a short step along `direction`, which is one
-    /// standard error long. With a `lead`, all other parameters are minimised after the step.
+    /// Whether the objective rises roughly as the Hessian says over a short step each way along `direction`,
+    /// which is one standard error long. With a `lead`, the other parameters are minimised after the step.
     fn rises_along<O: Objective>(
         &self,
         problem: &mut Problem<O>,
@@ -159,25 +164,31 @@ impl Trial<'_> {
         lead: Option<usize>,
     ) -> Outcome<bool, O> {
         let Point { x, value, gradient, .. } = self.point;
-        let blur = (10.0 * problem.tolerance).max(100.0 * problem.noise_at(*value)) / problem.rise;
+        let noise = problem.noise_at(*value);
+        let blur = (10.0 * problem.tolerance).max(100.0 * noise) / problem.rise;
         let shortest = blur.clamp(1e-6, 0.01).sqrt();
         let wanted = if problem.smooth { (10.0 * shortest).max(0.1) } else { 1.0 };
-        let mut sides = [direction.clone(), -direction].map(|side| (wanted.min(0.9 * problem.room(x, &side)), side));
-        sides.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let sides = [direction.clone(), -direction].map(|side| (wanted.min(0.9 * problem.room(x, &side)), side));
         for shrink in [1.0, 0.2] {
+            let mut confirmed = false;
             for (length, side) in sides.iter().filter(|(length, _)| length * shrink >= shortest) {
-                let step = side * (length * shrink);
-                let rise = match lead {
-                    None => {
-                        problem.evaluate(x + &step, Order::Value)?.map(|end| end.value - value - gradient.dot(&step))
-                    }
-                    Some(lead) => {
-                        relax(problem, &[lead], x + &step, &self.point.hessian)?.map(|end| end.0.value - value)
-                    }
-                };
-                if let Some(rise) = rise {
-                    return Ok((0.3..3.0).contains(&(rise / (problem.rise * (length * shrink).powi(2)))));
+                let (step, predicted) = (side * (length * shrink), problem.rise * (length * shrink).powi(2));
+                // Far beyond a parameter's magnitude, rounding alone can imitate the rise.
+                let stretch = (0..x.len()).map(|i| step[i].abs() / problem.magnitude(i, x)).fold(0.0, f64::max);
+                if 3.0 * noise * stretch > predicted {
+                    continue;
                 }
+                let end = match lead {
+                    None => problem.evaluate(x + &step, Order::Value)?.map(|end| end.value - gradient.dot(&step)),
+                    Some(lead) => relax(problem, &[lead], x + &step, &self.point.hessian)?.map(|end| end.0.value),
+                };
+                if end.is_some_and(|end| !(0.3..3.0).contains(&((end - value) / predicted))) {
+                    return Ok(false);
+                }
+                confirmed |= end.is_some();
+            }
+            if confirmed {
+                return Ok(true);
             }
         }
         Ok(false)

@@ -40,10 +40,24 @@ pub(crate) fn settle<O: Objective>(
         descent.edm = before.value - point.value;
         if descent.edm <= tolerance {
             (point.gradient, point.quality) = (before.gradient, before.quality);
-            return Ok(Stop::Converged);
+            return confirm(problem, point, purpose);
         }
     }
     Ok(Stop::NoProgress)
+}
+
+/// Tells a minimum from a point where the sweeps are merely stuck.
+fn confirm<O: Objective>(problem: &mut Problem<O>, point: &Point, purpose: Purpose) -> Outcome<Stop, O> {
+    for i in problem.free() {
+        for offset in [FRACTIONS[3], -FRACTIONS[3]] {
+            if problem.evaluate(&point.x + problem.axis(i) * offset, Order::Value)?.is_none() {
+                return Ok(Stop::InvalidRegion);
+            }
+        }
+    }
+    let tolerance = WIDE_TOLERANCE * problem.rise * problem.len() as f64;
+    let stuck = purpose == Purpose::Errors && Model::new(problem, point, &[]).edm() > tolerance;
+    Ok(if stuck { Stop::NoProgress } else { Stop::Converged })
 }
 
 /// Moves `point` to the lowest of a stencil and the steps that its slopes suggest. Returns the gain.
@@ -54,7 +68,7 @@ fn improve<O: Objective>(problem: &mut Problem<O>, point: &mut Point, fraction: 
     point.gradient = Vector::zeros(problem.len());
     for i in problem.free() {
         let Some(stencil) = Stencil::fit(problem, point, &problem.axis(i), design)? else { continue };
-        let (slope, curvature) = stencil.derivatives(point, problem.noise_at(point.value));
+        let (slope, curvature) = stencil.derivatives(point);
         point.gradient[i] = slope / problem.scale[i];
         if curvature > 4.0 * problem.rise {
             on_kink.push(i);
@@ -68,9 +82,8 @@ fn improve<O: Objective>(problem: &mut Problem<O>, point: &mut Point, fraction: 
     // A parameter that sits on a kink can spoil the step of the others, so they also try without it.
     let attempts = if on_kink.is_empty() { 1 } else { 2 };
     for held in [&[][..], &on_kink].into_iter().take(attempts) {
-        let step = problem.with_pinned(held, &point.x, |problem| {
-            Model::new(problem, point).step(&point.x, &[problem.low.clone(), problem.high.clone()], 100.0 * fraction)
-        });
+        let limits = [problem.low.clone(), problem.high.clone()];
+        let step = Model::new(problem, point, held).step(&point.x, &limits, 100.0 * fraction);
         for share in [1.0, 0.3, 0.1] {
             if let Some(trial) = problem.evaluate(&point.x + (&step.x - &point.x) * share, Order::Value)?
                 && trial.value < best.0

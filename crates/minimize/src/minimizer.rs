@@ -81,10 +81,13 @@ impl Minimizer {
                 return Ok((stop, None));
             }
             let verdict = judge(&mut problem, &descent.point, stop != Stop::InvalidRegion)?;
-            // Noise along a flat direction looks like a distant minimum that no step can reach.
-            if stop == Stop::NoProgress && !verdict.undetermined.is_empty() && verdict.edm <= problem.tolerance {
+            // Only now is it known which directions are flat, and so which count towards the distance.
+            if problem.smooth
+                && (stop == Stop::NoProgress || stop == Stop::Converged && verdict.undetermined.is_empty())
+            {
                 descent.edm = verdict.edm;
-                return Ok((Stop::Converged, Some(verdict)));
+                let stop = if verdict.edm <= problem.tolerance { Stop::Converged } else { Stop::NoProgress };
+                return Ok((stop, Some(verdict)));
             }
             Ok((stop, Some(verdict)))
         });
@@ -107,7 +110,7 @@ impl Minimizer {
                 return Ok((Stop::InvalidRegion, None));
             }
             problem.rescale(&point, f64::INFINITY);
-            edm = Model::new(&problem, &point).edm();
+            edm = Model::new(&problem, &point, &[]).edm();
             let tolerance = if problem.smooth { problem.tolerance } else { WIDE_TOLERANCE * problem.rise };
             let near = edm <= tolerance.max(1e-3 * problem.rise);
             let verdict = judge(&mut problem, &point, near)?;

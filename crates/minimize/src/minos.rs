@@ -82,7 +82,7 @@ impl<O: Objective> Profiler<'_, O> {
             floor - (10.0 * noise).max(if self.problem.smooth { 1e-3 } else { 0.02 } * self.problem.rise);
         let precision = (noise / rise).clamp(3e-4, 0.01);
         let room = self.problem.room(&origin.x, direction);
-        let mut path = tangent(&mut self.problem, self.minimum, &self.pinned, direction);
+        let mut path = tangent(&self.problem, self.minimum, &self.pinned, direction);
         let first = self.first_guess(origin, &path, floor + rise - origin.value);
         let mut inside = Sample { offset: 0.0, root: root(origin.value), point: origin.clone() };
         let mut last = inside.clone();

@@ -72,10 +72,14 @@ pub(crate) struct Step {
 }
 
 impl Model {
-    /// Negative eigenvalues are reflected, which keeps the step along them downhill and of a sensible length.
-    pub fn new<O: Objective>(problem: &Problem<O>, point: &Point) -> Self {
+    /// The model with the parameters `held` fixed, besides those that are pinned.
+    ///
+    /// Negative eigenvalues are reflected, which keeps the step along them downhill and of a sensible length. They
+    /// also show how unlike a minimum the place is, so smaller eigenvalues are not believed.
+    pub fn new<O: Objective>(problem: &Problem<O>, point: &Point, held: &[usize]) -> Self {
         let Point { x, gradient, .. } = point;
         let mut indices = problem.free();
+        indices.retain(|i| !held.contains(i));
         let mut matrix = scaled_block(problem, point, &indices);
         let mut convex = exceeds(&matrix, SINGULAR);
         if !convex {
@@ -101,6 +105,7 @@ impl Model {
                 downward = Some(direction);
             }
             let floor = if point.quality == Quality::Rough { 1e-6 } else { 100.0 * SINGULAR };
+            let floor = (-0.5 * values[0]).max(floor);
             let mut weighted = vectors.clone();
             for (mut column, value) in weighted.column_iter_mut().zip(&values) {
                 column *= value.abs().max(floor);

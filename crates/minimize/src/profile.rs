@@ -20,12 +20,7 @@ pub struct ProfilePoint {
 }
 
 /// Extends a `shift` of the `pinned` parameters to the others, so that by the Hessian they stay at their minimum.
-pub(crate) fn tangent<O: Objective>(
-    problem: &mut Problem<O>,
-    point: &Point,
-    pinned: &[usize],
-    shift: &Vector,
-) -> Vector {
+pub(crate) fn tangent<O: Objective>(problem: &Problem<O>, point: &Point, pinned: &[usize], shift: &Vector) -> Vector {
     if point.hessian.is_empty() {
         return shift.clone();
     }
@@ -33,8 +28,7 @@ pub(crate) fn tangent<O: Objective>(
     let held: Vec<_> = (0..problem.len()).filter(on_limit).chain(pinned.iter().copied()).collect();
     let pulled = Point { gradient: &point.hessian * shift, ..point.clone() };
     let open = [f64::NEG_INFINITY, f64::INFINITY].map(|wall| Vector::repeat(problem.len(), wall));
-    let step =
-        problem.with_pinned(&held, &point.x, |problem| Model::new(problem, &pulled).step(shift, &open, f64::INFINITY));
+    let step = Model::new(problem, &pulled, &held).step(shift, &open, f64::INFINITY);
     if step.x.iter().all(|x| x.is_finite()) { step.x } else { shift.clone() }
 }
 
@@ -110,7 +104,7 @@ impl<O: Objective> Profiler<'_, O> {
         order.sort_by(|&a, &b| (values[a] - minimum.x[i]).abs().total_cmp(&(values[b] - minimum.x[i]).abs()));
         let mut unit = Vector::zeros(minimum.x.len());
         unit[i] = self.problem.scale[i];
-        let slope = tangent(&mut self.problem, minimum, &[i], &unit) / unit[i];
+        let slope = tangent(&self.problem, minimum, &[i], &unit) / unit[i];
         let mut fronts = [(minimum.clone(), slope.clone()), (minimum.clone(), slope)];
         let unreached =
             |&at| ProfilePoint { at, value: f64::NAN, x: vec![f64::NAN; minimum.x.len()], converged: false };

@@ -23,6 +23,9 @@ pub(crate) struct Stencil {
     pub direction: Vector,
     /// Each point with its offset from the centre, in multiples of `direction`.
     pub samples: Vec<(f64, Point)>,
+    /// The scatter to expect in the samples' values. Rounding grows with the parameters, so a step that is long
+    /// beside them must not mistake it for an effect.
+    pub noise: f64,
 }
 
 impl Stencil {
@@ -45,7 +48,9 @@ impl Stencil {
             }
             samples.push((taken, point));
         }
-        Ok(Ok(Self { direction: direction.clone(), samples }))
+        let stretch = (offsets[0] * direction[lead]).abs() / problem.magnitude(lead, &centre.x);
+        let noise = problem.noise_at(centre.value) * stretch.max(1.0);
+        Ok(Ok(Self { direction: direction.clone(), samples, noise }))
     }
 
     /// Searches for a step that suits `design`. `direction` should be about one standard error long.
@@ -82,7 +87,7 @@ impl Stencil {
                     continue;
                 }
             };
-            let (slope, curvature) = stencil.derivatives(centre, problem.noise_at(centre.value));
+            let (slope, curvature) = stencil.derivatives(centre);
             best = Some(stencil);
             let curvature = curvature.abs().max(0.1 * slope.abs() / magnitude);
             let wanted = (design.fraction * (2.0 * problem.rise / curvature).sqrt()).min(longest).max(shortest);
@@ -104,8 +109,9 @@ impl Stencil {
         Ok(best)
     }
 
-    /// The first and second derivatives along the line. Differences lost in `noise` count as zero.
-    pub fn derivatives(&self, centre: &Point, noise: f64) -> (f64, f64) {
+    /// The first and second derivatives along the line. Differences lost in the noise count as zero.
+    pub fn derivatives(&self, centre: &Point) -> (f64, f64) {
+        let noise = self.noise;
         match &self.samples[..] {
             [(a, first), (b, second)] if first.gradient.is_empty() => {
                 let (rise_a, rise_b) = (first.value - centre.value, second.value - centre.value);
@@ -118,6 +124,11 @@ impl Stencil {
             }
             _ => (centre.gradient.dot(&self.direction), self.gradient_change(centre).dot(&self.direction)),
         }
+    }
+
+    /// Whether second derivatives come from values on one side, so that their error is of first order in the step.
+    pub fn is_lopsided(&self) -> bool {
+        matches!(&self.samples[..], [(a, first), (b, _)] if first.gradient.is_empty() && a * b > 0.0)
     }
 
     /// The derivative of the gradient along the line.
