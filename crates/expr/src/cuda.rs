@@ -1,7 +1,7 @@
 //! Writes nodes as CUDA C.
 //!
 //! The code is plain C++. NVRTC compiles it with no header, and a host compiler with
-//! `<math.h>`. A graph holds no names or text, so nothing that a user typed can reach it.
+//! `<math.h>` and an `erfcx` of its own. A graph holds no names or text, so nothing that a user typed can reach it.
 //!
 //! In [`Precision::F64`], arithmetic, square roots, rounding and conditions give the same
 //! bits as a [`Program`](crate::Program), if the compiler neither fuses a multiplication
@@ -111,7 +111,7 @@ impl Emitter<'_> {
         let mut order = self.graph.schedule(outputs);
         let operands = order.iter().flat_map(|&node| match self.graph.op(node) {
             Op::Bit(a, _) if self.input_to_reread(a).is_some() => Default::default(),
-            op => op.operands(),
+            op => op.operand_list(),
         });
         let used: HashSet<Node> = operands.chain(outputs.iter().copied()).collect();
         order.retain(|node| used.contains(node));

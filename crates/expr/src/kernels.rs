@@ -57,6 +57,8 @@ macro_rules! dispatched {
     )*};
 }
 
+pub(crate) use dispatched;
+
 #[inline(always)]
 fn flag(condition: bool) -> f64 {
     if condition { 1.0 } else { 0.0 }
@@ -71,11 +73,11 @@ pub(crate) fn unary(op: Unary, out: &mut [f64], a: Operand<'_>) {
         Unary::Sqrt => return each_row!(out, [a], a.sqrt()),
         Unary::Exp => return each_row!(out, [a], math::exp::<FMA>(a)),
         Unary::Log => return each_row!(out, [a], math::log::<FMA>(a)),
+        Unary::Log1p => return each_row!(out, [a], math::log1p::<FMA>(a)),
         Unary::Floor => return each_row!(out, [a], a.floor()),
         Unary::Ceil => return each_row!(out, [a], a.ceil()),
         Unary::Round => return each_row!(out, [a], a.round()),
         Unary::Expm1 => f64::exp_m1,
-        Unary::Log1p => f64::ln_1p,
         Unary::Log2 => f64::log2,
         Unary::Log10 => f64::log10,
         Unary::Sin => f64::sin,
@@ -93,6 +95,7 @@ pub(crate) fn unary(op: Unary, out: &mut [f64], a: Operand<'_>) {
         Unary::Atanh => libm::atanh,
         Unary::Erf => libm::erf,
         Unary::Erfc => libm::erfc,
+        Unary::Erfcx => math::erfcx,
     };
     each_row!(out, [a], library(a));
 }

@@ -50,6 +50,7 @@
 
 pub mod cuda;
 mod error;
+mod formula;
 mod graph;
 mod kernels;
 mod lower;
@@ -61,8 +62,9 @@ mod unit;
 
 pub use cuda::{Input, Precision};
 pub use error::{Error, ErrorKind};
-pub use graph::{Binary, Comparison, Graph, Node, Unary};
+pub use formula::{Builder, Expr, Operand};
+pub use graph::{Binary, Comparison, Graph, Node, Op, Unary};
 pub use lower::{Scope, UnitPolicy, Value};
-pub use program::{Column, Program, RunError, Workspace};
+pub use program::{Column, Program, RunError, Sums, Workspace};
 pub use syntax::{Ast, parse};
 pub use unit::Unit;

@@ -1,9 +1,9 @@
-//! `exp` and `log` without branches or tables, so that loops over them vectorise.
+//! Functions that the standard library lacks, or has only in a form that does not vectorise.
 //!
-//! Both are within 1 ulp of the standard library's. `FMA` says whether the target has a fused
-//! multiply-add; without one, `mul_add` is a slow library call.
+//! `exp` and `log` have no branches or tables, and are within 1 ulp of the standard library's. `FMA` says
+//! whether the target has a fused multiply-add; without one, `mul_add` is a slow library call.
 
-use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LOG2_E};
 
 /// Adding this rounds a small number to a whole one, which then fills the low bits.
 const ROUNDER: f64 = (3u64 << 51) as f64;
@@ -102,6 +102,30 @@ pub(crate) fn log<const FMA: bool>(x: f64) -> f64 {
     if x < 0.0 { f64::NAN } else { y }
 }
 
+/// Within 2 ulp.
+#[inline(always)]
+pub(crate) fn log1p<const FMA: bool>(x: f64) -> f64 {
+    let sum = 1.0 + x;
+    // The slope of the logarithm times what the sum rounded away.
+    let correction = (x - (sum - 1.0)) / sum;
+    let y = log::<FMA>(sum) + if sum > 0.0 && sum < f64::INFINITY { correction } else { 0.0 };
+    if x == 0.0 { x } else { y }
+}
+
+pub(crate) fn erfcx(x: f64) -> f64 {
+    if x >= 8.0 {
+        // Laplace's continued fraction.
+        let fraction = (1..=16).rev().fold(x, |rest, k| x + 0.5 * f64::from(k) / rest);
+        return 0.5 * FRAC_2_SQRT_PI / fraction;
+    }
+    if x < -27.0 {
+        return f64::INFINITY;
+    }
+    // The square of the leading bits is exact, so the exponential does not magnify a rounding error.
+    let leading = f64::from_bits(x.to_bits() & !0x7ff_ffff);
+    (leading * leading).exp() * ((x - leading) * (x + leading)).exp() * libm::erfc(x)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -156,5 +180,37 @@ mod tests {
         for x in edges.chain(everywhere).chain(spread(0.3, 3.0)).chain(spread(0.999, 1.001)) {
             assert_within_one_ulp([log::<true>, log::<false>], f64::ln, x);
         }
+    }
+
+    #[test]
+    fn log1p_is_within_two_ulp_of_std() {
+        let edges = EDGES.into_iter().flat_map(|x| [x, -x]);
+        let tiny = spread(-60.0, 60.0).flat_map(|x| [x.exp(), -x.exp()]);
+        for x in edges.chain(tiny).chain(spread(-1.0, 3.0)) {
+            for (got, want) in [log1p::<true>(x), log1p::<false>(x)].map(|got| (got, x.ln_1p())) {
+                let agrees = (got.is_nan() && want.is_nan()) || got.to_bits().abs_diff(want.to_bits()) <= 2;
+                assert!(agrees, "at {x:e}: {got:e}, but std gives {want:e}");
+            }
+        }
+    }
+
+    #[test]
+    fn erfcx_matches_mpmath() {
+        let cases = [
+            (-20.3, 1.859700651326472e+179),
+            (-1.0, 5.008980080762283),
+            (0.0, 1.0),
+            (0.3, 0.7345993345676551),
+            (2.5, 0.2108063640611436),
+            (7.99, 0.07007143671795267),
+            (8.0, 0.06998516620088092),
+            (30.0, 0.01879588886141675),
+            (100000000.0, 5.641895835477562e-09),
+        ];
+        for (x, want) in cases {
+            assert!((erfcx(x) / want - 1.0).abs() < 1e-15, "at {x}: {:e}, not {want:e}", erfcx(x));
+        }
+        assert_eq!([erfcx(f64::INFINITY), erfcx(f64::NEG_INFINITY)], [0.0, f64::INFINITY]);
+        assert!(erfcx(f64::NAN).is_nan());
     }
 }

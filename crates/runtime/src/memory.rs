@@ -169,6 +169,13 @@ impl<T: Pod> HostBuffer<T> {
         };
         Ok(Self { allocation, len, element: PhantomData })
     }
+
+    /// The address, for a kernel that writes a small result straight to the host and so saves a copy.
+    ///
+    /// With unified addressing, which every GPU has in a 64-bit process, pinned memory has one address for both.
+    pub fn ptr(&mut self) -> Ptr<T> {
+        Ptr::from_address(self.allocation.address)
+    }
 }
 
 impl<T: Pod> Deref for HostBuffer<T> {

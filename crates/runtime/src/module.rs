@@ -59,6 +59,16 @@ pub struct Function<Args> {
     args: PhantomData<fn(Args)>,
 }
 
+impl<Args> Function<Args> {
+    /// How many blocks of `threads` threads the GPU runs at once, or 1 on the CPU.
+    pub fn resident_blocks(&self, threads: u32) -> Result<u32, Error> {
+        match &self.entry {
+            Entry::Host(_) => Ok(1),
+            Entry::Gpu(handle) => handle.resident_blocks(threads),
+        }
+    }
+}
+
 impl Device {
     /// Compiles `program` for the GPU, through the user's [`Cache`]. The CPU's kernels were compiled with the
     /// crate, so there it does nothing.

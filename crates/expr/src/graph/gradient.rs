@@ -39,7 +39,7 @@ impl Graph {
         let mut active = vec![false; self.len()];
         for &node in &order {
             active[node.0] = !self.is_boolean(node)
-                && (independent.contains(&node) || self.op(node).operands().iter().any(|operand| active[operand.0]));
+                && (independent.contains(&node) || self.op(node).operands().any(|operand| active[operand.0]));
         }
 
         let mut adjoints: Vec<Option<Adjoint>> = vec![None; self.len()];
@@ -48,7 +48,7 @@ impl Graph {
         }
         for &node in order.iter().rev().filter(|node| !independent.contains(node)) {
             let Some(adjoint) = adjoints[node.0] else { continue };
-            for (position, operand) in self.op(node).operands().into_iter().enumerate() {
+            for (position, operand) in self.op(node).operands().enumerate() {
                 if active[operand.0]
                     && let Some(share) = self.share(node, position, adjoint)
                 {
@@ -135,6 +135,10 @@ impl Graph {
             Unary::Asinh => (Div, self.binary(Binary::Hypot, x, one), 1.0),
             Unary::Acosh => (Div, self.unary(Unary::Sinh, y), 1.0),
             Unary::Atanh => (Div, self.difference_of_squares(one, x), 1.0),
+            Unary::Erfcx => {
+                let (product, offset) = (self.binary(Mul, x, y), self.constant(0.5 * FRAC_2_SQRT_PI));
+                (Mul, self.binary(Sub, product, offset), 2.0)
+            }
             Unary::Erf | Unary::Erfc => {
                 let square = self.binary(Mul, x, x);
                 let exponent = self.unary(Unary::Neg, square);

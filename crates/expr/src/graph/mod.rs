@@ -3,11 +3,11 @@
 mod build;
 mod gradient;
 mod op;
+mod rewrite;
 
 use std::collections::HashMap;
 
-pub(crate) use op::Op;
-pub use op::{Binary, Comparison, Input, Unary};
+pub use op::{Binary, Comparison, Input, Op, Unary};
 
 /// A real or boolean value in a [`Graph`].
 ///
@@ -110,7 +110,8 @@ impl Graph {
         self.schedule(outputs).into_iter().filter_map(input).collect()
     }
 
-    pub(crate) fn op(&self, node: Node) -> Op {
+    /// What the node computes.
+    pub fn op(&self, node: Node) -> Op {
         self.entries[node.0].op
     }
 
@@ -119,9 +120,10 @@ impl Graph {
     }
 
     /// The nodes that `outputs` need, operands first, in an order that keeps few alive at once.
-    pub(crate) fn schedule(&self, outputs: &[Node]) -> Vec<Node> {
+    pub fn schedule(&self, outputs: &[Node]) -> Vec<Node> {
         let mut order = Vec::new();
-        let mut seen = vec![false; self.len()];
+        // Operands come before their users, so nothing beyond the last output is met.
+        let mut seen = vec![false; outputs.iter().max().map_or(0, |last| last.0 + 1)];
         let mut pending: Vec<_> = outputs.iter().rev().map(|&node| (node, false)).collect();
         while let Some((node, operands_done)) = pending.pop() {
             if operands_done {
@@ -129,7 +131,7 @@ impl Graph {
             } else if !std::mem::replace(&mut seen[node.0], true) {
                 pending.push((node, true));
                 // The most demanding operand goes first (Sethi and Ullman's order).
-                let mut operands = self.op(node).operands();
+                let mut operands = self.op(node).operand_list();
                 operands.sort_by_key(|&operand| (self.entries[operand.0].pressure, operand));
                 pending.extend(operands.into_iter().map(|operand| (operand, false)));
             }
@@ -147,7 +149,7 @@ impl Graph {
             Op::Not(_) | Op::And(..) | Op::Or(..) => Type::Boolean,
             Op::Select(_, a, _) => self.entries[a.0].ty,
         };
-        let mut operands = op.operands();
+        let mut operands = op.operand_list();
         let uniform =
             !matches!(op, Op::Input(Input::Column(_))) && operands.iter().all(|&operand| self.is_uniform(operand));
         let pressure_of = |operand: &Node| self.entries[operand.0].pressure;

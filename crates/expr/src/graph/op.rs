@@ -62,6 +62,7 @@ functions! {
     Atanh "atanh" "The inverse hyperbolic tangent.",
     Erf "erf" "The error function.",
     Erfc "erfc" "`1 - erf(x)`, accurate in the tail.",
+    Erfcx "erfcx" "`exp(x^2) erfc(x)`, which does not underflow.",
     Floor "floor" "The nearest whole number that is not larger.",
     Ceil "ceil" "The nearest whole number that is not smaller.",
     Round "round" "The nearest whole number; halves go away from zero.",
@@ -110,25 +111,57 @@ pub enum Comparison {
     NotEqual,
 }
 
-/// What a node computes. It is private, so new kinds of node break no caller.
+/// What a node computes, for code that analyses a graph. See [`Graph::op`](super::Graph::op).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Op {
+#[non_exhaustive]
+pub enum Op {
     /// The bits of a real constant, which keep 0 and -0 apart.
     Constant(u64),
+    /// A boolean constant.
     Truth(bool),
+    /// A column or a scalar.
     Input(Input),
+    /// A function of one real value.
     Unary(Unary, Node),
+    /// A function of two real values.
     Binary(Binary, Node, Node),
+    /// A relation between two real values.
     Compare(Comparison, Node, Node),
+    /// Whether a bit of a whole number is set.
     Bit(Node, u8),
+    /// The opposite of a condition.
     Not(Node),
+    /// Whether both conditions hold.
     And(Node, Node),
+    /// Whether either condition holds.
     Or(Node, Node),
+    /// A condition, the value where it holds, and the value elsewhere.
     Select(Node, Node, Node),
 }
 
 impl Op {
-    pub fn operands(self) -> SmallVec<[Node; 3]> {
+    /// The nodes that it reads, in order.
+    pub fn operands(self) -> impl DoubleEndedIterator<Item = Node> {
+        self.operand_list().into_iter()
+    }
+
+    /// The same operation on other operands.
+    #[must_use]
+    pub fn map(self, mut operand: impl FnMut(Node) -> Node) -> Self {
+        match self {
+            Self::Constant(_) | Self::Truth(_) | Self::Input(_) => self,
+            Self::Unary(op, a) => Self::Unary(op, operand(a)),
+            Self::Binary(op, a, b) => Self::Binary(op, operand(a), operand(b)),
+            Self::Compare(op, a, b) => Self::Compare(op, operand(a), operand(b)),
+            Self::Bit(a, index) => Self::Bit(operand(a), index),
+            Self::Not(a) => Self::Not(operand(a)),
+            Self::And(a, b) => Self::And(operand(a), operand(b)),
+            Self::Or(a, b) => Self::Or(operand(a), operand(b)),
+            Self::Select(condition, a, b) => Self::Select(operand(condition), operand(a), operand(b)),
+        }
+    }
+
+    pub(crate) fn operand_list(self) -> SmallVec<[Node; 3]> {
         match self {
             Self::Constant(_) | Self::Truth(_) | Self::Input(_) => smallvec![],
             Self::Unary(_, a) | Self::Bit(a, _) | Self::Not(a) => smallvec![a],

@@ -78,6 +78,14 @@ impl Value {
     pub fn text(codes: Node, dictionary: u32) -> Self {
         Self(Typed::Text { codes, dictionary })
     }
+
+    /// The node, if this is a number.
+    pub fn as_real(self) -> Option<Node> {
+        match self.0 {
+            Typed::Real(real) => Some(real.node),
+            _ => None,
+        }
+    }
 }
 
 impl Typed {

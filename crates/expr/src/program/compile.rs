@@ -7,12 +7,17 @@ use crate::{Binary, Graph, Input, Node};
 impl Program {
     /// Prepares `outputs` for evaluation. Nodes that they do not need cost nothing.
     pub fn compile(graph: &Graph, outputs: &[Node]) -> Self {
-        let order = graph.schedule(outputs);
+        Self::compile_pairs(graph, &outputs.iter().map(|&node| [node; 2]).collect::<Vec<_>>())
+    }
+
+    /// Each output is two nodes, which are handed over together.
+    pub(super) fn compile_pairs(graph: &Graph, outputs: &[[Node; 2]]) -> Self {
+        let order = graph.schedule(outputs.as_flattened());
         let mut uses = vec![0; graph.len()];
         for node in order.iter().flat_map(|&node| graph.op(node).operands()) {
             uses[node.index()] += 1;
         }
-        for node in outputs {
+        for node in outputs.as_flattened() {
             uses[node.index()] += 1;
         }
         let mut compiler =
@@ -21,11 +26,11 @@ impl Program {
         for node in order {
             compiler.add(graph, node);
             // Hand over each output as early as its turn allows, to free its register.
-            while let Some(&(output, &node)) = outputs.peek()
-                && let Some(source) = compiler.sources[node.index()]
+            while let Some(&(output, &nodes)) = outputs.peek()
+                && let [Some(a), Some(b)] = nodes.map(|node| compiler.sources[node.index()])
             {
-                compiler.program.steps.push(Step::Output { output, source });
-                compiler.release(node);
+                compiler.program.steps.push(Step::Output { output, sources: [a, b] });
+                nodes.into_iter().for_each(|node| compiler.release(node));
                 outputs.next();
             }
         }

@@ -1,12 +1,14 @@
 //! The interpreter, which applies one operation at a time to a block of rows.
 
 mod compile;
+mod sums;
 
 use std::fmt;
 use std::ops::Range;
 
 use crate::kernels::{self, Operand};
 use crate::{Binary, Comparison, Unary};
+pub use sums::Sums;
 
 /// Rows in a block: enough to hide the cost of a step, and few enough to stay in cache.
 const BLOCK: usize = 256;
@@ -100,6 +102,9 @@ pub struct Workspace {
 #[repr(align(64))]
 struct Register([f64; BLOCK]);
 
+/// Takes an output's index, a first row, and the values of the output's two nodes from that row on.
+type Sink<'a> = dyn FnMut(usize, usize, [&[f64]; 2]) + 'a;
+
 #[derive(Clone, Copy, Debug)]
 enum Source {
     Slot(usize),
@@ -120,7 +125,7 @@ enum Work {
 enum Step {
     Load { column: usize, register: usize },
     Compute { work: Work, register: usize },
-    Output { output: usize, source: Source },
+    Output { output: usize, sources: [Source; 2] },
 }
 
 impl Program {
@@ -148,17 +153,29 @@ impl Program {
         scalars: &[f64],
         mut sink: impl FnMut(usize, usize, &[f64]),
     ) -> Result<(), RunError> {
-        self.check(rows, columns)?;
+        self.run_pairs(workspace, 0..rows, columns, scalars, &mut |output, first, [values, _]| {
+            sink(output, first, values);
+        })
+    }
+
+    fn run_pairs(
+        &self,
+        workspace: &mut Workspace,
+        rows: Range<usize>,
+        columns: &[Column<'_>],
+        scalars: &[f64],
+        sink: &mut Sink<'_>,
+    ) -> Result<(), RunError> {
+        self.check(rows.clone(), columns)?;
         self.prepare(workspace);
         self.run_hoisted(&mut workspace.slots, scalars)?;
-        for first in (0..rows).step_by(BLOCK) {
-            let block = first..first + BLOCK.min(rows - first);
-            self.run_block(workspace, block, columns, &mut sink);
+        for first in rows.clone().step_by(BLOCK) {
+            self.run_block(workspace, first..rows.end.min(first + BLOCK), columns, sink);
         }
         Ok(())
     }
 
-    fn check(&self, rows: usize, columns: &[Column<'_>]) -> Result<(), RunError> {
+    fn check(&self, Range { start, end: rows }: Range<usize>, columns: &[Column<'_>]) -> Result<(), RunError> {
         for &column in &self.columns {
             let given = columns.len();
             let values = columns.get(column).ok_or(RunError::MissingColumn { column, given })?;
@@ -167,7 +184,7 @@ impl Program {
                 return Err(RunError::ShortColumn { column, length, rows });
             }
             if let Column::U64(values) = values
-                && let Some(row) = first_inexact(&values[..rows])
+                && let Some(row) = first_inexact(&values[start.min(rows)..rows]).map(|row| start + row)
             {
                 return Err(RunError::InexactInteger { column, row, value: values[row] });
             }
@@ -177,9 +194,9 @@ impl Program {
 
     fn prepare(&self, workspace: &mut Workspace) {
         workspace.slots.clone_from(&self.slots);
-        // One register more than the steps name, to spread an output that has only a slot.
-        if workspace.registers.len() <= self.registers {
-            workspace.registers.resize(self.registers + 1, Register([0.0; BLOCK]));
+        // Two registers more than the steps name, to spread outputs that have only a slot.
+        if workspace.registers.len() < self.registers + 2 {
+            workspace.registers.resize(self.registers + 2, Register([0.0; BLOCK]));
         }
     }
 
@@ -200,7 +217,7 @@ impl Program {
         Workspace { slots, registers }: &mut Workspace,
         block: Range<usize>,
         columns: &[Column<'_>],
-        sink: &mut dyn FnMut(usize, usize, &[f64]),
+        sink: &mut Sink<'_>,
     ) {
         let rows = block.len();
         let padded = rows.next_multiple_of(LANES);
@@ -217,13 +234,16 @@ impl Program {
                     let (out, above) = rest.split_at_mut(1);
                     Memory { slots, below, above }.compute(work, &mut out[0].0[..padded]);
                 }
-                Step::Output { output, source: Source::Register(register) } => {
-                    sink(output, block.start, &registers[register].0[..rows]);
-                }
-                Step::Output { output, source: Source::Slot(slot) } => {
-                    let spare = &mut registers[self.registers].0[..rows];
-                    spare.fill(slots[slot]);
-                    sink(output, block.start, spare);
+                Step::Output { output, sources } => {
+                    let registers_of = |side: usize| match sources[side] {
+                        Source::Register(register) => register,
+                        Source::Slot(slot) => {
+                            registers[self.registers + side].0[..rows].fill(slots[slot]);
+                            self.registers + side
+                        }
+                    };
+                    let held = [0, 1].map(registers_of);
+                    sink(output, block.start, held.map(|register| &registers[register].0[..rows]));
                 }
             }
         }

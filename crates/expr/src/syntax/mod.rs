@@ -90,15 +90,21 @@ impl Ast {
 
     /// Every use of a variable, in the order of the text.
     pub fn variables(&self) -> Vec<(&str, Range<usize>)> {
-        let mut found = Vec::new();
+        let variables = self.parts().filter_map(|ast| match &ast.syntax {
+            Syntax::Name(name) => Some((name.as_str(), ast.span())),
+            _ => None,
+        });
+        variables.collect()
+    }
+
+    /// The expression and all that it is made of, in the order of the text.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
         let mut pending = vec![self];
-        while let Some(ast) = pending.pop() {
-            if let Syntax::Name(name) = &ast.syntax {
-                found.push((name.as_str(), ast.span()));
-            }
+        std::iter::from_fn(move || {
+            let ast = pending.pop()?;
             pending.extend(ast.syntax.children().into_iter().rev());
-        }
-        found
+            Some(ast)
+        })
     }
 }
 

@@ -80,7 +80,7 @@ impl ModuleHandle {
         // SAFETY: the module is loaded until `self` drops.
         let function = unsafe { result::module::get_function(self.module, symbol) };
         let function = function.map_err(failed(format_args!("looking for the kernel `{name}`")))?;
-        Ok(FunctionHandle { _module: self.clone(), function })
+        Ok(FunctionHandle { module: self.clone(), function })
     }
 }
 
@@ -96,8 +96,19 @@ impl Drop for ModuleHandle {
 #[derive(Clone, Debug)]
 pub(crate) struct FunctionHandle {
     /// Keeps the code loaded.
-    _module: Arc<ModuleHandle>,
+    module: Arc<ModuleHandle>,
     pub function: sys::CUfunction,
+}
+
+impl FunctionHandle {
+    pub fn resident_blocks(&self, threads: u32) -> Result<u32, Error> {
+        let context = &self.module.context;
+        context.bind()?;
+        // SAFETY: the function's module is loaded.
+        let blocks =
+            unsafe { result::occupancy::max_active_block_per_multiprocessor(self.function, threads as i32, 0) };
+        Ok(blocks.map_err(failed("asking for a kernel's occupancy"))? as u32 * context.info.multiprocessors)
+    }
 }
 
 // SAFETY: a function is an immutable part of its module.

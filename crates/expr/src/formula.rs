@@ -1,0 +1,206 @@
+//! Builds nodes with Rust's operators.
+
+use std::cell::RefCell;
+use std::{fmt, iter, ops};
+
+use crate::{Binary, Comparison, Graph, Node, Op, Unary};
+
+/// Lends a [`Graph`] to the [`Expr`]s that add to it. See [`Graph::build`].
+#[derive(Debug)]
+pub struct Builder(RefCell<Graph>);
+
+/// A node that takes part in ordinary arithmetic, with others and with numbers.
+///
+/// The methods with the names of [`Unary`] and [`Binary`] operations mean the same.
+#[derive(Clone, Copy)]
+pub struct Expr<'a> {
+    builder: &'a Builder,
+    node: Node,
+}
+
+impl Graph {
+    /// Adds the nodes that `formula` makes.
+    ///
+    /// ```
+    /// use hadrix_expr::Graph;
+    ///
+    /// let mut graph = Graph::new();
+    /// let node = graph.build(|builder| {
+    ///     let t = builder.number(3.0);
+    ///     t.greater_than(0.0).select(t * t / 2.0, 1.0 - t).node()
+    /// });
+    /// assert_eq!(graph.as_constant(node), Some(4.5));
+    /// ```
+    pub fn build<T>(&mut self, formula: impl FnOnce(&Builder) -> T) -> T {
+        let builder = Builder(RefCell::new(std::mem::take(self)));
+        let result = formula(&builder);
+        *self = builder.0.into_inner();
+        result
+    }
+}
+
+impl Builder {
+    /// A node of the graph.
+    pub fn expr(&self, node: Node) -> Expr<'_> {
+        Expr { builder: self, node }
+    }
+
+    /// A constant.
+    pub fn number(&self, value: f64) -> Expr<'_> {
+        self.add(Op::Constant(value.to_bits()))
+    }
+
+    fn add(&self, op: Op) -> Expr<'_> {
+        self.expr(self.0.borrow_mut().add(op))
+    }
+}
+
+/// An [`Expr`] or a number.
+pub trait Operand<'a> {
+    /// The operand, in the graph of `other`.
+    fn beside(self, other: Expr<'a>) -> Expr<'a>;
+}
+
+impl<'a> Operand<'a> for Expr<'a> {
+    fn beside(self, _: Self) -> Self {
+        self
+    }
+}
+
+impl<'a> Operand<'a> for f64 {
+    fn beside(self, other: Expr<'a>) -> Expr<'a> {
+        other.number(self)
+    }
+}
+
+macro_rules! methods {
+    ($($name:ident $op:ident,)*) => {$(
+        #[doc = concat!("[`Unary::", stringify!($op), "`] of it.")]
+        #[must_use]
+        pub fn $name(self) -> Self {
+            self.unary(Unary::$op)
+        }
+    )*};
+}
+
+impl<'a> Expr<'a> {
+    /// Its node.
+    pub fn node(self) -> Node {
+        self.node
+    }
+
+    /// A constant in the same graph.
+    #[must_use]
+    pub fn number(self, value: f64) -> Self {
+        self.builder.number(value)
+    }
+
+    /// Its value, if it has folded to a constant.
+    pub fn as_constant(self) -> Option<f64> {
+        self.builder.0.borrow().as_constant(self.node)
+    }
+
+    /// `op(self)`.
+    #[must_use]
+    pub fn unary(self, op: Unary) -> Self {
+        self.builder.add(Op::Unary(op, self.node))
+    }
+
+    /// `op(self, other)`.
+    #[must_use]
+    pub fn binary(self, op: Binary, other: impl Operand<'a>) -> Self {
+        self.builder.add(Op::Binary(op, self.node, other.beside(self).node))
+    }
+
+    methods! { abs Abs, sqrt Sqrt, exp Exp, expm1 Expm1, log Log, log1p Log1p, erf Erf, erfc Erfc, erfcx Erfcx, }
+
+    /// Whether it stands in the relation `op` to `other`.
+    #[must_use]
+    pub fn compare(self, op: Comparison, other: impl Operand<'a>) -> Self {
+        self.builder.add(Op::Compare(op, self.node, other.beside(self).node))
+    }
+
+    /// Whether `self < other`.
+    #[must_use]
+    pub fn less_than(self, other: impl Operand<'a>) -> Self {
+        self.compare(Comparison::Less, other)
+    }
+
+    /// Whether `self > other`.
+    #[must_use]
+    pub fn greater_than(self, other: impl Operand<'a>) -> Self {
+        self.compare(Comparison::Greater, other)
+    }
+
+    /// Whether both conditions hold.
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        self.builder.add(Op::And(self.node, other.node))
+    }
+
+    /// Whether either condition holds.
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        self.builder.add(Op::Or(self.node, other.node))
+    }
+
+    /// `a` where this condition holds, and `b` elsewhere.
+    #[must_use]
+    pub fn select(self, a: impl Operand<'a>, b: impl Operand<'a>) -> Self {
+        self.builder.add(Op::Select(self.node, a.beside(self).node, b.beside(self).node))
+    }
+
+    /// The polynomial with these coefficients, from the constant term up, by Horner's rule.
+    #[must_use]
+    pub fn polynomial<T: Operand<'a>>(
+        self,
+        coefficients: impl IntoIterator<Item = T, IntoIter: iter::DoubleEndedIterator>,
+    ) -> Self {
+        let coefficients = coefficients.into_iter().rev().map(|coefficient| coefficient.beside(self));
+        coefficients.reduce(|rest, coefficient| rest * self + coefficient).unwrap_or_else(|| self.number(0.0))
+    }
+}
+
+macro_rules! operators {
+    ($($op:ident $method:ident,)*) => {$(
+        impl<'a, T: Operand<'a>> ops::$op<T> for Expr<'a> {
+            type Output = Self;
+
+            fn $method(self, other: T) -> Self {
+                self.binary(Binary::$op, other)
+            }
+        }
+
+        impl<'a> ops::$op<Expr<'a>> for f64 {
+            type Output = Expr<'a>;
+
+            fn $method(self, other: Expr<'a>) -> Expr<'a> {
+                other.number(self).binary(Binary::$op, other)
+            }
+        }
+    )*};
+}
+
+operators! { Add add, Sub sub, Mul mul, Div div, }
+
+impl ops::Neg for Expr<'_> {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        self.unary(Unary::Neg)
+    }
+}
+
+impl ops::Not for Expr<'_> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self.builder.add(Op::Not(self.node))
+    }
+}
+
+impl fmt::Debug for Expr<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.node.fmt(f)
+    }
+}

@@ -1,0 +1,73 @@
+//! Copies nodes, with some of their parts replaced.
+
+use std::collections::HashMap;
+
+use super::{Graph, Node, Op};
+
+impl Graph {
+    /// The node that computes `op`, as the building methods would make it.
+    pub fn add(&mut self, op: Op) -> Node {
+        match op {
+            Op::Constant(bits) => self.constant(f64::from_bits(bits)),
+            Op::Truth(_) | Op::Input(_) => self.intern(op),
+            Op::Unary(op, a) => self.unary(op, a),
+            Op::Binary(op, a, b) => self.binary(op, a, b),
+            Op::Compare(op, a, b) => self.compare(op, a, b),
+            Op::Bit(a, index) => self.bit(a, index),
+            Op::Not(a) => self.not(a),
+            Op::And(a, b) => self.and(a, b),
+            Op::Or(a, b) => self.or(a, b),
+            Op::Select(condition, a, b) => self.select(condition, a, b),
+        }
+    }
+
+    /// `outputs`, with each part for which `replace` has a node replaced by that node.
+    ///
+    /// `replace` is asked once about each part, from the outside in, and not about the inside of what it replaced.
+    ///
+    /// ```
+    /// use hadrix_expr::{Graph, Unary};
+    ///
+    /// let mut graph = Graph::new();
+    /// let x = graph.column(0);
+    /// let root = graph.unary(Unary::Sqrt, x);
+    /// let at_four = graph.substitute(&[root], |graph, node| (node == x).then(|| graph.constant(4.0)));
+    /// assert_eq!(graph.as_constant(at_four[0]), Some(2.0));
+    /// ```
+    pub fn substitute(&mut self, outputs: &[Node], replace: impl FnMut(&mut Self, Node) -> Option<Node>) -> Vec<Node> {
+        self.copy(None, outputs, replace)
+    }
+
+    /// As [`substitute`](Self::substitute), for nodes of another graph. `replace` turns its nodes into ours.
+    pub fn import(
+        &mut self,
+        from: &Self,
+        outputs: &[Node],
+        replace: impl FnMut(&mut Self, Node) -> Option<Node>,
+    ) -> Vec<Node> {
+        self.copy(Some(from), outputs, replace)
+    }
+
+    fn copy(
+        &mut self,
+        from: Option<&Self>,
+        outputs: &[Node],
+        mut replace: impl FnMut(&mut Self, Node) -> Option<Node>,
+    ) -> Vec<Node> {
+        let mut copies: HashMap<Node, Node> = HashMap::new();
+        let mut pending: Vec<_> = outputs.iter().rev().map(|&node| (node, false)).collect();
+        while let Some((node, operands_done)) = pending.pop() {
+            if copies.contains_key(&node) {
+                continue;
+            }
+            let op = from.unwrap_or(self).op(node);
+            let copy =
+                if operands_done { Some(self.add(op.map(|operand| copies[&operand]))) } else { replace(self, node) };
+            match copy {
+                Some(copy) => drop(copies.insert(node, copy)),
+                None => pending.extend([(node, true)].into_iter().chain(op.operands().rev().map(|node| (node, false)))),
+            }
+        }
+        outputs.iter().map(|node| copies[node]).collect()
+    }
+}
