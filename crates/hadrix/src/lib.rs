@@ -1,7 +1,8 @@
 //! LHCb raw data to a physics result, on a GPU or the CPU.
 //!
 //! This crate holds the `hadrix` program, and re-exports each layer behind a feature of the same name. Start with
-//! `trigger`. To take one layer alone, turn the default features off, or depend on its own crate, `hadrix-NAME`.
+//! `trigger` or `fit`. To take one layer alone, turn the default features off, or depend on its own crate,
+//! `hadrix-NAME`.
 //!
 //! ```
 //! # #[cfg(feature = "simulation")] {
@@ -20,6 +21,14 @@ pub use hadrix_event_model as event_model;
 pub use hadrix_expr as expr;
 #[cfg(feature = "files")]
 pub use hadrix_files as files;
+#[cfg(feature = "fit")]
+pub use hadrix_fit as fit;
+#[cfg(feature = "goofit-params")]
+pub use hadrix_goofit_params as goofit_params;
+#[cfg(feature = "minimize")]
+pub use hadrix_minimize as minimize;
+#[cfg(feature = "plot")]
+pub use hadrix_plot as plot;
 #[cfg(feature = "raw-layout")]
 pub use hadrix_raw_layout as raw_layout;
 #[cfg(feature = "reconstruction")]

@@ -45,6 +45,8 @@ mod terminal;
 mod text;
 mod ticks;
 
+pub mod words;
+
 pub use axis::Axis;
 pub use figure::{Curve, Figure, Point, Pull};
 #[cfg(feature = "png")]

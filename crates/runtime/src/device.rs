@@ -87,6 +87,12 @@ impl Device {
         self.context().map(|context| context.free_memory()).transpose()
     }
 
+    /// Gives each GPU thread at least this much stack. A kernel that calls through function pointers needs it, since
+    /// the compiler cannot tell how deep the calls go.
+    pub fn reserve_stack(&self, bytes: usize) -> Result<(), Error> {
+        self.context().map_or(Ok(()), |context| context.reserve_stack(bytes))
+    }
+
     pub(crate) fn context(&self) -> Option<&Arc<Context>> {
         match &self.backend {
             Backend::Cpu { .. } => None,

@@ -41,6 +41,16 @@ impl Context {
         unsafe { result::ctx::set_current(self.context) }.map_err(failed("selecting the GPU"))
     }
 
+    pub fn reserve_stack(&self, bytes: usize) -> Result<(), Error> {
+        // Another thread must not lower the limit between our reading and raising it.
+        static RAISING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        let _alone = RAISING.lock();
+        self.bind()?;
+        let limit = sys::CUlimit::CU_LIMIT_STACK_SIZE;
+        let raise = |now| if now < bytes { result::ctx::set_limit(limit, bytes) } else { Ok(()) };
+        result::ctx::get_limit(limit).and_then(raise).map_err(failed("reserving the threads' stacks"))
+    }
+
     pub fn free_memory(&self) -> Result<usize, Error> {
         self.bind()?;
         result::mem_get_info().map(|(free, _)| free).map_err(failed("asking for the free memory"))

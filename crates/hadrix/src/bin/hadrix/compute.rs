@@ -1,10 +1,10 @@
 //! The options that choose where a command computes.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 use clap::builder::RangedU64ValueParser;
-use hadrix::runtime::{Checks, Device};
-use hadrix::trigger::{Error, Job, Trigger};
+use hadrix::runtime::{Checks, Device, Error};
+use hadrix::trigger::Job;
 
 use crate::outcome::say;
 
@@ -23,7 +23,7 @@ pub struct Compute {
     /// Where to compute
     #[arg(long, value_enum, default_value = "auto")]
     pub device: DeviceChoice,
-    /// Worker threads; on a GPU each has a stream [default: every core, or 8 on a GPU]
+    /// Worker threads [default: every core; for the trigger on a GPU 8, each with a stream]
     #[arg(long, value_name = "N", value_parser = from_one_to(Job::MAX_THREADS))]
     pub threads: Option<usize>,
 }
@@ -32,34 +32,43 @@ pub fn from_one_to(most: usize) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=most as u64)
 }
 
-/// A trigger on the device that was chosen.
-pub struct Ready {
-    pub trigger: Trigger,
+/// Work that is set up on the device that was chosen.
+pub struct Ready<T> {
+    pub work: T,
     pub device: Device,
     /// Why `auto` did not take a GPU.
     pub fallback: Option<String>,
 }
 
 impl Compute {
-    pub fn set_up(&self, mut job: Job) -> Result<Ready> {
-        job.threads = self.threads;
+    /// Calls `make` with the chosen device. If `auto` meets an error that `device_error` blames on the GPU, it calls
+    /// it again with the CPU.
+    pub fn set_up<T, E>(
+        &self,
+        cpu_threads: usize,
+        make: impl Fn(&Device) -> Result<T, E>,
+        device_error: fn(&E) -> Option<&Error>,
+    ) -> Result<Ready<T>>
+    where
+        E: From<Error> + Into<anyhow::Error>,
+    {
         // A sanitizer sees only the edges of allocations, so under one each buffer needs its own.
         let checks =
             Checks { separate_buffers: std::env::var_os("HADRIX_SEPARATE_BUFFERS").is_some(), ..Checks::default() };
-        let on = |device: Device, job: Job, fallback: Option<String>| {
+        let on = |device: Device, fallback: Option<String>| {
             let device = device.with_checks(checks);
-            Trigger::new(&device, job).map(|trigger| Ready { trigger, device, fallback })
+            make(&device).map(|work| Ready { work, device, fallback })
         };
-        let on_gpu = || on(Device::cuda()?, job.clone(), None);
+        let on_cpu = |fallback| on(Device::cpu(cpu_threads), fallback).map_err(Into::into);
         let ready = match self.device {
-            DeviceChoice::Cpu => on(Device::cpu(0), job, None)?,
-            DeviceChoice::Cuda => on_gpu().map_err(|error| match error {
-                Error::Device(cause) => anyhow!("cannot use a GPU: {cause}. Or run with --device cpu"),
-                other => other.into(),
-            })?,
-            DeviceChoice::Auto => match on_gpu() {
-                Err(Error::Device(cause)) => on(Device::cpu(0), job, Some(cause.to_string()))?,
-                other => other?,
+            DeviceChoice::Cpu => on_cpu(None)?,
+            choice => match Device::cuda().map_err(E::from).and_then(|gpu| on(gpu, None)) {
+                Ok(ready) => ready,
+                Err(error) => match device_error(&error).map(Error::to_string) {
+                    Some(cause) if choice == DeviceChoice::Auto => on_cpu(Some(cause))?,
+                    Some(cause) => bail!("cannot use a GPU: {cause}. Or run with --device cpu"),
+                    None => return Err(error.into()),
+                },
             },
         };
         match &ready.fallback {

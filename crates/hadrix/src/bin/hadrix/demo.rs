@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
+use hadrix::plot::words::count;
 use hadrix::simulation::Settings;
 use serde_json::json;
 
 use crate::compute::{Compute, DeviceChoice};
-use crate::outcome::{Outcome, count};
+use crate::outcome::Outcome;
 use crate::{inspect, simulate, trigger};
 
 #[derive(Debug, clap::Args)]

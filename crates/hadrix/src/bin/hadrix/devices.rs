@@ -1,9 +1,10 @@
 //! `hadrix devices`.
 
+use hadrix::plot::words::count;
 use hadrix::runtime::{Cache, Compiler, Device, driver_version, gpus};
 use serde_json::json;
 
-use crate::outcome::{Outcome, count};
+use crate::outcome::Outcome;
 
 pub fn run() -> Outcome {
     let threads = Device::cpu(0).cpu_threads().unwrap_or(1);

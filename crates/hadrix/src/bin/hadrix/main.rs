@@ -3,7 +3,10 @@
 mod compute;
 mod demo;
 mod devices;
+mod fit;
+mod generate;
 mod inspect;
+mod model;
 mod outcome;
 mod output;
 mod progress;
@@ -36,6 +39,10 @@ enum Command {
     Demo(demo::Args),
     /// List the devices, or say why no GPU is usable
     Devices,
+    /// Fit a model to the events in one or more tables
+    Fit(fit::Args),
+    /// Draw events from a model at its starting values
+    Generate(generate::Args),
     /// Show the events, banks and reports of a raw-data file, or the columns of a table
     Inspect(inspect::Args),
     /// Write toy collisions as raw banks
@@ -50,6 +57,8 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Demo(args) => demo::run(&args, started),
         Command::Devices => Ok(devices::run()),
+        Command::Fit(args) => fit::run(&args, json),
+        Command::Generate(args) => generate::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Simulate(args) => simulate::run(&args),
         Command::Trigger(args) => trigger::run(&args, started),

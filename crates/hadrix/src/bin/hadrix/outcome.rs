@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use hadrix::plot::words::count;
 use serde_json::{Value, json};
 
 /// Warnings beyond this many are counted but not shown.
@@ -15,6 +16,22 @@ pub struct Outcome {
     /// Whether the result is incomplete in a way that a script should notice.
     pub caveat: bool,
 }
+
+/// An error that came after the result was had, which is then printed all the same.
+#[derive(Debug)]
+pub struct Partial {
+    pub text: String,
+    pub json: Value,
+    pub error: anyhow::Error,
+}
+
+impl std::fmt::Display for Partial {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.error.fmt(f)
+    }
+}
+
+impl std::error::Error for Partial {}
 
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
 pub fn say(line: impl std::fmt::Display) {
@@ -52,36 +69,6 @@ impl Warnings {
     }
 }
 
-/// A number with its thousands set off, such as `12,345`.
-pub fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
-    }
-}
-
-/// Such as `1 event` or `2,000 events`.
-pub fn count(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
-}
-
-/// Lines up rows under a heading. The first `left` columns are aligned left, and the rest right.
-pub fn table<const N: usize>(heading: [&str; N], left: usize, rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let rows: Vec<[String; N]> = [heading.map(String::from)].into_iter().chain(rows).collect();
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    let mut text = String::new();
-    for row in &rows {
-        let cells = row.iter().zip(widths).enumerate().map(|(column, (cell, width))| {
-            let padding = " ".repeat(width - cell.chars().count());
-            if column < left { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
-        });
-        text += cells.collect::<Vec<_>>().join("  ").trim_end();
-        text.push('\n');
-    }
-    text
-}
-
 pub fn finish(result: anyhow::Result<Outcome>, as_json: bool) -> ExitCode {
     let (text, status) = match result {
         Ok(outcome) => {
@@ -89,7 +76,11 @@ pub fn finish(result: anyhow::Result<Outcome>, as_json: bool) -> ExitCode {
         }
         Err(error) => {
             say(format_args!("error: {error}"));
-            (if as_json { format!("{:#}\n", json!({ "error": error.to_string() })) } else { String::new() }, 1)
+            let message = error.to_string();
+            let (text, mut json) =
+                error.downcast().map_or((String::new(), json!({})), |it: Partial| (it.text, it.json));
+            json["error"] = message.into();
+            (if as_json { format!("{json:#}\n") } else { text }, 1)
         }
     };
     let mut out = io::stdout().lock();

@@ -1,8 +1,9 @@
 //! Refuses output paths that would destroy data or mix two outputs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use hadrix::files::same_file;
 
 /// Endings of files that are of another format, or that a run reads: geometry, truth and configurations.
 const FOREIGN: [&str; 9] = ["mdf", "jsonl", "mep", "root", "csv", "parquet", "npy", "bin", "toml"];
@@ -27,13 +28,21 @@ fn is_a_standard_stream(_: &Path) -> bool {
     false
 }
 
-/// Checks the path for an output in the format whose usual ending is `format`.
-pub fn check(path: &Path, format: &str) -> Result<()> {
+/// Checks that an output is none of `inputs`, and does not go where the messages do.
+pub fn check_apart<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
     let name = path.display();
     ensure!(
         path != Path::new("-") && !is_a_standard_stream(path),
         "cannot write {name}: the summary and the messages go there; name a file or a pipe of its own"
     );
+    ensure!(!inputs.into_iter().any(|input| same_file(input, path)), "cannot write {name}: it is an input too");
+    Ok(())
+}
+
+/// Checks the path for an output in the format whose usual ending is `format`.
+pub fn check(path: &Path, format: &str) -> Result<()> {
+    check_apart(path, [])?;
+    let name = path.display();
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     ensure!(
         ending == format || !FOREIGN.contains(&&*ending),

@@ -6,11 +6,12 @@ use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 use hadrix::detector::Geometry;
 use hadrix::files::AtomicFile;
+use hadrix::plot::words::{count, grouped};
 use hadrix::simulation::{Settings, Simulator, TruthFolder, VeloFormat};
 use serde_json::json;
 
 use crate::compute::{Compute, DeviceChoice};
-use crate::outcome::{Outcome, count, grouped, say};
+use crate::outcome::{Outcome, say};
 use crate::{output, progress};
 
 /// How many events each thread makes before they are written.

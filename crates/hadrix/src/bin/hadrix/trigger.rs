@@ -8,14 +8,15 @@ use clap::ValueEnum;
 use hadrix::detector::Geometry;
 use hadrix::event_model::IdEncoding;
 use hadrix::files::same_file;
+use hadrix::plot::words::{count, grouped, table};
 use hadrix::raw_layout::layout::Layout;
 use hadrix::selections::Config;
-use hadrix::trigger::{DEFAULT_CONFIG, EventResult, Job, Notice, Observer, ObserverError, Summary};
+use hadrix::trigger::{DEFAULT_CONFIG, Error, EventResult, Job, Notice, Observer, ObserverError, Summary, Trigger};
 use indicatif::ProgressBar;
 use serde_json::{Map, Value, json};
 
 use crate::compute::{Compute, Ready, from_one_to};
-use crate::outcome::{Outcome, Warnings, count, grouped, table};
+use crate::outcome::{Outcome, Warnings};
 use crate::validation::Validation;
 use crate::{output, progress};
 
@@ -121,14 +122,14 @@ fn job(args: &Args) -> Result<Job> {
     Ok(job)
 }
 
-fn describe(args: &Args, ready: &Ready, summary: &Summary) -> String {
+fn describe(args: &Args, ready: &Ready<Trigger>, summary: &Summary) -> String {
     let share = |events: u64| format!("{:.2}%", 100.0 * events as f64 / summary.events.max(1) as f64);
     let mut text = format!(
         "{} in {:.3} s on the {} ({}): {} events/s\n\n",
         count(summary.events, "event"),
         summary.seconds,
         ready.device,
-        count(ready.trigger.threads() as u64, if ready.device.gpu().is_some() { "stream" } else { "thread" }),
+        count(ready.work.threads() as u64, if ready.device.gpu().is_some() { "stream" } else { "thread" }),
         grouped(summary.events_per_second() as u64),
     );
     let rows = summary.lines.iter().zip(1..).map(|(line, id): (_, u32)| {
@@ -153,14 +154,19 @@ fn describe(args: &Args, ready: &Ready, summary: &Summary) -> String {
 }
 
 pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
-    let job = job(args)?;
+    let mut job = job(args)?;
     let encoding = job.geometry.as_ref().map_or(IdEncoding::Y2019, Geometry::encoding);
     let validation = args.truth.as_deref().map(|path| Validation::open(path, encoding)).transpose()?;
-    let mut ready = args.compute.set_up(job)?;
+    job.threads = args.compute.threads;
+    let mut ready = args.compute.set_up(
+        0,
+        |device| Trigger::new(device, job.clone()),
+        |error| if let Error::Device(cause) = error { Some(cause) } else { None },
+    )?;
     let start_up = started.elapsed().as_secs_f64();
 
     let mut watcher = Watcher { bar: progress::for_files(&args.inputs), warnings: Warnings::default(), validation };
-    let summary = ready.trigger.run(&mut watcher)?;
+    let summary = ready.work.run(&mut watcher)?;
     let Watcher { bar, mut warnings, validation } = watcher;
     drop(bar);
     let validation = validation.map(|validation| validation.finish(&mut warnings));
@@ -173,8 +179,8 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
         "device": ready.device.kind(),
         "device_name": ready.device.to_string(),
         "fallback": ready.fallback,
-        "threads": ready.trigger.threads(),
-        "batch": ready.trigger.batch(),
+        "threads": ready.work.threads(),
+        "batch": ready.work.batch(),
         "events": summary.events,
         "selected": summary.selected,
         "marked": summary.marked,

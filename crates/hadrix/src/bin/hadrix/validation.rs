@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use hadrix::event_model::device::velo::VELO_ID_ROW_FRACTION;
 use hadrix::event_model::{IdEncoding, LhcbId};
+use hadrix::plot::words::count;
 use hadrix::simulation::{Particle, TrackChecker, TrackReport, TruthFolder};
 use hadrix::trigger::EventResult;
 
-use crate::outcome::{Warnings, count};
+use crate::outcome::Warnings;
 
 /// With more ghosts than this, the geometry is probably wrong.
 const SUSPICIOUS_GHOST_RATE: f64 = 0.5;

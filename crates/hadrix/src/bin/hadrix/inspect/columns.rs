@@ -5,10 +5,11 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::Result;
+use hadrix::plot::words::{count, grouped, table};
 use hadrix::tables::{Column, Reader};
 use serde_json::{Value, json};
 
-use crate::outcome::{Outcome, Warnings, count, grouped, table};
+use crate::outcome::{Outcome, Warnings};
 
 /// How many bytes of a file's start tell its format.
 pub const START: u64 = 48;

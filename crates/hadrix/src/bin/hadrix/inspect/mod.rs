@@ -9,11 +9,12 @@ use std::io::{Cursor, Read};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
+use hadrix::plot::words::{count, grouped, table};
 use hadrix::raw_layout::reports::RoutingBits;
 use hadrix::raw_layout::{BankType, mdf};
 use serde_json::{Value, json};
 
-use crate::outcome::{Outcome, Warnings, count, grouped, table};
+use crate::outcome::{Outcome, Warnings};
 use crate::progress;
 use event::EventView;
 

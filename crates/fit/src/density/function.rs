@@ -1,0 +1,113 @@
+//! What a node of a model's tree computes. Every engine takes its arithmetic from here.
+
+use std::fmt;
+use std::sync::Arc;
+
+use hadrix_expr::{Graph, Input, Node, Op};
+
+use crate::shapes::{Arguments, Shape};
+
+/// An entry of the function table.
+#[derive(Clone)]
+pub(crate) enum Function {
+    /// A shape of the node's observable and parameters, times its normalisation. The range is shared.
+    Shape(Arc<dyn Shape>),
+    /// The children, each times its parameter.
+    Sum,
+    /// The product of the children and of any normalisation. Its one constant is the number of children.
+    Product,
+    /// The second child where the first is not zero, and the third elsewhere.
+    Branch,
+    /// Any other arithmetic. Its scalars are the parameters, and its columns the node's and then the children.
+    Formula(Arc<Template>),
+    /// An event's share of the negative log-likelihood. It takes the root's value as its one child.
+    Metric,
+}
+
+/// What a node holds, as nodes of a graph.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Operands {
+    pub parameters: Vec<Node>,
+    pub shared: Vec<Node>,
+    pub columns: Vec<Node>,
+    pub normalisations: Vec<Node>,
+    pub children: Vec<Node>,
+}
+
+impl Function {
+    pub fn apply(&self, graph: &mut Graph, operands: &Operands) -> Node {
+        let Operands { parameters, shared, columns, normalisations, children } = operands;
+        if let Self::Formula(template) = self {
+            return template.instantiate(graph, parameters, &[&columns[..], children].concat())[0];
+        }
+        graph.build(|builder| {
+            let each = |nodes: &[Node]| nodes.iter().map(|&node| builder.expr(node)).collect::<Vec<_>>();
+            let (children, parameters) = (each(children), each(parameters));
+            let normalised = |value| each(normalisations).into_iter().fold(value, |value, factor| value * factor);
+            match self {
+                Self::Shape(shape) => {
+                    let arguments =
+                        Arguments { parameters, low: builder.expr(shared[0]), high: builder.expr(shared[1]) };
+                    normalised(shape.value(builder.expr(columns[0]), &arguments))
+                }
+                Self::Sum => {
+                    let terms = parameters.into_iter().zip(children).map(|(coefficient, child)| coefficient * child);
+                    terms.reduce(|sum, term| sum + term).unwrap_or(builder.number(0.0))
+                }
+                Self::Branch => children[0].select(children[1], children[2]),
+                Self::Metric => -normalised(children[0]).log(),
+                Self::Product | Self::Formula(_) => {
+                    normalised(children.into_iter().fold(builder.number(1.0), |product, child| product * child))
+                }
+            }
+            .node()
+        })
+    }
+}
+
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Shape(shape) => shape.signature().name,
+            Self::Sum => "sum",
+            Self::Product => "product",
+            Self::Branch => "branch",
+            Self::Formula(_) => "formula",
+            Self::Metric => "metric",
+        })
+    }
+}
+
+/// The part of some nodes that changes from event to event, in a graph of its own.
+#[derive(Clone, Debug)]
+pub(crate) struct Template {
+    pub graph: Graph,
+    pub outputs: Vec<Node>,
+}
+
+impl Template {
+    /// Cuts `outputs` loose from all that is the same for every event. Returns those nodes too: the template's
+    /// scalars stand for them. `column` gives the template's index for each of the graph's columns.
+    pub fn cut(from: &Graph, outputs: &[Node], mut column: impl FnMut(u32) -> u32) -> (Self, Vec<Node>) {
+        let (mut graph, mut uniform) = (Graph::new(), Vec::new());
+        let outputs = graph.import(from, outputs, |graph, node| match from.op(node) {
+            Op::Input(Input::Column(index)) => Some(graph.column(column(index))),
+            _ if from.is_uniform(node) && from.as_constant(node).is_none() => {
+                uniform.push(node);
+                let scalar = graph.scalar(uniform.len() as u32 - 1);
+                Some(if from.is_boolean(node) { graph.nonzero(scalar) } else { scalar })
+            }
+            _ => None,
+        });
+        (Self { graph, outputs }, uniform)
+    }
+
+    /// The outputs in another graph, with these nodes as the scalars and the columns.
+    pub fn instantiate(&self, into: &mut Graph, scalars: &[Node], columns: &[Node]) -> Vec<Node> {
+        into.import(&self.graph, &self.outputs, |_, node| match self.graph.op(node) {
+            Op::Input(Input::Scalar(index)) => Some(scalars[index as usize]),
+            Op::Input(Input::Column(index)) => Some(columns[index as usize]),
+            _ => None,
+        })
+    }
+}

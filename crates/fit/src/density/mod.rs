@@ -1,0 +1,184 @@
+//! What a model means: a tree of densities, and its integral over the observables.
+
+mod calls;
+mod function;
+mod integrator;
+mod point;
+mod term;
+mod tree;
+mod uses;
+
+pub(crate) use function::{Function, Operands, Template};
+use hadrix_expr::{Binary, Graph, Input, Node, Op};
+use hadrix_tables::Table;
+pub(crate) use integrator::Integrator;
+pub(crate) use point::{Point, Scalars, graph_columns, run_once};
+pub(crate) use term::Term;
+use tree::Tree;
+pub(crate) use uses::{FIRST_CONDITION, Set, Uses};
+
+use crate::{Error, Model};
+
+/// A condition on the parameters without which the model is no density.
+#[derive(Clone, Debug)]
+pub(crate) struct Requirement {
+    pub holds: Node,
+    pub value: Node,
+    pub subject: String,
+    pub demand: &'static str,
+    /// Whether a start that breaks it is refused, and not mended.
+    pub is_firm: bool,
+}
+
+/// A shape or a `pdf`.
+#[derive(Clone, Debug)]
+pub(crate) struct Normalised {
+    pub name: String,
+    pub value: Node,
+    pub inverse: Node,
+    pub integral: Node,
+}
+
+/// A term of the model's outermost sum. It is the root's child of the same index.
+#[derive(Clone, Debug)]
+pub(crate) struct Component {
+    pub label: String,
+    /// As it was written.
+    pub coefficient: Node,
+    /// With the coefficient.
+    pub integral: Node,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Density {
+    pub integrator: Integrator,
+    /// The number of free parameters, which are the graph's first scalars.
+    pub parameters: usize,
+    /// The columns besides the observables that it reads.
+    pub conditions: Vec<String>,
+    /// The formula as a sum of the components.
+    pub sum: Term,
+    pub components: Vec<Component>,
+    /// The integral of that sum.
+    pub total: Node,
+    /// One over it.
+    pub inverse: Node,
+    /// The sum over its integral.
+    pub normalised: Node,
+    /// An event's likelihood is the value of `root` times `scale`, which is the same for all events.
+    pub root: Term,
+    pub scale: Node,
+    /// What the negative log-likelihood has besides the events' shares: the expected count if it is extended.
+    pub extra: Node,
+    pub densities: Vec<Normalised>,
+    pub requirements: Vec<Requirement>,
+    pub derived: Vec<(String, Node)>,
+    pub warnings: Vec<String>,
+    pub smooth: bool,
+}
+
+impl Density {
+    /// `table` gives the kinds of the columns.
+    pub fn new(model: &Model, table: &Table) -> Result<Self, Error> {
+        let mut graph = Graph::new();
+        let lowered = calls::lower(model, table, &mut graph)?;
+        let ranges = model.observables.iter().map(|observable| observable.range).collect();
+        let tree = Tree::new(model, Integrator::new(graph, ranges, model.free().count()), lowered.parts);
+        let density = Self::of(model, tree, lowered.formula).map_err(|message| model.formula.error(&message, None))?;
+        Ok(Self { conditions: lowered.conditions, derived: lowered.derived, ..density })
+    }
+
+    fn of(model: &Model, mut tree: Tree<'_>, formula: Node) -> Result<Self, String> {
+        let all = Set::first(model.observables.len());
+        let formula = tree.unnamed(formula);
+        // Without a density in it, `1 + a * x` is one formula, whose constant is no flat density.
+        let has_densities = tree.uses(formula).parts;
+        let summands =
+            if has_densities || model.extended { tree.summands(formula)? } else { vec![tree.whole(formula)?] };
+        let coefficients: Vec<Node> = summands.iter().map(|summand| summand.coefficient).collect();
+        let sum = tree.sum(summands, all, has_densities);
+
+        let mut components = Vec::new();
+        let mut total = tree.integrator.graph.constant(-0.0);
+        for (index, (term, &factor)) in sum.children.iter().zip(&sum.parameters).enumerate() {
+            let integral = tree.integrator.integral(term, all);
+            let integral =
+                integral.map_err(|obstacle| format!("the model cannot be normalised: {}", obstacle.describe()))?;
+            let graph = &mut tree.integrator.graph;
+            let integral = graph.binary(Binary::Mul, factor, integral);
+            total = graph.binary(Binary::Add, total, integral);
+            let label = label(model, graph, &sum.children, index, coefficients[index]);
+            components.push(Component { label, coefficient: coefficients[index], integral });
+        }
+
+        let inverse = tree.inverse(total, &[], "the model");
+        let graph = &mut tree.integrator.graph;
+        let normalised = graph.binary(Binary::Mul, sum.value, inverse);
+        let (zero, one) = (graph.constant(0.0), graph.constant(1.0));
+        let (root, scale, extra) = match (model.extended, graph.is_uniform(total)) {
+            (true, true) => (sum.clone(), one, total),
+            (false, true) => (sum.clone(), inverse, zero),
+            (false, false) => (tree.scaled(sum.clone(), inverse)?, one, zero),
+            (true, false) => {
+                return Err(
+                    "the integral of an extended model is the expected count, so it cannot depend on a column; \
+                            put the part that does inside pdf(...)"
+                        .to_owned(),
+                );
+            }
+        };
+        Ok(Self {
+            integrator: tree.integrator,
+            parameters: model.free().count(),
+            conditions: Vec::new(),
+            derived: Vec::new(),
+            densities: tree.normalised,
+            requirements: tree.requirements,
+            warnings: tree.warnings,
+            smooth: tree.smooth,
+            sum,
+            components,
+            total,
+            inverse,
+            normalised,
+            root,
+            scale,
+            extra,
+        })
+    }
+
+    pub fn observables(&self) -> usize {
+        self.integrator.ranges.len()
+    }
+
+    /// The place among the events' columns of one of the graph's.
+    pub fn column_place(&self, column: u32) -> u32 {
+        column.checked_sub(FIRST_CONDITION).map_or(column, |condition| self.observables() as u32 + condition)
+    }
+
+    /// The graph's column for each of the events'.
+    pub fn column_nodes(&self, graph: &mut Graph) -> Vec<Node> {
+        let conditions = (FIRST_CONDITION..).take(self.conditions.len());
+        (0..self.observables() as u32).chain(conditions).map(|column| graph.column(column)).collect()
+    }
+
+    pub fn at(&self, parameters: &[f64]) -> Point {
+        Point::new(self.integrator.clone(), parameters)
+    }
+}
+
+/// The name of what the term calls. Where that does not tell it from the others, its coefficient or number does.
+fn label(model: &Model, graph: &Graph, terms: &[Term], index: usize, coefficient: Node) -> String {
+    let parameter = match graph.op(coefficient) {
+        Op::Input(Input::Scalar(index)) => model.free().nth(index as usize).map(|parameter| &parameter.name),
+        _ => None,
+    };
+    let is_shared = terms.iter().filter(|term| term.label == terms[index].label).count() > 1;
+    match (&terms[index].label, parameter) {
+        (Some(label), _) if !is_shared => label.clone(),
+        (Some(label), Some(parameter)) => format!("{label} ({parameter})"),
+        (Some(label), None) => format!("{label} (term {})", index + 1),
+        (None, Some(parameter)) => format!("term of {parameter}"),
+        (None, None) => format!("term {}", index + 1),
+    }
+}

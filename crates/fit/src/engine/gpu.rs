@@ -1,0 +1,129 @@
+//! Keeps the events on a GPU and runs passes over them.
+
+use hadrix_abi::{ConstPtr, Header, Ptr, Source, shared_constants, shared_struct};
+use hadrix_runtime::{Arena, Buffer, Device, Error, Function, Grid, HostBuffer, Program, Stream};
+
+use crate::events::Events;
+
+shared_constants! {
+    /// Threads in a block.
+    pub const THREADS: u32 = 256;
+    /// Scalars that travel with the launch itself. Any more cost a copy.
+    pub const INLINE_SCALARS: u32 = 96;
+}
+
+/// More blocks than this on a multiprocessor hide no more waiting, and make the reduction longer.
+const BLOCKS_PER_MULTIPROCESSOR: u32 = 4;
+
+/// A thread with fewer events than this spends more on the reduction than on them.
+const LEAST_EVENTS_PER_THREAD: usize = 2;
+
+shared_struct! {
+    /// What every pass over the events takes.
+    pub struct PassArgs {
+        /// One column after another.
+        pub columns: ConstPtr<f64>,
+        /// Events in a column.
+        pub rows: u64,
+        /// For each sum, each block's share.
+        pub partials: Ptr<f64>,
+        /// How many blocks have finished.
+        pub finished: Ptr<u32>,
+        /// In the host's memory.
+        pub totals: Ptr<f64>,
+        /// The scalars after the first ones.
+        pub more_scalars: ConstPtr<f64>,
+        /// The first scalars.
+        pub scalars: [f64; INLINE_SCALARS as usize],
+    }
+}
+
+/// A module of passes, from generated text that may include `headers` and `fit/sum.cuh`.
+pub(super) fn program(name: &'static str, text: String, headers: &[Source]) -> Program {
+    let args = Header::new("hx").include("hadrix/base.cuh").constants(CONSTANTS).structure::<PassArgs>().finish();
+    let own = [
+        Source { name: "fit/args.cuh".into(), text: args.into() },
+        Source::embedded("fit/sum.cuh", include_str!("../../cuda/sum.cuh")),
+    ];
+    let base = hadrix_kernels_cu::HEADERS.iter().filter(|header| header.name == "hadrix/base.cuh");
+    let mut program =
+        Program::new(Source { name: name.into(), text: text.into() }, base.chain(headers).cloned().chain(own));
+    // A fit agrees with the CPU's to rounding only, as their `exp` differ, so it may as well fuse.
+    program.options.retain(|option| option != "--fmad=false");
+    program
+}
+
+/// The most that any of a module's passes needs.
+#[derive(Clone, Copy)]
+pub(super) struct Needs {
+    pub sums: usize,
+    pub more_scalars: usize,
+}
+
+pub(super) struct Gpu {
+    stream: Stream,
+    passes: Vec<(Function<PassArgs>, Grid)>,
+    args: PassArgs,
+    /// What `args` points to.
+    _buffers: (Buffer<f64>, Buffer<f64>, Buffer<u32>),
+    totals: HostBuffer<f64>,
+    more_scalars: (HostBuffer<f64>, Buffer<f64>),
+}
+
+impl Gpu {
+    /// `program` must define each of `kernels` with `HX_PASS`, within `needs` and the events' columns.
+    pub fn new(
+        device: &Device,
+        program: &Program,
+        kernels: &[&'static str],
+        needs: Needs,
+        events: &Events,
+    ) -> Result<Self, Error> {
+        let module = device.load(program)?;
+        let most = device.gpu().map_or(1, |gpu| gpu.multiprocessors * BLOCKS_PER_MULTIPROCESSOR);
+        let useful = events.len().div_ceil(THREADS as usize * LEAST_EVENTS_PER_THREAD).min(most as usize) as u32;
+        let mut passes = Vec::new();
+        for name in kernels {
+            let function = module.gpu_function(name)?.ok_or(Error::WrongDevice("kernel"))?;
+            let blocks = function.resident_blocks(THREADS)?.clamp(1, useful);
+            passes.push((function, Grid { blocks, threads: THREADS }));
+        }
+
+        let (mut columns, partials, mut finished, more) = Arena::build(device, |arena| {
+            let partials = arena.buffer(needs.sums * useful as usize);
+            (arena.buffer(events.values.len()), partials, arena.buffer(1), arena.buffer(needs.more_scalars))
+        })?;
+        let mut stream = device.stream()?;
+        stream.write(&mut columns, &events.values)?;
+        stream.write(&mut finished, &[0])?;
+        let mut totals = HostBuffer::new(device, needs.sums)?;
+        let args = PassArgs {
+            columns: columns.const_ptr(),
+            rows: events.len() as u64,
+            partials: partials.ptr(),
+            finished: finished.ptr(),
+            totals: totals.ptr(),
+            more_scalars: more.const_ptr(),
+            scalars: [0.0; INLINE_SCALARS as usize],
+        };
+        let more_scalars = (HostBuffer::new(device, needs.more_scalars)?, more);
+        Ok(Self { stream, passes, args, _buffers: (columns, partials, finished), totals, more_scalars })
+    }
+
+    /// Runs a pass and fills `totals` with its sums. With no `more_scalars`, the device keeps those that it has.
+    pub fn run(&mut self, pass: usize, scalars: &[f64], more_scalars: &[f64], totals: &mut [f64]) -> Result<(), Error> {
+        self.args.scalars[..scalars.len()].copy_from_slice(scalars);
+        let (staged, on_device) = &mut self.more_scalars;
+        let staged = &mut staged[..more_scalars.len()];
+        staged.copy_from_slice(more_scalars);
+        let (function, grid) = &self.passes[pass];
+        // SAFETY: `self` owns all that the copy and the kernel touch, sized as `new` requires, and is borrowed until
+        // the stream is idle.
+        let queued = unsafe {
+            self.stream.upload(on_device, staged).and_then(|()| self.stream.launch(function, *grid, &self.args))
+        };
+        self.stream.wait().and(queued)?;
+        totals.copy_from_slice(&self.totals[..totals.len()]);
+        Ok(())
+    }
+}

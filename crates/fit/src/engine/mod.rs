@@ -1,0 +1,93 @@
+//! The negative log-likelihood, by either engine on either device.
+
+mod cpu;
+mod fused;
+mod gpu;
+mod layout;
+mod table;
+
+use std::sync::Arc;
+
+use hadrix_minimize::{Objective, Order};
+use hadrix_runtime::{Device, Program};
+use layout::Layout;
+
+use crate::Error;
+use crate::density::Density;
+use crate::events::Events;
+
+/// How the likelihood is computed. The engines agree to rounding, and so check each other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// The whole model is one piece of code, which gives exact derivatives in the same pass over the events.
+    #[default]
+    Fused,
+    /// Each event walks the flattened model through function pointers. Derivatives are numerical.
+    Table,
+    /// As `Table`, but finds each value through an index. It exists to be measured, and only on a GPU.
+    #[cfg(feature = "baseline")]
+    Indexed,
+}
+
+impl Engine {
+    /// Its name in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fused => "fused",
+            Self::Table => "table",
+            #[cfg(feature = "baseline")]
+            Self::Indexed => "indexed",
+        }
+    }
+}
+
+/// A function of the free parameters.
+pub(crate) enum Likelihood {
+    Fused(Box<fused::Fused>),
+    Table(Box<table::Table>),
+}
+
+impl Likelihood {
+    pub fn new(density: &Density, events: &Arc<Events>, device: &Device, engine: Engine) -> Result<Self, Error> {
+        let layout = Layout::of(density)?;
+        Ok(match engine {
+            Engine::Fused => Self::Fused(Box::new(fused::Fused::new(density, &layout, events, device)?)),
+            _ => Self::Table(Box::new(table::Table::new(density, layout, events, device, engine)?)),
+        })
+    }
+}
+
+/// The CUDA C that `engine` would compile.
+pub(crate) fn gpu_program(density: &Density, engine: Engine) -> Result<Program, Error> {
+    let layout = Layout::of(density)?;
+    Ok(match engine {
+        Engine::Fused => fused::gpu_program(density, &layout),
+        _ => table::gpu_program(&layout, engine),
+    })
+}
+
+impl Objective for Likelihood {
+    type Error = Error;
+
+    fn order(&self) -> Order {
+        match self {
+            Self::Fused(fused) => fused.order(),
+            Self::Table(_) => Order::Value,
+        }
+    }
+
+    fn evaluate(&mut self, x: &[f64], gradient: &mut [f64], hessian: &mut [f64]) -> Result<f64, Error> {
+        match self {
+            Self::Fused(fused) => fused.evaluate(x, gradient, hessian),
+            Self::Table(table) => table.evaluate(x),
+        }
+    }
+
+    fn is_smooth(&self) -> bool {
+        match self {
+            Self::Fused(fused) => fused.smooth,
+            Self::Table(table) => table.smooth,
+        }
+    }
+}

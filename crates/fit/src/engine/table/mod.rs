@@ -1,0 +1,112 @@
+//! The engine that walks the container at run time.
+
+mod cuda;
+mod host;
+#[cfg(feature = "baseline")]
+mod indexed;
+mod routine;
+
+use std::sync::Arc;
+
+pub(super) use cuda::program as gpu_program;
+use hadrix_expr::{Program, Workspace};
+use hadrix_goofit_params::Variable;
+use hadrix_runtime::Device;
+
+use super::Engine;
+use super::cpu::Cpu;
+use super::gpu::{Gpu, Needs};
+use super::layout::Layout;
+use crate::Error;
+use crate::density::{Density, Scalars, run_once};
+use crate::events::Events;
+
+enum Machine {
+    Cpu(Cpu, host::Functions),
+    Gpu(Box<Gpu>),
+}
+
+pub(crate) struct Table {
+    layout: Layout,
+    machine: Machine,
+    events: Arc<Events>,
+    scalars: Scalars,
+    /// From the density's scalars to the container's variables, its normalisations, and the host's own term.
+    program: Program,
+    outputs: Vec<f64>,
+    workspace: Workspace,
+    /// Whether the GPU has the container as it is.
+    uploaded: bool,
+    pub smooth: bool,
+}
+
+impl Table {
+    pub(super) fn new(
+        density: &Density,
+        layout: Layout,
+        events: &Arc<Events>,
+        device: &Device,
+        engine: Engine,
+    ) -> Result<Self, Error> {
+        let normalisations = layout.normalisations.iter().flatten();
+        let outputs: Vec<_> = layout.variables.iter().chain(normalisations).chain([&density.extra]).copied().collect();
+        let machine = match device.cpu_threads() {
+            Some(_) if engine != Engine::Table => {
+                return Err(Error::Unsuitable(format!("the {} engine needs a GPU", engine.name())));
+            }
+            Some(threads) => Machine::Cpu(Cpu::new(threads, events.len()), host::Functions::of(&layout.container)),
+            None => {
+                device.reserve_stack(cuda::stack_bytes(&layout))?;
+                let needs = Needs { sums: 1, more_scalars: cuda::arrays(&layout).concat().len() };
+                Machine::Gpu(Box::new(Gpu::new(
+                    device,
+                    &cuda::program(&layout, engine),
+                    &[cuda::KERNEL],
+                    needs,
+                    events,
+                )?))
+            }
+        };
+        Ok(Self {
+            layout,
+            machine,
+            events: events.clone(),
+            scalars: Scalars::new(&density.integrator, &outputs),
+            program: Program::compile(&density.integrator.graph, &outputs),
+            outputs: vec![0.0; outputs.len()],
+            workspace: Workspace::default(),
+            uploaded: false,
+            smooth: density.smooth,
+        })
+    }
+
+    pub fn evaluate(&mut self, x: &[f64]) -> Result<f64, Error> {
+        self.scalars.update(x, false);
+        run_once(&self.program, &mut self.workspace, &self.scalars.values, &mut self.outputs);
+        let Layout { container, variables, normalisations } = &mut self.layout;
+        let (values, factors) = self.outputs.split_at(variables.len());
+        for (&value, index) in values.iter().zip(0..) {
+            self.uploaded &= container.set(Variable(index), value).is_empty();
+        }
+        let normalised = normalisations.iter().enumerate().filter(|(_, node)| node.is_some());
+        for ((function, _), &factor) in normalised.zip(factors) {
+            self.uploaded &= !container.set_normalisation(function, 0, factor);
+        }
+
+        let mut total = [0.0];
+        match &mut self.machine {
+            Machine::Cpu(cpu, functions) => {
+                let (container, columns) = (&self.layout.container, self.events.columns());
+                cpu.sum(&mut total, |workspace, rows, total| {
+                    total[0] += functions.sum(container, &columns, rows, workspace)
+                });
+            }
+            Machine::Gpu(gpu) => {
+                let changed = if self.uploaded { Vec::new() } else { cuda::arrays(&self.layout).concat() };
+                gpu.run(0, &[], &changed, &mut total)?;
+                self.uploaded = true;
+            }
+        }
+        Ok(total[0] + factors[factors.len() - 1])
+    }
+}

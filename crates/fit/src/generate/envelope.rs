@@ -1,0 +1,121 @@
+//! A ceiling over a density that is constant on each of many boxes.
+
+use hadrix_expr::{Node, Program};
+
+use crate::density::Point;
+
+/// The most observables. A box is probed at three points along each.
+pub(super) const MAX_OBSERVABLES: usize = 6;
+/// By their number: the equal parts that each axis starts with.
+const PARTS: [usize; MAX_OBSERVABLES] = [128, 32, 8, 3, 2, 1];
+/// Boxes are split until there is this little room between the density and the ceiling, or the probes run out.
+const WASTE: f64 = 0.25;
+const MOST_PROBES: usize = 20_000_000;
+/// No ceiling is lower than this share of the mean density, so that what the probes missed can still turn up.
+const FLOOR: f64 = 1e-3;
+
+#[derive(Clone)]
+pub(super) struct Cell {
+    pub sides: Vec<[f64; 2]>,
+    pub ceiling: f64,
+    waste: f64,
+    /// Along which the density changes most.
+    steepest: usize,
+}
+
+/// A place at which the density is negative or no number.
+pub(super) struct Invalid {
+    pub at: Vec<f64>,
+    pub value: f64,
+}
+
+impl Cell {
+    pub fn volume(&self) -> f64 {
+        self.sides.iter().map(|[low, high]| high - low).product()
+    }
+}
+
+pub(super) struct Envelope<'a> {
+    pub point: &'a Point,
+    pub program: Program,
+    pub cells: Vec<Cell>,
+    /// One over the volume of the ranges.
+    mean: f64,
+}
+
+impl<'a> Envelope<'a> {
+    /// `density` is normalised. Returns `None` if its landmarks alone make too many boxes.
+    pub fn new(point: &'a mut Point, density: Node) -> Option<Result<Self, Invalid>> {
+        let dimensions = point.integrator.ranges.len();
+        let most = MOST_PROBES / 3_usize.pow(dimensions as u32).max(200);
+        let mut boxes = vec![Vec::new()];
+        for observable in 0..dimensions {
+            let grid = point.grid(density, observable, PARTS[dimensions - 1]);
+            if boxes.len() * (grid.len() - 1) > most {
+                return None;
+            }
+            let extended = |sides: &Vec<[f64; 2]>| {
+                grid.windows(2).map(|pair| [&sides[..], &[[pair[0], pair[1]]]].concat()).collect::<Vec<_>>()
+            };
+            boxes = boxes.iter().flat_map(extended).collect();
+        }
+        let mean = point.integrator.ranges.iter().map(|[low, high]| 1.0 / (high - low)).product();
+        let mut envelope = Self { program: point.program(density), point, cells: Vec::new(), mean };
+        Some(envelope.refine(boxes, most).map(|()| envelope))
+    }
+
+    fn refine(&mut self, mut boxes: Vec<Vec<[f64; 2]>>, most: usize) -> Result<(), Invalid> {
+        while !boxes.is_empty() {
+            for sides in boxes.drain(..) {
+                self.cells.push(self.probe(sides)?);
+            }
+            let waste: f64 = self.cells.iter().map(|cell| cell.waste).sum();
+            let (average, is_done) = (waste / self.cells.len() as f64, waste < WASTE || self.cells.len() > most / 2);
+            self.cells.retain(|cell| {
+                let [low, high] = cell.sides[cell.steepest];
+                let middle = 0.5 * (low + high);
+                let splits = !is_done && cell.waste >= 0.99 * average && low < middle && middle < high;
+                for half in [[low, middle], [middle, high]].into_iter().filter(|_| splits) {
+                    boxes.push(
+                        cell.sides
+                            .iter()
+                            .enumerate()
+                            .map(|(axis, &side)| if axis == cell.steepest { half } else { side })
+                            .collect(),
+                    );
+                }
+                !splits
+            });
+        }
+        Ok(())
+    }
+
+    fn probe(&self, sides: Vec<[f64; 2]>) -> Result<Cell, Invalid> {
+        let probes = 3_usize.pow(sides.len() as u32);
+        let step = |probe: usize, axis: usize| probe / 3_usize.pow(axis as u32) % 3;
+        // Just inside the ends, as the density may jump or diverge on them.
+        let column = |(axis, &[low, high]): (usize, &[f64; 2])| {
+            (0..probes).map(|probe| low + (high - low) * [1e-9, 0.5, 1.0 - 1e-9][step(probe, axis)]).collect()
+        };
+        let columns: Vec<Vec<f64>> = sides.iter().enumerate().map(column).collect();
+        let values = self.evaluate(&columns)?;
+        let (least, most) =
+            values.iter().fold((f64::INFINITY, 0.0_f64), |(least, most), &value| (least.min(value), most.max(value)));
+        let change = |axis: usize| {
+            let lower = (0..probes).filter(|&probe| step(probe, axis) < 2);
+            lower.map(|probe| (values[probe + 3_usize.pow(axis as u32)] - values[probe]).abs()).sum::<f64>()
+        };
+        let steepest = (0..sides.len()).max_by(|&a, &b| change(a).total_cmp(&change(b))).unwrap_or(0);
+        let ceiling = (1.02 * most + 0.25 * (most - least)).max(FLOOR * self.mean);
+        let cell = Cell { sides, ceiling, waste: 0.0, steepest };
+        Ok(Cell { waste: (ceiling - values.iter().sum::<f64>() / probes as f64) * cell.volume(), ..cell })
+    }
+
+    pub fn evaluate(&self, columns: &[Vec<f64>]) -> Result<Vec<f64>, Invalid> {
+        let values = self.point.run(&self.program, columns);
+        match values.iter().position(|value| !(-1e-10 * self.mean..f64::INFINITY).contains(value)) {
+            Some(row) => Err(Invalid { at: columns.iter().map(|column| column[row]).collect(), value: values[row] }),
+            None => Ok(values),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Named expressions, in an order in which each can be worked out.
+
+use std::collections::HashMap;
+
+use super::Formula;
+use crate::Error;
+
+#[derive(Clone, Debug)]
+struct Entry {
+    name: String,
+    formula: Formula,
+    /// Whether it computes an observable. Its own name then means the column.
+    is_observable: bool,
+}
+
+/// The definitions and the computed observables of a model. None refers to itself, directly or through others.
+#[derive(Clone, Debug)]
+pub(crate) struct Definitions {
+    entries: Vec<Entry>,
+    index: HashMap<String, usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Visit {
+    New,
+    Open,
+    Done,
+}
+
+impl Definitions {
+    pub fn new(definitions: Vec<(String, Formula)>, observables: Vec<(String, Formula)>) -> Result<Self, Error> {
+        let entry = |is_observable| move |(name, formula)| Entry { name, formula, is_observable };
+        let entries: Vec<_> =
+            definitions.into_iter().map(entry(false)).chain(observables.into_iter().map(entry(true))).collect();
+        let index = entries.iter().enumerate().map(|(index, entry)| (entry.name.clone(), index)).collect();
+        let definitions = Self { entries, index };
+        match definitions.order(0..definitions.entries.len(), true) {
+            Ok(_) => Ok(definitions),
+            Err(cycle) => Err(definitions.cycle_error(&cycle)),
+        }
+    }
+
+    pub fn without_observables(mut self) -> Self {
+        // They come last, so the others keep their places.
+        self.entries.retain(|entry| !entry.is_observable);
+        self.index.retain(|_, index| *index < self.entries.len());
+        self
+    }
+
+    /// The names of the definitions, in the order in which they were written.
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.entries.iter().filter(|entry| !entry.is_observable).map(|entry| entry.name.as_str())
+    }
+
+    /// Every definition, each after those that it needs.
+    pub fn all(&self) -> Vec<(&str, &Formula)> {
+        self.listed(0..self.names().count(), false)
+    }
+
+    /// The definitions that `formulas` need, each after those that it needs. Observables are taken as given.
+    pub fn needed_by<'a>(&self, formulas: impl IntoIterator<Item = &'a Formula>) -> Vec<(&str, &Formula)> {
+        let roots: Vec<_> = formulas.into_iter().flat_map(|formula| self.used_by(formula, false)).collect();
+        self.listed(roots, false)
+    }
+
+    /// As [`needed_by`](Self::needed_by), with every computed observable and what that needs.
+    pub fn with_observables(&self, formula: Option<&Formula>) -> Vec<(&str, &Formula)> {
+        let observables = (0..self.entries.len()).filter(|&index| self.entries[index].is_observable);
+        self.listed(observables.chain(formula.into_iter().flat_map(|formula| self.used_by(formula, true))), true)
+    }
+
+    fn listed(&self, roots: impl IntoIterator<Item = usize>, observables: bool) -> Vec<(&str, &Formula)> {
+        let entries = self.order(roots, observables).unwrap_or_default().into_iter().map(|index| &self.entries[index]);
+        entries.map(|entry| (entry.name.as_str(), &entry.formula)).collect()
+    }
+
+    fn used_by(&self, formula: &Formula, observables: bool) -> Vec<usize> {
+        let used = formula.ast.variables().into_iter().filter_map(|(name, _)| self.index.get(name).copied());
+        used.filter(|&index| observables || !self.entries[index].is_observable).collect()
+    }
+
+    /// The entries that `roots` reach, each after those that it uses, or else a cycle.
+    fn order(&self, roots: impl IntoIterator<Item = usize>, observables: bool) -> Result<Vec<usize>, Vec<usize>> {
+        let mut visits = vec![Visit::New; self.entries.len()];
+        let (mut order, mut path) = (Vec::new(), Vec::new());
+        let mut pending: Vec<_> = roots.into_iter().map(|root| (root, false)).collect();
+        pending.reverse();
+        while let Some((index, leaving)) = pending.pop() {
+            match (visits[index], leaving) {
+                (_, true) => {
+                    visits[index] = Visit::Done;
+                    order.extend(path.pop());
+                }
+                (Visit::Done, _) => {}
+                (Visit::Open, _) => return Err(path.into_iter().skip_while(|&open| open != index).collect()),
+                (Visit::New, _) => {
+                    let entry = &self.entries[index];
+                    visits[index] = Visit::Open;
+                    path.push(index);
+                    pending.push((index, true));
+                    let used = self.used_by(&entry.formula, observables).into_iter().rev();
+                    pending
+                        .extend(used.filter(|&used| used != index || !entry.is_observable).map(|used| (used, false)));
+                }
+            }
+        }
+        Ok(order)
+    }
+
+    fn cycle_error(&self, cycle: &[usize]) -> Error {
+        const SHOWN: usize = 12;
+        let (first, last) = (&self.entries[cycle[0]].name, &self.entries[cycle[cycle.len() - 1]].formula);
+        let mut steps: Vec<&str> = cycle.iter().take(SHOWN).map(|&index| self.entries[index].name.as_str()).collect();
+        steps.extend((cycle.len() > SHOWN).then_some("..."));
+        let closing = last.ast.variables().into_iter().find(|(name, _)| name == first);
+        let message = format!("`{first}` is defined in terms of itself: {} -> {first}", steps.join(" -> "));
+        let help = if cycle.len() == 1 {
+            "a definition hides the column of its name; give it another"
+        } else {
+            "this closes the cycle"
+        };
+        last.place(closing.map_or(last.ast.span(), |(_, span)| span)).error(&message, Some(help))
+    }
+}

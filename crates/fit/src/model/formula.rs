@@ -1,0 +1,96 @@
+//! Expressions that remember where they were written.
+
+use std::ops::Range;
+
+use hadrix_config::{File, Text};
+use hadrix_expr::Ast;
+
+use crate::Error;
+
+/// Where something was written, so that an error can point at it.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Place {
+    /// In a Rust program.
+    #[default]
+    Code,
+    Span(File, Range<usize>),
+    /// At these bytes of a string's value.
+    Within(File, Text, Range<usize>),
+}
+
+impl Place {
+    pub fn error(&self, message: &str, help: Option<&str>) -> Error {
+        Error::Model(match self {
+            Self::Code => {
+                let help = help.map(|help| format!("; {help}")).unwrap_or_default();
+                hadrix_config::Error::whole_file("the model", format_args!("{message}{help}"))
+            }
+            Self::Span(file, span) => file.error(span.clone(), message, help),
+            Self::Within(file, text, span) => file.error_in(text, span.clone(), message, help),
+        })
+    }
+}
+
+/// The text of an expression, not yet parsed.
+#[derive(Clone, Debug)]
+pub(crate) enum Written {
+    /// Given in Rust, with what to call it in messages.
+    Code {
+        role: String,
+        text: String,
+    },
+    File(File, Text),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Formula {
+    pub ast: Ast,
+    written: Written,
+}
+
+impl Written {
+    fn text(&self) -> &str {
+        match self {
+            Self::Code { text, .. } => text,
+            Self::File(_, text) => &text.value,
+        }
+    }
+
+    fn place(&self, span: Range<usize>) -> Place {
+        match self {
+            Self::Code { role, text } => File::new(text, role).map_or(Place::Code, |file| Place::Span(file, span)),
+            Self::File(file, text) => Place::Within(file.clone(), text.clone(), span),
+        }
+    }
+
+    fn locate(&self, error: &hadrix_expr::Error) -> Error {
+        self.place(error.span()).error(&error.to_string(), error.help())
+    }
+
+    pub fn parse(self) -> Result<Formula, Error> {
+        match hadrix_expr::parse(self.text()) {
+            Ok(ast) => Ok(Formula { ast, written: self }),
+            Err(error) => Err(self.locate(&error)),
+        }
+    }
+}
+
+impl Formula {
+    pub fn text(&self) -> &str {
+        self.written.text()
+    }
+
+    pub fn place(&self, span: Range<usize>) -> Place {
+        self.written.place(span)
+    }
+
+    /// Shows an error in a part of the formula.
+    pub fn locate(&self, error: &hadrix_expr::Error) -> Error {
+        self.written.locate(error)
+    }
+
+    /// An error about the formula as a whole.
+    pub fn error(&self, message: &str, help: Option<&str>) -> Error {
+        self.place(self.ast.span()).error(message, help)
+    }
+}

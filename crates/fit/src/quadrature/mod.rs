@@ -1,0 +1,179 @@
+//! Integrals that have no closed form, with their derivatives.
+
+pub(crate) mod adaptive;
+mod landmarks;
+
+use hadrix_expr::{Graph, Input, Node, Program, Workspace};
+pub(crate) use landmarks::{Landmarks, Line};
+
+use crate::density::Set;
+
+/// The most observables in one numerical integral.
+pub(crate) const MAX_DIMENSIONS: usize = 3;
+
+/// By the number of dimensions: the equal panels that each axis starts with, and the most that it may get.
+const PANELS: [(usize, usize); MAX_DIMENSIONS] = [(16, 2000), (4, 100), (2, 16)];
+
+/// The relative error to aim for along the innermost axis. The estimate is that of the cruder of two rules, so a
+/// smooth function comes out several digits better.
+const TOLERANCE: f64 = 1e-11;
+
+/// Where an integrand's results stand among those of one quadrature.
+const VALUE: usize = 0;
+const ERROR: usize = 1;
+const SLOPES: usize = 2;
+
+#[derive(Clone, Debug)]
+struct Axis {
+    observable: usize,
+    landmarks: Landmarks,
+    /// For each condition: the slope of its function along the axis, and by each input.
+    slopes: Vec<Program>,
+}
+
+/// The integral of a formula over the ranges of some observables. It stands in the graph as a scalar.
+#[derive(Clone, Debug)]
+pub(crate) struct Integral {
+    /// The index of its scalar.
+    pub slot: usize,
+    /// The scalars that it depends on, which all come before its own.
+    pub inputs: Vec<usize>,
+    /// From the outermost inwards.
+    axes: Vec<Axis>,
+    observables: usize,
+    value: Program,
+    with_slopes: Program,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outcome {
+    pub value: f64,
+    pub error: f64,
+    /// By each input, if they were asked for.
+    pub slopes: Vec<f64>,
+    /// The inputs that move a place at which the integrand jumps. Found only with the slopes.
+    pub moving_steps: Vec<usize>,
+}
+
+/// The scalars that `nodes` depend on.
+pub(crate) fn scalars_of(graph: &Graph, nodes: &[Node]) -> Vec<usize> {
+    let scalar = |input| if let Input::Scalar(index) = input { Some(index as usize) } else { None };
+    graph.inputs(nodes).into_iter().filter_map(scalar).collect()
+}
+
+impl Integral {
+    /// `integrand` may use no columns but those in `over`.
+    pub fn new(graph: &mut Graph, integrand: Node, over: Set, ranges: &[[f64; 2]], slot: usize) -> Self {
+        let inputs = scalars_of(graph, &[integrand]);
+        let variables: Vec<Node> = inputs.iter().map(|&index| graph.scalar(index as u32)).collect();
+        let mut outputs = vec![integrand, graph.constant(0.0)];
+        outputs.extend(graph.gradient(integrand, &variables));
+
+        let mut outer = Set::EMPTY;
+        let axis = |observable: usize| {
+            let landmarks = Landmarks::of(graph, integrand, observable, ranges[observable], outer);
+            outer = outer.with(observable);
+            let along = [&[graph.column(observable as u32)], &variables[..]].concat();
+            let slopes = |&function: &Node| {
+                let slopes = graph.gradient(function, &along);
+                Program::compile(graph, &slopes)
+            };
+            Axis {
+                observable,
+                slopes: landmarks.functions[..landmarks.conditions].iter().map(slopes).collect(),
+                landmarks,
+            }
+        };
+        Self {
+            axes: over.iter().map(axis).collect(),
+            slot,
+            inputs,
+            observables: ranges.len(),
+            value: Program::compile(graph, &outputs[..SLOPES]),
+            with_slopes: Program::compile(graph, &outputs),
+        }
+    }
+
+    pub fn evaluate(&self, scalars: &[f64], slopes: bool) -> Outcome {
+        let mut run = Run {
+            integral: self,
+            scalars,
+            outputs: SLOPES + if slopes { self.inputs.len() } else { 0 },
+            workspace: Workspace::default(),
+            moving_steps: Vec::new(),
+        };
+        let results = run.along(0, &vec![0.0; self.observables]);
+        Outcome {
+            value: results[VALUE],
+            error: results[ERROR],
+            slopes: results[SLOPES..].to_vec(),
+            moving_steps: run.moving_steps,
+        }
+    }
+}
+
+struct Run<'a> {
+    integral: &'a Integral,
+    scalars: &'a [f64],
+    outputs: usize,
+    workspace: Workspace,
+    moving_steps: Vec<usize>,
+}
+
+impl Run<'_> {
+    /// The results at `points` of the axis `level`, integrated over the axes inside it.
+    fn at(&mut self, level: usize, line: Line<'_>, points: &[f64]) -> Vec<f64> {
+        if level + 1 == self.integral.axes.len() {
+            let program = if self.outputs == SLOPES { &self.integral.value } else { &self.integral.with_slopes };
+            return line.run(program, self.outputs, points, &mut self.workspace);
+        }
+        let mut through = line.through.to_vec();
+        let mut results = vec![0.0; self.outputs * points.len()];
+        for (index, &point) in points.iter().enumerate() {
+            through[line.observable] = point;
+            for (output, result) in self.along(level + 1, &through).into_iter().enumerate() {
+                results[output * points.len() + index] = result;
+            }
+        }
+        results
+    }
+
+    /// The results integrated over the axis `level` and those inside it.
+    fn along(&mut self, level: usize, through: &[f64]) -> Vec<f64> {
+        let (integral, scalars) = (self.integral, self.scalars);
+        let (axis, dimensions) = (&integral.axes[level], integral.axes.len());
+        let line = Line { observable: axis.observable, through, scalars };
+        let zeros = axis.landmarks.zeros(line, &mut self.workspace);
+
+        // An outer axis must not chase the noise of the inner ones, and slopes need fewer digits than the value.
+        let tolerance = TOLERANCE * 30f64.powi((dimensions - 1 - level) as i32);
+        let mut tolerances = vec![1e3 * tolerance; self.outputs];
+        (tolerances[VALUE], tolerances[ERROR]) = (tolerance, f64::INFINITY);
+        let (first, most) = PANELS[dimensions - 1];
+        let edges = axis.landmarks.grid(first, &zeros);
+        let panels =
+            adaptive::integrate(&edges, &tolerances, most + edges.len(), |points| self.at(level, line, points));
+        let mut results: Vec<f64> = (0..self.outputs).map(|output| adaptive::total(&panels, output).integral).collect();
+        results[ERROR] += adaptive::total(&panels, VALUE).error;
+
+        // Leibniz's rule: a step that moves adds its height times its speed.
+        for zero in zeros.iter().filter(|zero| zero.function < axis.slopes.len()) {
+            if self.outputs == SLOPES {
+                break;
+            }
+            let gap = 0.25 * axis.landmarks.resolution(zero.at);
+            let sides = self.at(level, line, &[zero.at - gap, zero.at + gap]);
+            let fall = sides[0] - sides[1];
+            let slopes =
+                line.run(&axis.slopes[zero.function], 1 + integral.inputs.len(), &[zero.at], &mut self.workspace);
+            let is_a_step = fall.abs() * (edges[edges.len() - 1] - edges[0]) > 1e-3 * results[VALUE].abs();
+            for (index, slope) in slopes[1..].iter().enumerate().filter(|(_, slope)| **slope != 0.0) {
+                results[SLOPES + index] -= fall * slope / slopes[0];
+                if is_a_step && !self.moving_steps.contains(&integral.inputs[index]) {
+                    self.moving_steps.push(integral.inputs[index]);
+                }
+            }
+        }
+        results
+    }
+}

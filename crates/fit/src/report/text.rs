@@ -1,0 +1,131 @@
+//! A result as text for a terminal.
+
+use std::fmt;
+
+use hadrix_plot::words::{significant, table, to_error};
+
+use super::{CaveatKind, Estimate, FitResult, Quantity, count, grouped};
+
+/// With more free parameters than this, only the strongest correlations are listed.
+const WIDEST_MATRIX: usize = 14;
+const STRONGEST: usize = 20;
+
+impl CaveatKind {
+    /// A few words in capitals, such as `NOT CONVERGED`.
+    pub fn headline(self) -> &'static str {
+        match self {
+            Self::NotConverged => "NOT CONVERGED",
+            Self::NotPositiveDefinite => "NO COVARIANCE",
+            Self::AtLimit => "PARAMETER AT LIMIT",
+            Self::NegativeDensity => "NEGATIVE DENSITY",
+            Self::MinosFailed => "MINOS FAILED",
+            Self::InexactIntegral => "INEXACT INTEGRAL",
+            Self::Discontinuous => "DISCONTINUOUS LIKELIHOOD",
+        }
+    }
+}
+
+/// The value and its error to the error's second digit, or without an error the value alone.
+pub(super) fn rounded(value: f64, error: f64) -> [String; 2] {
+    if error.is_normal() {
+        [value, error].map(|number| to_error(number, error))
+    } else {
+        [significant(value, 7), String::new()]
+    }
+}
+
+fn row(parameter: &Estimate) -> [String; 7] {
+    let [value, error] = rounded(parameter.value, parameter.error);
+    let scale = parameter.minos.iter().flatten().chain([&parameter.error]).map(|offset| offset.abs());
+    let scale = if parameter.error.is_normal() { parameter.error } else { scale.fold(0.0, f64::max) };
+    let offset = |side: usize| match parameter.minos.map(|offsets| offsets[side]) {
+        None => String::new(),
+        Some(offset) if offset.is_nan() => "FAILED".to_owned(),
+        Some(offset) => format!("{}{}", ["-", "+"][side], to_error(offset.abs(), scale)),
+    };
+    let limits = match parameter.limits {
+        _ if parameter.fixed => "fixed".to_owned(),
+        [f64::NEG_INFINITY, f64::INFINITY] => String::new(),
+        [low, high] => format!("[{}, {}]", significant(low, 7), significant(high, 7)),
+    };
+    let note = if parameter.at_limit { "AT LIMIT" } else { "" };
+    [parameter.name.clone(), value, error, offset(0), offset(1), limits, note.to_owned()]
+}
+
+fn quantities(heading: [&str; 2], quantities: &[Quantity]) -> String {
+    let row = |quantity: &Quantity| {
+        [quantity.name.clone()].into_iter().chain(rounded(quantity.value, quantity.error)).collect()
+    };
+    without_empty_columns(&[heading[0], heading[1], "Error"], quantities.iter().map(row).collect())
+}
+
+fn without_empty_columns(heading: &[&str], rows: Vec<Vec<String>>) -> String {
+    let kept: Vec<usize> =
+        (0..heading.len()).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect();
+    let cells = |row: Vec<String>| kept.iter().map(|&column| row[column].clone()).collect::<Vec<_>>();
+    table(kept.iter().map(|&column| heading[column]), 1, rows.into_iter().map(cells))
+}
+
+impl FitResult {
+    fn correlations(&self) -> Option<String> {
+        let covariance = self.minimum.as_ref()?.covariance.as_ref()?;
+        let names: Vec<&str> = self.free().map(|parameter| &*parameter.name).collect();
+        let cell = |i, j| {
+            Some(covariance.correlation(i, j))
+                .filter(|value| value.is_finite())
+                .map_or("-".to_owned(), |value| format!("{value:.2}"))
+        };
+        if names.len() > WIDEST_MATRIX {
+            let pairs = (0..names.len()).flat_map(|i| (0..i).map(move |j| (j, i)));
+            let mut pairs: Vec<_> = pairs.filter(|&(i, j)| covariance.correlation(i, j).is_finite()).collect();
+            pairs.sort_by(|a, b| {
+                covariance.correlation(b.0, b.1).abs().total_cmp(&covariance.correlation(a.0, a.1).abs())
+            });
+            let rows =
+                pairs.into_iter().take(STRONGEST).map(|(i, j)| [names[i].to_owned(), names[j].to_owned(), cell(i, j)]);
+            return Some(table(["Strongest", "correlations", ""], 2, rows));
+        }
+        let (_, columns) = names.split_last().filter(|(_, others)| !others.is_empty())?;
+        let row = |i: usize| [names[i].to_owned()].into_iter().chain((0..i).map(move |j| cell(i, j)));
+        Some(table(["Correlation"].iter().chain(columns), 1, (1..names.len()).map(row)))
+    }
+}
+
+impl fmt::Display for FitResult {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for caveat in &self.caveats {
+            writeln!(f, "{}: {}.", caveat.kind.headline(), caveat.message)?;
+        }
+        for warning in &self.warnings {
+            writeln!(f, "Warning: {warning}.")?;
+        }
+        if !self.caveats.is_empty() || !self.warnings.is_empty() {
+            writeln!(f)?;
+        }
+        let verdict = match (&self.minimum, self.is_valid()) {
+            (None, _) => "at the starting values",
+            (Some(_), true) => "valid minimum",
+            (Some(_), false) => "NOT VALID",
+        };
+        writeln!(f, "{}: {verdict}", self.heading[0])?;
+        writeln!(f, "Events  {} ({})", grouped(self.selection.events), self.heading[1])?;
+        write!(f, "NLL     {:.6}", self.nll)?;
+        if self.minimum.is_some() {
+            let (calls, time) = (count(self.calls, "call"), significant(1e3 * self.minimize_time.as_secs_f64(), 2));
+            write!(f, " (about {:.0e} above the minimum; {calls} in {time} ms)", self.edm)?;
+        }
+        writeln!(f)?;
+
+        let heading = ["Parameter", "Value", "Error", "Minos -", "Minos +", "Limits", ""];
+        let parameters =
+            || without_empty_columns(&heading, self.parameters.iter().map(|parameter| row(parameter).into()).collect());
+        let terms = || quantities(["Term", if self.extended { "Events in range" } else { "Share" }], &self.terms);
+        let tables = [
+            (!self.parameters.is_empty()).then(parameters),
+            (!self.derived.is_empty()).then(|| quantities(["Derived", "Value"], &self.derived)),
+            (self.extended || self.terms.len() > 1).then(terms),
+            self.correlations(),
+        ];
+        tables.into_iter().flatten().try_for_each(|table| write!(f, "\n{table}"))
+    }
+}

@@ -1,0 +1,104 @@
+//! `hadrix fit`.
+
+mod json;
+mod plots;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use hadrix::fit::{Engine, Error, Fit, Method};
+
+use crate::compute::Compute;
+use crate::model::ModelArgs;
+use crate::outcome::{Outcome, Partial};
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum EngineChoice {
+    /// One piece of code for the whole model, with exact derivatives
+    Fused,
+    /// Walks the flattened model for each event, with numerical derivatives; slower, and a check on the other
+    Table,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum MethodChoice {
+    /// Newton's method where second derivatives are exact, otherwise the variable metric
+    Auto,
+    /// A quasi-Newton method, as in Migrad
+    VariableMetric,
+    /// Newton's method in a trust region
+    Newton,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// The tables, which make one data set: CSV, also gzipped
+    #[arg(value_name = "DATA", required = true)]
+    data: Vec<PathBuf>,
+    /// Find each parameter's asymmetric errors from the profile likelihood
+    #[arg(long)]
+    minos: bool,
+    /// Give the negative log-likelihood at the starting values, without minimising
+    #[arg(long, conflicts_with = "minos")]
+    evaluate: bool,
+    /// The data came from `hadrix generate`: apply no cut, and compute no observable
+    #[arg(long)]
+    generated: bool,
+    /// How to compute the likelihood
+    #[arg(long, value_enum, default_value = "fused")]
+    engine: EngineChoice,
+    /// How to minimise it
+    #[arg(long, value_enum, default_value = "auto")]
+    method: MethodChoice,
+    #[command(flatten)]
+    plots: plots::Args,
+    #[command(flatten)]
+    compute: Compute,
+}
+
+pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
+    let model = args.model.read()?;
+    let model = if args.generated { model.for_generated() } else { model };
+    let plots = args.plots.prepare(&model, args.data.iter().chain([&args.model.model]), as_json)?;
+    let started = Instant::now();
+    let data = model.read_data(&args.data)?;
+    let reading = started.elapsed();
+
+    let engine = match args.engine {
+        EngineChoice::Fused => Engine::Fused,
+        EngineChoice::Table => Engine::Table,
+    };
+    let ready = args.compute.set_up(
+        args.compute.threads.unwrap_or(0),
+        |device| Fit::with_engine(&model, &data, device, engine),
+        |error| if let Error::Device(cause) = error { Some(cause) } else { None },
+    )?;
+    drop(data);
+    let mut fit = ready.work.method(match args.method {
+        MethodChoice::Auto => Method::Auto,
+        MethodChoice::VariableMetric => Method::VariableMetric,
+        MethodChoice::Newton => Method::Newton,
+    });
+
+    let mut result = if args.evaluate { fit.at_start()? } else { fit.minimize()? };
+    let started = Instant::now();
+    if args.minos {
+        result = fit.minos(result)?;
+    }
+    let minos = args.minos.then(|| started.elapsed());
+
+    let mut json = json::of(&result, &ready.device, engine);
+    json["fallback"] = ready.fallback.into();
+    json["timing"]["read"] = reading.as_secs_f64().into();
+    json["timing"]["minos"] = minos.map(|time| time.as_secs_f64()).into();
+    let text = result.to_string();
+    // The fit may have taken long, so a plot that fails does not take the result with it.
+    match plots.draw(&fit, &result) {
+        Ok(drawn) => Ok(Outcome { text: text + &drawn, json, caveat: !result.is_valid() }),
+        Err(error) => Err(Partial { text, json, error }.into()),
+    }
+}

@@ -1,0 +1,122 @@
+//! The plots that `hadrix fit` draws.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use hadrix::files::AtomicFile;
+use hadrix::fit::{Fit, FitResult, Model, View};
+
+use crate::outcome::say;
+use crate::output;
+
+const TERMINAL: &str = "terminal";
+/// The width of a plot in text that does not go to a terminal.
+const PLAIN_COLUMNS: usize = 100;
+
+#[derive(Debug, clap::Args)]
+#[group(id = "plots")]
+#[command(next_help_heading = "Plots")]
+pub struct Args {
+    /// Draw the fit to a .svg, .png or .txt file, or to `terminal`; may be repeated [default: terminal, if there is one]
+    #[arg(long, value_name = "FILE")]
+    plot: Vec<PathBuf>,
+    /// Draw nothing in the terminal
+    #[arg(long, conflicts_with = "plot")]
+    no_plot: bool,
+    /// The observable to draw [default: the first]
+    #[arg(long, value_name = "NAME")]
+    observable: Option<String>,
+    /// Put the counts on a logarithmic scale
+    #[arg(long)]
+    log: bool,
+    /// A title above the plot
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Format {
+    Svg,
+    Png,
+    Text,
+}
+
+/// Plots whose files are open, so that a bad name shows before the fit.
+pub struct Plots {
+    view: View,
+    files: Vec<(Format, AtomicFile)>,
+    in_terminal: bool,
+    /// Whether nobody asked for a plot.
+    is_optional: bool,
+    as_json: bool,
+}
+
+impl Args {
+    pub fn prepare<'a>(
+        &self,
+        model: &Model,
+        inputs: impl Iterator<Item = &'a PathBuf> + Clone,
+        as_json: bool,
+    ) -> Result<Plots> {
+        let mut view = View::default().log(self.log);
+        if let Some(name) = &self.observable {
+            let known: Vec<&str> = model.observables().iter().map(|observable| observable.name()).collect();
+            ensure!(
+                known.contains(&name.as_str()),
+                "--observable: the model has no `{name}`, only {}",
+                known.join(", ")
+            );
+            view = view.observable(name);
+        }
+        let mut files = Vec::new();
+        for path in self.plot.iter().filter(|path| path.as_os_str() != TERMINAL) {
+            output::check_apart(path, inputs.clone())?;
+            let format = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+                "svg" => Format::Svg,
+                "png" => Format::Png,
+                "txt" => Format::Text,
+                _ => bail!(
+                    "cannot write {}: a plot's name must end in .svg, .png or .txt, or be `{TERMINAL}`",
+                    path.display()
+                ),
+            };
+            files.push((format, AtomicFile::create(path)?));
+        }
+        let is_optional = self.plot.is_empty();
+        let by_default = is_optional && !self.no_plot && !as_json && std::io::stdout().is_terminal();
+        let view = self.title.iter().fold(view, View::title);
+        Ok(Plots { view, in_terminal: by_default || files.len() < self.plot.len(), files, is_optional, as_json })
+    }
+}
+
+impl Plots {
+    /// Writes the files, and returns what belongs after the result's text.
+    pub fn draw(self, fit: &Fit, result: &FitResult) -> Result<String> {
+        if self.files.is_empty() && !self.in_terminal {
+            return Ok(String::new());
+        }
+        let figure = match fit.figure(result, &self.view) {
+            Err(error) if self.is_optional => return Ok(format!("\nNo plot: {error}.\n")),
+            figure => figure?,
+        };
+        for (format, mut file) in self.files {
+            file.append(&match format {
+                Format::Svg => figure.svg().into_bytes(),
+                Format::Png => figure.png()?,
+                Format::Text => figure.terminal(PLAIN_COLUMNS, false).into_bytes(),
+            })?;
+            file.commit()?;
+        }
+        if !self.in_terminal {
+            return Ok(String::new());
+        }
+        let terminal = if self.as_json { console::Term::stderr() } else { console::Term::stdout() };
+        let columns = terminal.size_checked().map_or(PLAIN_COLUMNS, |(_, columns)| usize::from(columns).min(140));
+        let text = figure.terminal(columns, terminal.features().colors_supported());
+        if self.as_json {
+            say(&text);
+        }
+        Ok(format!("\n{text}"))
+    }
+}

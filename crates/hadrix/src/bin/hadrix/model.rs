@@ -1,0 +1,32 @@
+//! The arguments that name a model and change its starting values.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use hadrix::fit::Model;
+
+#[derive(Debug, clap::Args)]
+pub struct ModelArgs {
+    /// The model file
+    #[arg(value_name = "MODEL.toml")]
+    pub model: PathBuf,
+    /// Change a parameter's start, or a fixed one's value; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, f64)>,
+}
+
+fn assignment(text: &str) -> Result<(String, f64), String> {
+    let (name, value) = text.rsplit_once('=').ok_or("write it as NAME=VALUE")?;
+    let number = value.trim().parse().map_err(|_| format!("`{value}` is not a number"))?;
+    Ok((name.trim().to_owned(), number))
+}
+
+impl ModelArgs {
+    pub fn read(&self) -> Result<Model> {
+        let mut model = Model::read(&self.model)?;
+        for (name, value) in &self.set {
+            model.set(name, *value).map_err(|error| anyhow!("--set: {error}"))?;
+        }
+        Ok(model)
+    }
+}
