@@ -124,11 +124,13 @@ impl Trial<'_> {
     /// An eigenvector, over the open parameters, along which the objective does not rise as it should.
     fn find_flat<O: Objective>(&self, problem: &mut Problem<O>) -> Outcome<Option<Vector>, O> {
         let (matrix, factors) = normalised(self.point, &self.open);
-        if exceeds(&matrix, DOUBTFUL) {
+        // A flat direction's eigenvalue grows with the distance from the minimum.
+        let doubtful = (3.0 * (problem.tolerance / problem.rise).sqrt()).clamp(DOUBTFUL, 0.5);
+        if exceeds(&matrix, doubtful) {
             return Ok(None);
         }
         let (values, vectors) = eigen(matrix);
-        for (&value, vector) in values.iter().zip(vectors.column_iter()).take_while(|(value, _)| **value < DOUBTFUL) {
+        for (&value, vector) in values.iter().zip(vectors.column_iter()).take_while(|(value, _)| **value < doubtful) {
             if value < 10.0 * SINGULAR {
                 return Ok(Some(vector.into()));
             }

@@ -197,11 +197,11 @@ impl Minimizer {
     fn call_limit<O: Objective>(&self, problem: &Problem<O>) -> usize {
         let n = problem.len();
         let (gradient, hessian) = match problem.order {
-            Order::Gradient | Order::Hessian if problem.smooth => (1, n + 1),
-            _ => (2 * n + 1, n * n + n + 1),
+            Order::Gradient | Order::Hessian if problem.smooth => (1, 5 * n + 1),
+            _ => (2 * n + 1, 3 * n * (n + 1) + 8),
         };
         let step = if problem.newton && problem.order < Order::Hessian { hessian } else { gradient };
-        self.max_calls.unwrap_or((500 + 20 * n) * step + 20 * hessian)
+        self.max_calls.unwrap_or((500 + 20 * n) * step + 10 * hessian)
     }
 
     fn profiler<'a, O: Objective>(
@@ -217,6 +217,8 @@ impl Minimizer {
         let Landscape { point, scale, noise } = &minimum.landscape;
         let mut problem = self.problem(objective, point.x.as_slice())?;
         (problem.scale, problem.noise) = (scale.clone(), *noise);
+        // A loose tolerance would move the crossings, and a very tight one would only make them fail.
+        problem.tolerance = problem.tolerance.clamp(1e-7 * self.rise, (1e-4 * self.rise).max(*noise));
         Ok(Profiler { max_calls: self.call_limit(&problem), problem, minimum: point, pinned: pinned.to_vec() })
     }
 }

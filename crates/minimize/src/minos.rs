@@ -105,7 +105,7 @@ impl<O: Objective> Profiler<'_, O> {
                 // Even without convergence, a value below the target proves that the profile is below it.
                 Some((point, converged)) if converged || root(point.value) < 1.0 - precision => {
                     let sample = Sample { offset, root: root(point.value), point };
-                    next = offset + (1.0 - sample.root) / self.slope(&sample, &last, direction, rise);
+                    next = offset + (1.0 - sample.root) / self.slope(&sample, &last, &path, rise);
                     let miss = (sample.root - 1.0).abs();
                     if offset >= room && sample.root < 1.0 {
                         return ended(room, EndStatus::AtLimit, sample);
@@ -166,13 +166,17 @@ impl<O: Objective> Profiler<'_, O> {
         if guess > 0.0 { guess.min(plausible) } else { 1.0 }
     }
 
-    /// The derivative of the root along the line. With the other parameters at their minimum, the profile's
-    /// derivative is the objective's.
-    fn slope(&self, sample: &Sample, last: &Sample, direction: &Vector, rise: f64) -> f64 {
-        if self.problem.order > Order::Value && self.problem.smooth {
-            sample.point.gradient.dot(direction) / (2.0 * rise * sample.root)
-        } else {
-            (sample.root - last.root) / (sample.offset - last.offset)
+    /// The derivative of the root along the line. It is taken along the `path` of all parameters, since across a
+    /// narrow valley the gradient shows mostly what is left of the others' distance to their minimum.
+    fn slope(&self, sample: &Sample, last: &Sample, path: &Vector, rise: f64) -> f64 {
+        let secant = (sample.root - last.root) / (sample.offset - last.offset);
+        let Point { x, gradient, .. } = &sample.point;
+        if self.problem.order == Order::Value || !self.problem.smooth {
+            return secant;
         }
+        let moves = |&i: &usize| self.pinned.contains(&i) || self.problem.low[i] < x[i] && x[i] < self.problem.high[i];
+        let along: f64 = (0..x.len()).filter(moves).map(|i| gradient[i] * path[i]).sum();
+        let tangent = along / (2.0 * rise * sample.root);
+        if (0.3..3.0).contains(&(tangent / secant)) { tangent } else { secant }
     }
 }

@@ -75,6 +75,22 @@ fn minos_follows_a_curved_valley() {
 }
 
 #[test]
+fn minos_follows_the_narrow_valley_of_a_polynomial_in_a_raw_mass() {
+    // Three points fix a parabola, so the error of its constant follows from Lagrange's formula.
+    let points = [(5000.0, 7e4), (5300.0, 5e4), (5600.0, 4e4)];
+    let weights = [5300.0 * 5600.0 / 18e4, -5000.0 * 5600.0 / 9e4, 5000.0 * 5300.0 / 18e4];
+    let constant: f64 = points.iter().zip(weights).map(|((_, y), weight)| y * weight).sum();
+    let error = 200.0 * weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt();
+    let case = Case::free([5e4, 0.0, 0.0], |[a, b, c]| {
+        points.iter().map(|&(x, y)| 0.5 * ((a + b * x + c * (x * x) - y) / 200.0).powi(2)).sum::<Jet<3>>() + 1e7
+    });
+    for mut fit in case.fits() {
+        fit.assert_finds(&[constant], &[error]);
+        assert_interval(&mut fit, 0, [constant - error, constant + error]);
+    }
+}
+
+#[test]
 fn minos_is_accurate_in_noise() {
     let case = Case::free([0.0, 1.0], |x| gaussian_sample(x) + 1e8).noisy(1e-7);
     let half = 2.0 * 0.2f64.exp_m1().sqrt();

@@ -75,6 +75,7 @@ impl<const N: usize> Add for Jet<N> {
 impl<const N: usize> Mul for Jet<N> {
     type Output = Self;
 
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "the product rule")]
     fn mul(self, other: Self) -> Self {
         let (a, b) = (&self, &other);
         let mixed = |i: usize, j: usize| a.gradient[i] * b.gradient[j] + a.gradient[j] * b.gradient[i];

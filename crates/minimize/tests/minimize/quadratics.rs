@@ -67,8 +67,12 @@ fn noise_that_the_size_of_the_value_does_not_betray_is_measured() {
     }
 }
 
+fn seeded() -> ProptestConfig {
+    ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn any_scales_give_the_minimum_and_errors_in_noise(n in 1..8usize, distance in 0.0..3.5f64, seed: u64) {

@@ -81,6 +81,18 @@ fn hesse_stays_put_and_says_whether_it_is_at_a_minimum() {
 }
 
 #[test]
+fn tolerance_sets_the_distance_but_not_the_accuracy_of_minos() {
+    let case = Case::free([-1.2, 1.0], rosenbrock);
+    for (method, order) in SETUPS {
+        let (minimizer, mut objective) = case.setup(method, order);
+        let minimum = minimizer.clone().tolerance(1e-10).minimize(&mut objective).unwrap();
+        assert!(minimum.is_valid() && minimum.edm <= 1e-10 && minimum.value <= 2e-10);
+        let interval = minimizer.tolerance(1.0).minos(&mut objective, &minimum, 0).unwrap();
+        assert_close(interval.upper.offset, 0.5f64.sqrt(), 1e-3);
+    }
+}
+
+#[test]
 fn failure_of_the_objective_comes_back() {
     struct Failing(u32);
     impl Objective for Failing {
