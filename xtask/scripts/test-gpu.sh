@@ -4,7 +4,7 @@
 
 pattern=${1:-.}
 # A kernel that hangs must not take the remaining steps with it.
-limit=${HADRIX_STEP_SECONDS:-90}
+limit=${HADRIX_STEP_SECONDS:-120}
 started=$(now)
 ran=0 failed=0
 
@@ -83,6 +83,15 @@ for banks in super-pixels retina; do
     simulate "few-$banks-empty" 1 --velo-banks "$banks" --pile-up 0
 done
 
+# A branch, a product, a numerical integral, and an event count that leaves the last block partial.
+cat >"$work/model.toml" <<'MODEL'
+observables = { x = { range = [0, 10] }, y = { range = [0, 1] } }
+parameters = { f = { start = 0.4, limits = [0, 1] }, mu = { start = 5 }, c = { start = 0.2 } }
+fit.model = """f * if(y < 0.5, gaussian(x, mu, 1), crystal_ball(x, mu, 0.5, 1.5)) * chebyshev(y, c)
+    + (1 - f) * pdf(1 / (1 + x))"""
+MODEL
+"$hadrix" generate "$work/model.toml" --events 5001 -o "$work/events.csv" >/dev/null || die "cannot generate events"
+
 for test in $tests; do
     step "tests $test" limited "$here/tests/$test"
 done
@@ -95,6 +104,10 @@ if [ -n "$sanitizer" ]; then
             # The last batch is partial, and one of the two streams uses its buffers again.
             step "$tool $layout" under "$tool" "$hadrix" trigger "$work"/few-*.mdf --config "$lines" \
                 --layout "$layout" --device cuda --batch 12 --threads 2 -o "$work/sanitized.out"
+        done
+        for engine in fused table; do
+            step "$tool $engine" under "$tool" "$hadrix" fit "$work/model.toml" "$work/events.csv" \
+                --engine "$engine" --device cuda
         done
     done
     # The sanitizer all but stops when several threads load modules and free memory at once.

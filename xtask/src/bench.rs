@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: builds what `scripts/bench.sh` runs.
+//! `cargo xtask bench`: builds what the `scripts/bench*.sh` run.
 
 use std::path::PathBuf;
 
@@ -19,14 +19,25 @@ pub struct Args {
     /// What to measure; `all` is one CPU thread, and the GPU if there is one
     #[arg(long, value_parser = ["cpu", "cuda", "all"], default_value = "all")]
     device: String,
+    /// Which half to measure
+    #[arg(long, value_parser = ["trigger", "fit", "all"], default_value = "all")]
+    part: String,
 }
 
 /// Runs the benchmarks, or writes their bundle.
 pub fn run(args: &Args) -> Result<()> {
-    let built = Executables::build(&mut cargo("build --release --package hadrix --bin hadrix"))?;
-    let script = format!("default_device={}\n\n{}", args.device, include_str!("../scripts/bench.sh"));
+    let packages = "--package hadrix --bin hadrix --package hadrix-fit --example fit_speed";
+    let built = Executables::build(&mut cargo(&format!("build --release {packages} --features hadrix-fit/baseline")))?;
+    let scripts = [
+        include_str!("../scripts/bench-trigger.sh"),
+        include_str!("../scripts/bench-fit.sh"),
+        include_str!("../scripts/bench.sh"),
+    ];
+    let script = format!("default_device={} default_part={}\n\n{}", args.device, args.part, scripts.join("\n"));
     let mut bundle = Bundle::create(args.bundle.as_deref(), "bench", &script)?;
     bundle.add_executable("hadrix", built.get("hadrix")?)?;
+    bundle.add_executable("fit_speed", built.get("fit_speed")?)?;
+    bundle.write("roofit.py".as_ref(), include_bytes!("../scripts/roofit.py"))?;
     bundle.add_data(&DATA)?;
     bundle.finish()
 }

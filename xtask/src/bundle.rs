@@ -10,7 +10,7 @@ use crate::cargo::target_folder;
 use crate::shell::{Run, create_folder, remove_folder, root};
 
 /// Bundles get copied to other machines, so they have to stay small.
-const MAX_MEBIBYTES: f64 = 35.0;
+const MAX_MEBIBYTES: f64 = 50.0;
 const SCRIPT: &str = "run.sh";
 const PRELUDE: &str = include_str!("../scripts/prelude.sh");
 const LINES: &str = include_str!("../scripts/velo_lines.toml");
@@ -89,7 +89,8 @@ impl Bundle {
         Ok(())
     }
 
-    fn write(&mut self, name: &Path, contents: &[u8]) -> Result<PathBuf> {
+    /// Adds a file with these contents, and returns its path.
+    pub fn write(&mut self, name: &Path, contents: &[u8]) -> Result<PathBuf> {
         let path = self.place(name)?;
         fs::write(&path, contents).with_context(|| format!("cannot write {}", path.display()))?;
         self.bytes += contents.len() as u64;

@@ -10,13 +10,19 @@ use crate::bundle::Bundle;
 use crate::cargo::{Executables, ensure_selects_tests, integration_tests};
 
 /// The integration tests that use a device.
-const TESTS: [&str; 6] = ["runtime", "reconstruction", "selections", "trigger", "container", "cli"];
+const TESTS: [&str; 7] = ["runtime", "reconstruction", "selections", "trigger", "container", "fit", "cli"];
 
 /// What those tests read of the outside data.
-const DATA: [&str; 6] = [
+const DATA: [&str; 12] = [
     "detector/beamline.bin",
     "detector/expected.json",
     "detector/velo_geometry.bin",
+    "fit/D0KpiData.csv.gz",
+    "fit/Zmumu_Run2011A.csv",
+    "fit/dimuon_mass_Run2010B.csv",
+    "fit/psi2S_Run2011A.csv",
+    "fit/reference-fits.json",
+    "fit/shapes.json",
     "raw",
     "truth/tracks",
     "velo-200",

@@ -6,7 +6,21 @@ use super::verdict::Outcome;
 use crate::cargo::cargo;
 use crate::shell::Run;
 
-const WITHOUT_CPP: [&str; 7] = ["abi", "raw-layout", "event-model", "expr", "detector", "runtime", "simulation"];
+const WITHOUT_CPP: [&str; 13] = [
+    "abi",
+    "files",
+    "raw-layout",
+    "event-model",
+    "expr",
+    "config",
+    "goofit-params",
+    "minimize",
+    "tables",
+    "plot",
+    "detector",
+    "runtime",
+    "simulation",
+];
 const NEED_CPP: [&str; 2] = ["cc", "hadrix-kernels-cu"];
 
 /// A package that needs C++ among those that a user of `hadrix-NAME` builds, with all its features on.

@@ -5,6 +5,7 @@ mod lints;
 mod nvrtc;
 mod sanitizers;
 mod verdict;
+mod wheel;
 
 use std::env;
 use std::time::Instant;
@@ -27,6 +28,7 @@ const STEPS: &[Step] = &[
     Step { name: "format", check: lints::format },
     Step { name: "headers", check: || codegen::run(true).map(Outcome::ran) },
     Step { name: "layers", check: layers::check },
+    Step { name: "mypy", check: lints::python_types },
     Step { name: "clippy", check: lints::clippy },
     Step { name: "facade", check: || cargo("check --package hadrix --no-default-features").run().map(Outcome::ran) },
     Step { name: "docs", check: lints::docs },

@@ -1,0 +1,153 @@
+# Measures the trigger.
+
+sample=$data/raw/upgrade_mc_minbias_scifi_v5.mdf
+geometry=$data/detector
+velo_200=$data/velo-200
+result=$work/result.json
+
+# present FILE: whether this input and its geometry are in the bundle.
+present() { [ -e "$1" ] && [ -e "$geometry/velo_geometry.bin" ]; }
+
+# row LABEL VALUE: an entry in the column of $device.
+row() {
+    printf '%s\t%s\t%s\n' "$device" "$1" "$2" >>"$work/rows"
+    echo "$device: $1: $2" >&2
+}
+
+# value KEY: of the last run. Use it in an assignment, and exit if that fails.
+value() { field "$result" "$1" || die "the result has no $1"; }
+
+grouped() { calc %.0f "$1" | sed -e :more -e 's/\([0-9]\)\([0-9]\{3\}\)\(,\|$\)/\1,\2\3/' -e 't more'; }
+
+# trigger ARGUMENT...: runs on $device, under the command $wrapper, and leaves its JSON in $result.
+wrapper='command'
+trigger() {
+    [ "$device" = cuda ] || set -- "$@" --threads 1
+    "$wrapper" "$hadrix" trigger "$@" --config "$lines" --device "$device" --json >"$result" ||
+        die "hadrix trigger $* failed on $device"
+}
+
+# throughput LABEL EVENTS ARGUMENT...: a run under a second does not count, but its $rate sets the next one's length.
+throughput() {
+    label=$1 events=$2 rates=''
+    shift 2
+    counted=0 tries=0
+    while [ "$counted" -lt 3 ]; do
+        [ $((tries += 1)) -le 12 ] || die "$label: the rate varies too much for three runs of a second"
+        trigger "$@" --repeat "$(calc %.0f "int(1.15 * $rate / $events) + 1")"
+        rate=$(value events_per_second) && seconds=$(value timing.run) || exit 1
+        if [ "$(calc %d "$seconds >= 1")" = 1 ]; then
+            rates="$rates$rate\n" counted=$((counted + 1))
+        fi
+    done
+    printf %b "$rates" | sort -g >"$work/rates"
+    { read -r low && read -r median && read -r high; } <"$work/rates"
+    row "Events/s, $label" "$(grouped "$median") ($(grouped "$low") to $(grouped "$high"))"
+}
+
+# percent LABEL KEY: a fraction in the last run's validation.
+percent() {
+    fraction=$(value "validation.velo_tracks.$2") || exit 1
+    row "$1" "$(calc %.2f "100 * $fraction")%"
+}
+
+physics() {
+    trigger "$velo_200"/*.mdf --geometry "$geometry" --truth "$velo_200/truth"
+    percent "Efficiency on velo-200, velo" categories.velo.efficiency
+    percent "Efficiency on velo-200, long with p > 5 GeV" categories.long_p_above_5_gev.efficiency
+    percent "Ghosts on velo-200" ghost_rate
+    percent "Clones on velo-200, velo" categories.velo.clone_rate
+}
+
+# start_up ARGUMENT...: the first job on $device, and the same again.
+start_up() {
+    for cache in cold warm; do
+        start=$(now)
+        (
+            # NVRTC and the driver have a cache of their own.
+            [ "$cache" = warm ] || export CUDA_CACHE_DISABLE=1
+            trigger "$@" -o "$work/selected.mdf"
+        ) || exit 1
+        whole=$(calc %.3f "$(now) - $start")
+        seconds=$(value timing.start_up) || exit 1
+        row "Start-up (whole 10-event job), $cache cache" "$(calc %.3f "$seconds") s ($whole s)"
+    done
+}
+
+# with_peak COMMAND...: leaves its peak resident memory in $work/peak, in KiB, if that can be measured.
+with_peak() {
+    if env time -f %M -o "$work/peak" true 2>/dev/null; then
+        env time -f %M -o "$work/peak" "$@"
+        return
+    fi
+    "$@" &
+    pid=$!
+    # The lines about memory go when the process ends.
+    while grep -E '^Vm(HWM|RSS):' "/proc/$pid/status" 2>/dev/null; do sleep 0.01; done |
+        awk '$2 > peak { peak = $2 } END { if (peak) print peak }' >"$work/peak"
+    wait "$pid"
+}
+
+# file_to_file EVENTS: peak memory for a file and for one ten times as long, and the speed on the latter.
+file_to_file() {
+    simulate short "$1"
+    for _ in 1 2 3 4 5 6 7 8 9 10; do cat "$work/short.mdf"; done >"$work/long.mdf" || die "no room in $work"
+    wrapper=with_peak peaks=''
+    for length in short long; do
+        trigger "$work/$length.mdf" -o "$work/selected.mdf"
+        events=$(value events) || exit 1
+        if read -r peak <"$work/peak"; then
+            peaks="${peaks:+$peaks; }$((peak / 1024)) MiB for $(grouped "$events") events"
+        fi
+    done
+    wrapper='command'
+    rate=$(value events_per_second) || exit 1
+    row "Events/s, file to file, simulated" "$(grouped "$rate")"
+    row "Peak host memory" "${peaks:-not measurable here}"
+    rm -f "$work/long.mdf" "$work/selected.mdf"
+}
+
+# Prints a Markdown table with a column for each of $devices.
+measure_trigger() {
+    present "$sample" || skip "the 10-event sample, for want of the outside data; start-up is on 10 simulated events"
+    present "$velo_200" || skip "speed, efficiency, ghosts and clones on velo-200, for want of the outside data"
+
+    simulate ten 10
+    simulate different 4000
+    for device in $devices; do
+        # A first guess at the rate, and a file that is long enough to fill every stream's buffers.
+        if [ "$device" = cuda ]; then rate=1000000 file_events=8000; else rate=2000 file_events=400; fi
+        if present "$sample"; then
+            start_up "$sample" --geometry "$geometry"
+            throughput "10-event sample, Allen layout" 10 "$sample" --geometry "$geometry" --layout allen
+            throughput "10-event sample, MEP layout" 10 "$sample" --geometry "$geometry" --layout mep
+        else
+            start_up "$work/ten.mdf"
+        fi
+        if present "$velo_200"; then
+            throughput velo-200 200 "$velo_200"/*.mdf --geometry "$geometry"
+        fi
+        throughput "4,000 different simulated events" 4000 "$work/different.mdf"
+        file_to_file "$file_events"
+        if present "$velo_200"; then physics; fi
+    done
+
+    cpu=$(sed -n 's/^model name[^:]*: *//p' /proc/cpuinfo 2>/dev/null | head -n 1)
+    echo
+    awk -F '\t' -v devices="$devices" -v cpu="One thread of ${cpu:-$(uname -m)}" -v gpu="$gpu" '
+        !seen[$2]++ { label[++rows] = $2 }
+        { cell[$1, $2] = $3 }
+        END {
+            columns = split(devices, device, " ")
+            for (r = -1; r <= rows; r++) {
+                line = r < 0 ? "| Measurement |" : r == 0 ? "|---|" : "| " label[r] " |"
+                for (c = 1; c <= columns; c++) {
+                    text = r < 0 ? (device[c] == "cpu" ? cpu : gpu) : cell[device[c], label[r]]
+                    line = line (r == 0 ? "---|" : " " text " |")
+                }
+                print line
+            }
+        }' "$work/rows"
+    echo
+    echo "A rate with a range is the median of 3 runs of \`--repeat\`, each of at least 1 s."
+}
