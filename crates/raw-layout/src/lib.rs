@@ -35,14 +35,15 @@
 
 mod bank;
 mod bank_type;
-mod bytes;
 pub mod layout;
 pub mod mdf;
 mod odin;
 pub mod reports;
 mod source;
+mod words;
 
 pub use bank::{Bank, OwnedBank};
 pub use bank_type::BankType;
+pub use bytes::Bytes;
 pub use odin::{Odin, OdinError};
 pub use source::{SourceRule, SubDetector};

@@ -1,6 +1,6 @@
 //! The bank that identifies an event.
 
-use crate::bytes::{from_words, u32_at};
+use crate::words::{from_words, u32_at};
 use crate::{Bank, BankType, OwnedBank};
 
 const WORDS: usize = 10;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Layout, PackError};
-use crate::bytes::pad4;
+use crate::words::pad4;
 
 const ALIGNMENT: usize = 16;
 

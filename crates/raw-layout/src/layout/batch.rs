@@ -2,7 +2,7 @@
 
 use super::{Layout, Packed};
 use crate::BankType;
-use crate::bytes::{u16_at, u32_at};
+use crate::words::{u16_at, u32_at};
 
 /// One sub-detector's banks for a batch of events. Every access is checked, so the arrays need not be trusted.
 #[derive(Clone, Copy, Debug)]

@@ -3,7 +3,7 @@
 use super::arrays::{Shape, put_fragment, word};
 use super::packer::Input;
 use super::{Layout, PackError, Packed};
-use crate::bytes::pad4;
+use crate::words::pad4;
 use crate::{Bank, BankType};
 
 /// Assigns banks to columns, in time linear in their number.

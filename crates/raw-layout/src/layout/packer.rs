@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Layout, Packed, allen, mep};
 use crate::Bank;
-use crate::bytes::pad4;
+use crate::words::pad4;
 
 /// Builds the four arrays. Keep one for many batches: it stops allocating once it has seen the largest.
 #[derive(Debug, Default)]

@@ -3,7 +3,7 @@
 use flate2::{Compress, Decompress, FlushCompress, FlushDecompress, Status};
 
 use super::{Cause, Damage, Unsupported};
-use crate::bytes::u24_at;
+use crate::words::u24_at;
 
 const BLOCK_HEADER_LEN: usize = 9;
 const MAX_PLAIN_LEN: usize = 0xFF_FFFF;

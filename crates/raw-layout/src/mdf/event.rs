@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Cause, Damage, Error, Header, Unsupported, header};
-use crate::bytes::{pad4, u16_at};
+use crate::words::{pad4, u16_at};
 use crate::{Bank, BankType, Odin, OdinError};
 
 pub(super) const BANK_HEADER_LEN: usize = 8;

@@ -2,7 +2,7 @@
 
 use super::{Damage, MAX_RECORD_LEN};
 use crate::Odin;
-use crate::bytes::u32_at;
+use crate::words::u32_at;
 
 pub(super) const LEN: usize = 48;
 pub(super) const CHECKSUM_AT: usize = 12;

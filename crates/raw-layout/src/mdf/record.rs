@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::checksum::checksum;
 use super::{Cause, Damage, Error, Event, Header, Unsupported, compression, header};
-use crate::bytes::u32_at;
+use crate::words::u32_at;
 
 /// One record, cut from the stream but not yet checked.
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::checksum::checksum;
 use super::event::{self, BANK_HEADER_LEN, BANK_MAGIC};
 use super::{Compression, Header, MAX_RECORD_LEN, header};
-use crate::bytes::pad4;
+use crate::words::pad4;
 use crate::{Bank, BankType};
 
 /// How to store records. The default is plain, with a checksum.

@@ -2,7 +2,7 @@
 
 use super::error::{check_bank, check_limit};
 use super::{HLT1_SOURCE_ID, ReportError};
-use crate::bytes::from_words;
+use crate::words::from_words;
 use crate::{Bank, BankType, OwnedBank};
 
 /// The decision of every configured line, whether it fired or not.

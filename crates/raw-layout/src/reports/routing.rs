@@ -2,7 +2,7 @@
 
 use super::error::check_bank;
 use super::{HLT1_SOURCE_ID, ReportError};
-use crate::bytes::{from_words, u32_at};
+use crate::words::{from_words, u32_at};
 use crate::{Bank, BankType, OwnedBank};
 
 /// 96 flags that send an event to streams. In Run 3, HLT1 owns the first word and HLT2 the last.

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{HEADER_WORDS, Links, Object, Part};
-use crate::bytes::{pad4, u16_at, u32_at};
 use crate::reports::ReportError;
+use crate::words::{pad4, u16_at, u32_at};
 
 /// Objects may share a sequence, and each gets its own copy. This bounds the copies at 64 times the most that a
 /// report can store; without it a single bank could unfold to gigabytes.

@@ -4,9 +4,9 @@
 //! or than the number of objects, so none can wrap.
 
 use super::{HEADER_WORDS, Links, Object, Part};
-use crate::bytes::pad4;
 use crate::reports::ReportError;
 use crate::reports::error::check_limit;
+use crate::words::pad4;
 
 const MAX_16: usize = u16::MAX as usize;
 const MAX_LINKS: usize = MAX_16 / 2;
