@@ -6,6 +6,7 @@ mod devices;
 mod fit;
 mod generate;
 mod inspect;
+mod interrupt;
 mod model;
 mod outcome;
 mod output;
@@ -23,7 +24,7 @@ use clap::{Parser, Subcommand};
 #[command(
     name = "hadrix",
     version,
-    after_help = "Exit status: 0 success, 1 error, 2 bad usage, 3 a result with a caveat."
+    after_help = "Exit status: 0 success, 1 error, 2 bad usage, 3 a result with a caveat, 130 interrupted."
 )]
 struct Cli {
     #[command(subcommand)]

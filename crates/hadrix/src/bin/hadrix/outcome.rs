@@ -6,6 +6,8 @@ use std::process::ExitCode;
 use hadrix::plot::words::count;
 use serde_json::{Value, json};
 
+use crate::interrupt;
+
 /// Warnings beyond this many are counted but not shown.
 const MAX_WARNINGS: usize = 20;
 
@@ -89,6 +91,7 @@ pub fn finish(result: anyhow::Result<Outcome>, as_json: bool) -> ExitCode {
             say(format_args!("error: cannot write to standard output: {error}"));
             ExitCode::FAILURE
         }
+        _ if status != 1 && interrupt::seen() => ExitCode::from(interrupt::EXIT_STATUS),
         _ => ExitCode::from(status),
     }
 }
