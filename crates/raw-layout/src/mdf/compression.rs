@@ -1,46 +1,66 @@
 //! Compressed bodies, which are one block in ROOT's framing: a tag, two 24-bit lengths and the stream.
 
-use flate2::{Compress, Decompress, FlushCompress, FlushDecompress, Status};
-
-use super::{Cause, Damage, Unsupported};
+use super::{Cause, Damage, Unsupported, codecs};
 use crate::words::u24_at;
 
-const BLOCK_HEADER_LEN: usize = 9;
+pub(super) const BLOCK_HEADER_LEN: usize = 9;
 const MAX_PLAIN_LEN: usize = 0xFF_FFFF;
-const ZLIB_TAG: [u8; 3] = *b"ZL\x08";
-const ZLIB_LEVEL: u8 = 6;
+const ZLIB: [u8; 3] = *b"ZL\x08";
+const XZ: [u8; 3] = *b"XZ\0";
+const LZ4: [u8; 3] = *b"L4\x01";
+const ZSTD: [u8; 3] = *b"ZS\x01";
+const OLD_DEFLATE: [u8; 3] = *b"CS\x08";
 
-/// How to store the body of a record.
+/// How to store the body of a record. One that does not shrink, or has 16 MiB or more, is always stored as it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Compression {
     /// As it is.
     #[default]
     None,
-    /// With zlib at level 6. A body that does not shrink, or has 16 MiB or more, is stored as it is.
+    /// With zlib at level 6. It is the only compression that all of LHCb's programs read.
     Zlib,
+    /// With xz at level 6: the smallest, and the slowest by far.
+    Xz,
+    /// With LZ4: the fastest, and the largest.
+    Lz4,
+    /// With zstd at about level 1.
+    Zstd,
 }
 
 impl Compression {
     /// The compressed block and the header byte that announces it, or `None` if `body` is to stay plain.
     pub(super) fn shrink(self, body: &[u8]) -> Option<(Vec<u8>, u8)> {
-        if self == Self::None || !(BLOCK_HEADER_LEN + 1..=MAX_PLAIN_LEN).contains(&body.len()) {
+        if !(BLOCK_HEADER_LEN + 1..=MAX_PLAIN_LEN).contains(&body.len()) {
             return None;
         }
-        // A stream that needs more room than this is not worth having.
-        let mut block = vec![0; body.len() - 1];
-        let mut stream = Compress::new(flate2::Compression::new(ZLIB_LEVEL.into()), true);
-        let status = stream.compress(body, &mut block[BLOCK_HEADER_LEN..], FlushCompress::Finish);
-        if !matches!(status, Ok(Status::StreamEnd)) {
+        let (tag, level, stream) = match self {
+            Self::None => return None,
+            Self::Zlib => (ZLIB, codecs::ZLIB_LEVEL, codecs::shrink_zlib(body)?),
+            Self::Xz => (XZ, codecs::XZ_LEVEL, codecs::shrink_xz(body)?),
+            Self::Lz4 => (LZ4, 1, codecs::shrink_lz4(body)),
+            Self::Zstd => (ZSTD, 1, codecs::shrink_zstd(body)),
+        };
+        if BLOCK_HEADER_LEN + stream.len() >= body.len() {
             return None;
         }
-        block.truncate(BLOCK_HEADER_LEN + stream.total_out() as usize);
-        block[..3].copy_from_slice(&ZLIB_TAG);
-        block[3..6].copy_from_slice(&stream.total_out().to_le_bytes()[..3]);
-        block[6..9].copy_from_slice(&body.len().to_le_bytes()[..3]);
+        let block = [&tag, &stream.len().to_le_bytes()[..3], &body.len().to_le_bytes()[..3], &stream].concat();
         let ratio_hint = (body.len() / block.len() - 1).min(15) as u8;
-        Some((block, ratio_hint << 4 | ZLIB_LEVEL))
+        Some((block, ratio_hint << 4 | level))
     }
+}
+
+/// Whether `start` is the beginning of a block that takes `len` bytes.
+pub(super) fn starts_block(start: &[u8], len: usize) -> bool {
+    start.first_chunk::<BLOCK_HEADER_LEN>().is_some_and(|head| {
+        [ZLIB, XZ, LZ4, ZSTD, OLD_DEFLATE].iter().any(|tag| head.starts_with(tag))
+            && BLOCK_HEADER_LEN + u24_at(head, 3) == len
+    })
+}
+
+/// The length that `block` gives for its plain body, unless it is too damaged to be expanded at all.
+pub(super) fn claimed_len(block: &[u8]) -> Option<usize> {
+    starts_block(block, block.len()).then(|| u24_at(block, 6))
 }
 
 /// The plain body that `block` holds.
@@ -52,36 +72,14 @@ pub(super) fn expand(block: &[u8]) -> Result<Vec<u8>, Cause> {
     if block.len() != expected {
         return Err(Damage::CompressedLength { present: block.len(), expected }.into());
     }
-    let plain_len = u24_at(head, 6);
-    let unsupported = |name| Err(Unsupported::Compression(name).into());
-    match &[head[0], head[1], head[2]] {
-        &ZLIB_TAG => inflate(stream, plain_len).map_err(|reason| Damage::Zlib { expected: plain_len, reason }.into()),
-        b"XZ\0" => unsupported("xz"),
-        b"L4\x01" => unsupported("LZ4"),
-        b"ZS\x01" => unsupported("zstd"),
-        b"CS\x08" => unsupported("ROOT's old deflate"),
-        &other => Err(Damage::CompressionTag(other).into()),
-    }
-}
-
-fn inflate(input: &[u8], plain_len: usize) -> Result<Vec<u8>, String> {
-    let mut stream = Decompress::new(true);
-    let mut plain = Vec::new();
-    loop {
-        // Real events fit at once. Otherwise the room grows with the output, up to one byte too many.
-        let room = (2 * plain.len()).max(8 * input.len() + 64).min(plain_len + 1);
-        plain.reserve_exact(room - plain.len());
-        let before = (stream.total_in(), stream.total_out());
-        let status = stream.decompress_vec(&input[before.0 as usize..], &mut plain, FlushDecompress::None);
-        let ended = status.map_err(|error| error.to_string())? == Status::StreamEnd;
-        let unread = input.len() - stream.total_in() as usize;
-        match ended {
-            _ if plain.len() > plain_len => return Err("it holds more".to_owned()),
-            true if plain.len() < plain_len => return Err(format!("it holds only {}", plain.len())),
-            true if unread > 0 => return Err(format!("{unread} stray bytes follow it")),
-            true => return Ok(plain),
-            false if before == (stream.total_in(), stream.total_out()) => return Err("it is unfinished".to_owned()),
-            false => {}
-        }
-    }
+    let expected = u24_at(head, 6);
+    let (codec, plain) = match [head[0], head[1], head[2]] {
+        ZLIB => ("zlib", codecs::expand_zlib(stream, expected)),
+        XZ => ("xz", codecs::expand_xz(stream, expected)),
+        LZ4 => ("LZ4", codecs::expand_lz4(stream, expected)),
+        ZSTD => ("zstd", codecs::expand_zstd(stream, expected)),
+        OLD_DEFLATE => return Err(Unsupported::Compression("ROOT's old deflate").into()),
+        other => return Err(Damage::CompressionTag(other).into()),
+    };
+    plain.map_err(|reason| Damage::Stream { codec, expected, reason }.into())
 }

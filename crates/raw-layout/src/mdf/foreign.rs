@@ -1,10 +1,10 @@
-//! Recognises input that does not start with a version 3 record.
+//! Recognises input that does not start with a record.
 
-use super::header::{self, VERSION_3, VERSION_AT};
-use super::{Cause, MAX_RECORD_LEN, Unsupported};
+use super::header::{self, VERSION_AT};
+use super::{Cause, MAX_RECORD_LEN};
 
 const SIGNATURES: [(&[u8], &str); 9] = [
-    (b"\xFA\xCE", "it holds multi-event packets (MEP), which are not supported"),
+    (b"\xFA\xCE", "it holds multi-event packets (MEP)"),
     (b"root\0", "it is a ROOT file"),
     (b"PAR1", "it is a Parquet file"),
     (b"PK\x03\x04", "it is a zip archive; extract it first"),
@@ -15,11 +15,12 @@ const SIGNATURES: [(&[u8], &str); 9] = [
     (b"BZh9", "it is compressed with bzip2; decompress it first"),
 ];
 
-/// Whether `start` looks like a version 3 header that is cut off, or damaged in one place.
+/// Whether `start` looks like a header that is cut off, or damaged in one place.
 pub(super) fn resembles_header(start: &[u8]) -> bool {
     let Some([a, b, c]) = (start.len() >= 12).then(|| header::sizes(start)) else { return false };
-    let is_size = |size: u32| (header::LEN..=MAX_RECORD_LEN).contains(&(size as usize));
-    match (a == b && b == c, start.get(VERSION_AT) == Some(&VERSION_3)) {
+    let is_size = |size: u32| (header::SHORT_LEN..=MAX_RECORD_LEN).contains(&(size as usize));
+    let version = start.get(VERSION_AT).and_then(|&format| header::version_and_len(format));
+    match (a == b && b == c, matches!(version, Some((3, _)))) {
         (true, version_3) => is_size(a) || (version_3 && !is_text(start)),
         (false, true) => (a == b || a == c) && is_size(a) || b == c && is_size(b),
         (false, false) => false,
@@ -28,9 +29,6 @@ pub(super) fn resembles_header(start: &[u8]) -> bool {
 
 /// Names the format that `start` belongs to, if it has an unmistakable beginning.
 pub(super) fn identify(start: &[u8]) -> Option<Cause> {
-    if let Some(version) = other_header_version(start) {
-        return Some(Unsupported::HeaderVersion(version).into());
-    }
     // A record's size can equal a signature by chance.
     if resembles_header(start) {
         return None;
@@ -41,20 +39,6 @@ pub(super) fn identify(start: &[u8]) -> Option<Cause> {
 /// Describes input in whose beginning no record was found.
 pub(super) fn describe(start: &[u8]) -> Cause {
     Cause::NotMdf(if is_text(start) { "it is text" } else { "there is no record header at or near its start" })
-}
-
-fn other_header_version(start: &[u8]) -> Option<u8> {
-    let format = *start.get(VERSION_AT)?;
-    let [a, b, c] = header::sizes(start);
-    if a != b || a != c || a == 0 || a as usize > MAX_RECORD_LEN {
-        return None;
-    }
-    match (format >> 4, format & 0xF) {
-        // Version 0 has no version field, and is known by its length.
-        (_, 1) => Some(0),
-        (version @ (1 | 2 | 4), _) => Some(version),
-        _ => None,
-    }
 }
 
 fn is_text(start: &[u8]) -> bool {

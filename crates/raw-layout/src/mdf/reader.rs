@@ -1,10 +1,13 @@
 //! Cuts a stream into records, and finds its way back after damage.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::iter::FusedIterator;
 
+use bytes::Bytes;
+
+use super::header::{Frame, LOOK_AHEAD};
 use super::window::Window;
-use super::{Cause, Damage, Error, Record, event, foreign, header};
+use super::{Blocks, Cause, Damage, Error, Input, Record, event, foreign};
 
 /// How far to look for a first record before concluding that the input is not MDF.
 const FIRST_RECORD_WITHIN: usize = 4 << 20;
@@ -28,19 +31,41 @@ impl<R: Read> Reader<R> {
     pub fn new(input: R) -> Self {
         Self { window: Window::new(input), done: false }
     }
+}
 
-    /// The length of the record that starts here, if all of it is present.
-    fn frame(&mut self) -> Result<usize, Damage> {
-        let size = header::record_len(self.window.peek(header::LEN))?;
-        let bytes = self.window.peek(size + header::LEN);
-        if bytes.len() == size || bytes.get(size..).is_some_and(|next| header::record_len(next).is_ok()) {
-            return Ok(size);
+impl<I: Iterator<Item = io::Result<Bytes>>> Reader<Blocks<I>> {
+    /// Reads the bytes of `blocks`, which may have any lengths, with the same results as [`Reader::new`].
+    ///
+    /// A record within one block shares it, and so keeps all of it alive. One that straddles blocks is copied, and so
+    /// are those in blocks that had to be joined to judge a damaged header.
+    pub fn from_blocks(blocks: I) -> Self {
+        Self { window: Window::new(Blocks(blocks)), done: false }
+    }
+}
+
+impl<R: Input> Reader<R> {
+    /// Takes the record that starts here, if all of it is present.
+    fn record(&mut self) -> Result<Record, Damage> {
+        let (offset, frame) = (self.window.offset(), Frame::parse(self.window.peek(LOOK_AHEAD))?);
+        // Before looking beyond the record, which may move on to another block.
+        let shared = self.window.share(frame.len);
+        self.check_whole(frame)?;
+        let bytes = shared.unwrap_or_else(|| Bytes::copy_from_slice(self.window.peek(frame.len)));
+        self.window.consume(frame.len);
+        Ok(Record::new(offset, frame, bytes))
+    }
+
+    /// Checks that all of the record that starts here is present.
+    fn check_whole(&mut self, Frame { len: size, .. }: Frame) -> Result<(), Damage> {
+        let bytes = self.window.peek(size + LOOK_AHEAD);
+        if bytes.len() == size || bytes.get(size..).is_some_and(Frame::is_plausible) {
+            return Ok(());
         }
         // Either the damage comes after this record, or the record is short and the next one starts inside it.
         match find_header(bytes, 1).filter(|&at| at < size) {
             Some(present) => Err(Damage::CutOff { present, size }),
             None if bytes.len() < size => Err(Damage::CutOff { present: bytes.len(), size }),
-            None => Ok(size),
+            None => Ok(()),
         }
     }
 
@@ -60,13 +85,13 @@ impl<R: Read> Reader<R> {
             }
             // Keep the places that were too near the end to judge, and a bank header's worth before them.
             from = event::BANK_HEADER_LEN;
-            self.window.consume(len - (header::LEN - 1) - from);
+            self.window.consume(len - (LOOK_AHEAD - 1) - from);
         }
     }
 
     /// Says what the input is, if its bad beginning is more than a damaged record.
     fn foreign_input(&mut self) -> Option<Cause> {
-        let start = self.window.peek(header::LEN);
+        let start = self.window.peek(LOOK_AHEAD);
         if let Some(cause) = foreign::identify(start) {
             return Some(cause);
         }
@@ -90,7 +115,7 @@ impl<R: Read> Reader<R> {
             return self.finish(offset, Some(Error::new(offset, 0, cause)));
         }
         while self.skip_to_header() {
-            if self.frame().is_ok() {
+            if Frame::parse(self.window.peek(LOOK_AHEAD)).and_then(|frame| self.check_whole(frame)).is_ok() {
                 return Some(Error::new(offset, self.window.offset() - offset, damage));
             }
         }
@@ -98,7 +123,7 @@ impl<R: Read> Reader<R> {
     }
 }
 
-impl<R: Read> Iterator for Reader<R> {
+impl<R: Input> Iterator for Reader<R> {
     type Item = Result<Record, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -109,27 +134,16 @@ impl<R: Read> Iterator for Reader<R> {
         if self.window.peek(1).is_empty() {
             return self.finish(offset, None).map(Err);
         }
-        match self.frame() {
-            Ok(size) => {
-                let record = Record::new(offset, self.window.peek(size).to_vec());
-                self.window.consume(size);
-                Some(Ok(record))
-            }
+        match self.record() {
+            Ok(record) => Some(Ok(record)),
             Err(damage) => self.recover(offset, damage).map(Err),
         }
     }
 }
 
-impl<R: Read> FusedIterator for Reader<R> {}
+impl<R: Input> FusedIterator for Reader<R> {}
 
-/// The first place at or after `from` that holds a whole, sound header, other than the copy in a DAQ status bank.
-///
-/// Equal sizes are still equal when read a byte or two early after zeros, so the body type is tested as well.
+/// The first place at or after `from` that holds a plausible header, other than the copy in a DAQ status bank.
 fn find_header(bytes: &[u8], from: usize) -> Option<usize> {
-    (from..=bytes.len().checked_sub(header::LEN)?).find(|&at| {
-        bytes[at + header::VERSION_AT] == header::VERSION_3
-            && matches!(bytes[at + header::BODY_TYPE_AT], header::BODY_BANKS | header::BODY_MEP)
-            && header::record_len(&bytes[at..]).is_ok()
-            && !event::ends_with_status_header(&bytes[..at])
-    })
+    (from..bytes.len()).find(|&at| Frame::is_plausible(&bytes[at..]) && !event::ends_with_status_header(&bytes[..at]))
 }

@@ -2,21 +2,25 @@
 
 use std::fmt;
 
-use super::checksum::checksum;
-use super::{Cause, Damage, Error, Event, Header, Unsupported, compression, header};
+use bytes::Bytes;
+
+use super::checksum::{checksum, checksums, matches_old_crc};
+use super::header::{self, Frame};
+use super::{Cause, Damage, Error, Event, Events, Header, Unsupported, compression};
 use crate::words::u32_at;
 
-/// One record, cut from the stream but not yet checked.
+/// One record, cut from the stream but not yet checked. It is cheap to clone.
 #[derive(Clone)]
 pub struct Record {
     offset: u64,
+    frame: Frame,
     /// The header, which the reader has found sound, and the body.
-    bytes: Vec<u8>,
+    bytes: Bytes,
 }
 
 impl Record {
-    pub(super) fn new(offset: u64, bytes: Vec<u8>) -> Self {
-        Self { offset, bytes }
+    pub(super) fn new(offset: u64, frame: Frame, bytes: Bytes) -> Self {
+        Self { offset, frame, bytes }
     }
 
     /// Where the record starts in the input.
@@ -29,9 +33,15 @@ impl Record {
         self.bytes.len()
     }
 
+    /// How many bytes its body claims to need once unpacked. Unpacking never yields more.
+    pub fn plain_len(&self) -> usize {
+        let body = &self.bytes[self.frame.body_at..];
+        compression::claimed_len(body).filter(|_| header::level(&self.bytes) != 0).unwrap_or(body.len())
+    }
+
     /// What the header says about the event.
     pub fn header(&self) -> Header {
-        Header::parse(&self.bytes)
+        Header::parse(&self.bytes, self.frame.version)
     }
 
     /// The stored checksum, if the writer made one.
@@ -39,37 +49,65 @@ impl Record {
         Some(u32_at(&self.bytes, header::CHECKSUM_AT)).filter(|&stored| stored != 0)
     }
 
-    /// Verifies the checksum, decompresses the body and checks the framing of every bank.
+    /// Verifies the checksum, decompresses the body and checks the framing of every bank. Gives one event, or each
+    /// crossing of a time-alignment (TAE) group.
     ///
     /// A plain body is not copied. A failure here does not affect the [`Reader`](super::Reader).
+    pub fn events(self) -> Result<Events, Error> {
+        let computed = checksum(self.checked_bytes());
+        self.into_events(computed)
+    }
+
+    /// As [`Self::events`], for a caller that cannot keep a time-alignment group together: it refuses one.
     pub fn unpack(self) -> Result<Event, Error> {
-        let (offset, len) = (self.offset, self.bytes.len() as u64);
-        self.into_event().map_err(|cause| Error::new(offset, len, cause))
+        let offset = self.offset;
+        let event = self.events()?.next().filter(|event| event.crossing().is_none());
+        event.ok_or_else(|| Error::new(offset, 0, Unsupported::Tae))
     }
 
-    fn level(&self) -> u8 {
-        self.bytes[header::COMPRESSION_AT] & 0xF
-    }
-
-    fn into_event(self) -> Result<Event, Cause> {
-        // First, so that a flipped bit is called damage and not an unsupported feature.
-        if let Some(stored) = self.checksum() {
-            let computed = checksum(&self.bytes[header::CHECKED_FROM..]);
-            if computed != stored {
-                return Err(Damage::Checksum { stored, computed }.into());
-            }
+    /// What the checksum covers, which is nothing if there is none.
+    fn checked_bytes(&self) -> &[u8] {
+        match self.checksum() {
+            None => &[],
+            Some(_) if self.frame.is_test_beam() => &self.bytes[self.frame.body_at..],
+            Some(_) => &self.bytes[header::CHECKED_FROM..],
         }
-        match self.bytes[header::BODY_TYPE_AT] {
+    }
+
+    /// `computed` is the checksum of [`Self::checked_bytes`].
+    fn into_events(self, computed: u32) -> Result<Events, Error> {
+        (self.plain_body(computed))
+            .and_then(|body| Ok(Events::new(self.offset, self.header(), body)?))
+            .map_err(|cause| Error::new(self.offset, self.bytes.len() as u64, cause))
+    }
+
+    fn plain_body(&self, computed: u32) -> Result<Bytes, Cause> {
+        // First, so that a flipped bit is called damage and not an unsupported feature.
+        if let Some(stored) = self.checksum()
+            && stored != computed
+            && !(self.frame.is_test_beam() && matches_old_crc(self.checked_bytes(), stored))
+        {
+            return Err(Damage::Checksum { stored, computed }.into());
+        }
+        match self.frame.body_type(&self.bytes) {
             header::BODY_BANKS => {}
             header::BODY_MEP => return Err(Unsupported::MepBody.into()),
             other => return Err(Damage::BodyType(other).into()),
         }
-        match self.level() {
-            0 => Event::new(self.offset, self.header(), self.bytes, header::LEN),
-            1..=9 => Event::new(self.offset, self.header(), compression::expand(&self.bytes[header::LEN..])?, 0),
+        match header::level(&self.bytes) {
+            0 => Ok(self.bytes.slice(self.frame.body_at..)),
+            1..=9 => Ok(compression::expand(&self.bytes[self.frame.body_at..])?.into()),
             other => Err(Damage::CompressionLevel(other).into()),
         }
     }
+}
+
+/// Does [`Record::events`] on each record, but verifies their checksums side by side, which is several times faster.
+///
+/// It is fastest with 32 records or more. All are unpacked at once, so limit the sum of their [`Record::plain_len`].
+pub fn unpack_all(records: Vec<Record>) -> Vec<Result<Events, Error>> {
+    let computed = checksums(&records.iter().map(Record::checked_bytes).collect::<Vec<_>>());
+    records.into_iter().zip(computed).map(|(record, computed)| record.into_events(computed)).collect()
 }
 
 impl fmt::Debug for Record {

@@ -1,24 +1,34 @@
 //! A buffer over a stream that can look any distance ahead.
 
-use std::io::{self, Read};
+use std::io;
+
+use bytes::Bytes;
+
+use super::input::{Input, Pulled};
 
 /// Small enough to stay in the processor's cache between being filled and being copied from.
 const FIRST_CAPACITY: usize = 256 << 10;
 
+/// The bytes not yet consumed are `buffer[start..end]` and then `block[block_at..]`.
+///
+/// A stream is read into the buffer. Blocks are copied to it only to show bytes of several at once, so the buffer
+/// always ends with those before `block_at`.
 pub(super) struct Window<R> {
     input: R,
     buffer: Vec<u8>,
-    /// `buffer[start..end]` has been read and not yet consumed.
     start: usize,
     end: usize,
+    block: Bytes,
+    block_at: usize,
     offset: u64,
     ended: bool,
     failure: Option<io::Error>,
 }
 
-impl<R: Read> Window<R> {
+impl<R: Input> Window<R> {
     pub(super) fn new(input: R) -> Self {
-        Self { input, buffer: Vec::new(), start: 0, end: 0, offset: 0, ended: false, failure: None }
+        let (buffer, block) = Default::default();
+        Self { input, buffer, start: 0, end: 0, block, block_at: 0, offset: 0, ended: false, failure: None }
     }
 
     /// The position in the stream of the first byte not yet consumed.
@@ -28,30 +38,61 @@ impl<R: Read> Window<R> {
 
     /// The next `len` bytes, or fewer if the input ends or fails before them.
     pub(super) fn peek(&mut self, len: usize) -> &[u8] {
-        while self.end - self.start < len && !self.ended {
-            if self.end == self.buffer.len() {
-                self.make_room();
+        loop {
+            let buffered = self.end - self.start;
+            if let Some(at) = self.block_at.checked_sub(buffered)
+                && (at + len <= self.block.len() || self.ended)
+            {
+                (self.start, self.end, self.block_at) = (0, 0, at);
+                return &self.block[at..self.block.len().min(at + len)];
             }
-            match self.input.read(&mut self.buffer[self.end..]) {
-                Ok(0) => self.ended = true,
-                Ok(count) => self.end += count,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => (self.ended, self.failure) = (true, Some(error)),
+            if buffered >= len || (self.ended && self.block_at == self.block.len()) {
+                return &self.buffer[self.start..self.end.min(self.start + len)];
             }
+            self.fetch(len - buffered);
         }
-        &self.buffer[self.start..self.end.min(self.start + len)]
+    }
+
+    /// The next `len` bytes without a copy, if they are all in one block.
+    pub(super) fn share(&mut self, len: usize) -> Option<Bytes> {
+        (self.peek(len).len() == len && self.start == self.end)
+            .then(|| self.block.slice(self.block_at..self.block_at + len))
     }
 
     /// Moves past `len` bytes that [`Self::peek`] has shown.
     pub(super) fn consume(&mut self, len: usize) {
-        debug_assert!(len <= self.end - self.start);
-        self.start += len;
+        let buffered = len.min(self.end - self.start);
+        self.start += buffered;
+        self.block_at += len - buffered;
         self.offset += len as u64;
+        debug_assert!(self.block_at <= self.block.len());
     }
 
     /// The error that ended the input, if one did.
     pub(super) fn take_failure(&mut self) -> Option<io::Error> {
         self.failure.take()
+    }
+
+    /// Takes one step towards having `missing` more bytes at hand.
+    fn fetch(&mut self, missing: usize) {
+        if self.end == self.buffer.len() {
+            self.make_room();
+        }
+        let (room, rest) = (&mut self.buffer[self.end..], &self.block[self.block_at..]);
+        if !rest.is_empty() {
+            let count = missing.min(rest.len()).min(room.len());
+            room[..count].copy_from_slice(&rest[..count]);
+            self.end += count;
+            self.block_at += count;
+            return;
+        }
+        match self.input.pull(room) {
+            Ok(Pulled::Written(count)) => self.end += count,
+            Ok(Pulled::Block(block)) => (self.block, self.block_at) = (block, 0),
+            Ok(Pulled::End) => self.ended = true,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => (self.ended, self.failure) = (true, Some(error)),
+        }
     }
 
     /// Grows only when full of real bytes, and moves them only when that frees a fair share of the buffer. So a

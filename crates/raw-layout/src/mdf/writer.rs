@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::checksum::checksum;
 use super::event::{self, BANK_HEADER_LEN, BANK_MAGIC};
-use super::{Compression, Header, MAX_RECORD_LEN, header};
+use super::{Compression, Header, MAX_RECORD_LEN, header, tae};
 use crate::words::pad4;
 use crate::{Bank, BankType};
 
@@ -34,6 +34,12 @@ pub enum WriteError {
     RecordTooLarge { bank: usize, len: usize },
     #[error("bank {bank} is a DAQ status bank, which does not belong in a file; leave it out")]
     StatusBank { bank: usize },
+    #[error("the first bank is a TAE header, which would make the record a group; write groups with `encode_group`")]
+    TaeHeader,
+    #[error("a TAE group has {count} crossings, but must have 1 to {}", tae::MAX_CROSSINGS)]
+    CrossingCount { count: usize },
+    #[error("crossing {bx} of a TAE group comes after {before}, but they must rise")]
+    CrossingOrder { bx: i32, before: i32 },
     #[error("cannot write: {0}")]
     Io(io::Error),
 }
@@ -45,10 +51,55 @@ pub fn encode_record<'a>(
     banks: impl IntoIterator<Item = Bank<'a>>,
     options: WriteOptions,
 ) -> Result<(), WriteError> {
+    let mut banks = banks.into_iter().peekable();
+    if banks.peek().is_some_and(|first| first.kind == BankType::TAE_HEADER) {
+        return Err(WriteError::TaeHeader);
+    }
+    encode(out, header, options, |out, record_at| append_banks(out, record_at, banks))
+}
+
+/// Appends a time-alignment (TAE) group to `out`, as one record. After an error `out` is as it was.
+///
+/// Each crossing is its number, counted from the central one and rising, and its banks. `header` describes the
+/// central one.
+pub fn encode_group<'a>(
+    out: &mut Vec<u8>,
+    header: &Header,
+    crossings: impl IntoIterator<Item = (i32, impl IntoIterator<Item = Bank<'a>>)>,
+    options: WriteOptions,
+) -> Result<(), WriteError> {
+    let crossings: Vec<_> = crossings.into_iter().collect();
+    if !(1..=tae::MAX_CROSSINGS).contains(&crossings.len()) {
+        return Err(WriteError::CrossingCount { count: crossings.len() });
+    }
+    if let Some(&[(before, _), (bx, _)]) = crossings.array_windows().find(|[a, b]| a.0 >= b.0) {
+        return Err(WriteError::CrossingOrder { bx, before });
+    }
+    encode(out, header, options, |out, record_at| {
+        let blank = vec![0; crossings.len() * tae::ENTRY_LEN];
+        append_banks(out, record_at, [Bank { kind: BankType::TAE_HEADER, version: 0, source_id: 0, payload: &blank }])?;
+        let banks_at = out.len();
+        for ((bx, banks), entry_at) in crossings.into_iter().zip((banks_at - blank.len()..).step_by(tae::ENTRY_LEN)) {
+            let at = out.len();
+            append_banks(out, record_at, banks)?;
+            let entry = [bx, (at - banks_at) as i32, (out.len() - at) as i32].map(i32::to_le_bytes);
+            out[entry_at..][..tae::ENTRY_LEN].copy_from_slice(entry.as_flattened());
+        }
+        Ok(())
+    })
+}
+
+/// Appends a record whose plain body comes from `append_body`, which is told where the record starts.
+fn encode(
+    out: &mut Vec<u8>,
+    header: &Header,
+    options: WriteOptions,
+    append_body: impl FnOnce(&mut Vec<u8>, usize) -> Result<(), WriteError>,
+) -> Result<(), WriteError> {
     let start = out.len();
     let body_at = start + header::LEN;
     out.resize(body_at, 0);
-    append_banks(out, start, banks).inspect_err(|_| out.truncate(start))?;
+    append_body(out, start).inspect_err(|_| out.truncate(start))?;
 
     let mut compression = 0;
     if let Some((block, announcement)) = options.compression.shrink(&out[body_at..]) {

@@ -101,7 +101,7 @@ fn checksum_catches_a_changed_payload() {
 #[test]
 fn compressed_body_must_match_both_of_its_lengths() {
     let zlib_reason = |record: Vec<u8>| match damage_of(&record) {
-        Damage::Zlib { reason, .. } => reason,
+        Damage::Stream { reason, .. } => reason,
         other => panic!("{other}"),
     };
     let len = compressed().len();
@@ -185,15 +185,8 @@ fn endless_foreign_input_is_named_and_refused() {
 #[test]
 fn unsupported_parts_of_the_format_are_named() {
     let cases = [
-        (changed(plain(), 17, &[0x01]), Unsupported::HeaderVersion(0)),
-        (changed(plain(), 17, &[0x17]), Unsupported::HeaderVersion(1)),
-        (claiming(changed(plain(), 17, &[0x20]), 20)[..20].to_vec(), Unsupported::HeaderVersion(2)),
-        (changed(plain(), 17, &[0x40]), Unsupported::HeaderVersion(4)),
         (changed(plain(), 18, &[2]), Unsupported::MepBody),
-        (changed(compressed(), 48, b"XZ\0"), Unsupported::Compression("xz")),
-        (changed(compressed(), 48, b"L4\x01"), Unsupported::Compression("LZ4")),
-        (changed(compressed(), 48, b"ZS\x01"), Unsupported::Compression("zstd")),
-        (record([bank(48, 0, &[0; 12])], UNCHECKED), Unsupported::Tae),
+        (changed(compressed(), 48, b"CS"), Unsupported::Compression("ROOT's old deflate")),
     ];
     for (file, expected) in cases {
         let error = refusal_of(&file[..]);
