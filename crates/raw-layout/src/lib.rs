@@ -35,8 +35,10 @@
 
 mod bank;
 mod bank_type;
+mod format;
 pub mod layout;
 pub mod mdf;
+pub mod mep;
 mod odin;
 pub mod reports;
 mod source;
@@ -45,5 +47,6 @@ mod words;
 pub use bank::{Bank, OwnedBank};
 pub use bank_type::BankType;
 pub use bytes::Bytes;
+pub use format::Format;
 pub use odin::{Odin, OdinError};
 pub use source::{SourceRule, SubDetector};

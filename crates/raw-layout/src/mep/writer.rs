@@ -1,0 +1,74 @@
+//! Turns a run of events into packets.
+
+use std::io::{self, Write};
+
+use super::{BuildError, Builder};
+use crate::Bank;
+
+/// When to end a packet. It also ends when the sources or versions change, and at the format's limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WriteOptions {
+    /// The most events in a packet: its packing factor. The default is 1,000.
+    pub packing: usize,
+    /// The most bytes in a packet of several events, all of which are held in memory. The default is 256 MiB.
+    pub most_bytes: usize,
+}
+
+impl Default for WriteOptions {
+    fn default() -> Self {
+        Self { packing: 1000, most_bytes: 256 << 20 }
+    }
+}
+
+/// Why an event was not written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WriteError {
+    /// No packet can hold the event.
+    #[error(transparent)]
+    Event(#[from] BuildError),
+    /// The output failed.
+    #[error("cannot write: {0}")]
+    Io(io::Error),
+}
+
+/// Writes events to a stream as packets. The last packet is only written by [`finish`](Self::finish).
+#[derive(Debug)]
+pub struct Writer<W> {
+    output: W,
+    options: WriteOptions,
+    builder: Builder,
+    packets: u64,
+}
+
+impl<W: Write> Writer<W> {
+    /// Starts writing at the current position of `output`. A MEP file needs no preamble.
+    pub fn new(output: W, options: WriteOptions) -> Self {
+        Self { output, options, builder: Builder::new(), packets: 0 }
+    }
+
+    /// Adds one event.
+    pub fn write<'a>(&mut self, banks: impl IntoIterator<Item = Bank<'a>> + Clone) -> Result<(), WriteError> {
+        while !self.builder.push(banks.clone(), self.options.most_bytes)? {
+            self.end_packet()?;
+        }
+        self.packets += u64::from(self.builder.event_count() == 1);
+        if self.builder.event_count() >= self.options.packing { self.end_packet() } else { Ok(()) }
+    }
+
+    /// The number of packets that the events so far have gone into.
+    pub fn packet_count(&self) -> u64 {
+        self.packets
+    }
+
+    /// Writes the last packet, flushes the stream and gives it back.
+    pub fn finish(mut self) -> Result<W, WriteError> {
+        self.end_packet()?;
+        self.output.flush().map_err(WriteError::Io)?;
+        Ok(self.output)
+    }
+
+    fn end_packet(&mut self) -> Result<(), WriteError> {
+        self.builder.write_to(&mut self.output).map_err(WriteError::Io)
+    }
+}
