@@ -33,8 +33,10 @@
 
 #![forbid(unsafe_code)]
 
+pub mod any;
 mod bank;
 mod bank_type;
+pub mod convert;
 mod format;
 pub mod layout;
 pub mod mdf;

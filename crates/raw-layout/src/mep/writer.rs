@@ -50,10 +50,13 @@ impl<W: Write> Writer<W> {
     /// Adds one event.
     pub fn write<'a>(&mut self, banks: impl IntoIterator<Item = Bank<'a>> + Clone) -> Result<(), WriteError> {
         while !self.builder.push(banks.clone(), self.options.most_bytes)? {
-            self.end_packet()?;
+            self.builder.write_to(&mut self.output).map_err(WriteError::Io)?;
         }
         self.packets += u64::from(self.builder.event_count() == 1);
-        if self.builder.event_count() >= self.options.packing { self.end_packet() } else { Ok(()) }
+        if self.builder.event_count() >= self.options.packing {
+            self.builder.write_to(&mut self.output).map_err(WriteError::Io)?;
+        }
+        Ok(())
     }
 
     /// The number of packets that the events so far have gone into.
@@ -62,13 +65,9 @@ impl<W: Write> Writer<W> {
     }
 
     /// Writes the last packet, flushes the stream and gives it back.
-    pub fn finish(mut self) -> Result<W, WriteError> {
-        self.end_packet()?;
-        self.output.flush().map_err(WriteError::Io)?;
+    pub fn finish(mut self) -> io::Result<W> {
+        self.builder.write_to(&mut self.output)?;
+        self.output.flush()?;
         Ok(self.output)
-    }
-
-    fn end_packet(&mut self) -> Result<(), WriteError> {
-        self.builder.write_to(&mut self.output).map_err(WriteError::Io)
     }
 }

@@ -1,0 +1,186 @@
+//! Reads a raw-data file of either [`Format`], which is known by its contents.
+//!
+//! ```
+//! use hadrix_raw_layout::any::{Error, Part, Reader};
+//!
+//! fn count_events(file: impl std::io::Read) -> Result<usize, Error> {
+//!     Reader::new(file).map(|part| match part? {
+//!         Part::Record(record) => Ok(record.events()?.len()),
+//!         Part::Packet(packet) => Ok(packet.event_count()),
+//!     }).sum()
+//! }
+//!
+//! assert_eq!(count_events(std::io::empty())?, 0);
+//! # Ok::<(), Error>(())
+//! ```
+
+use std::fmt;
+use std::io::{self, Cursor, Read};
+
+use crate::{Bank, Format, Odin, OdinError, mdf, mep};
+
+/// A failure to read a record or a packet.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// In an MDF file, or in one of neither format.
+    #[error(transparent)]
+    Mdf(#[from] mdf::Error),
+    /// In a MEP file.
+    #[error(transparent)]
+    Mep(#[from] mep::Error),
+}
+
+impl Error {
+    /// Whether only this record, packet or stretch is affected, so that it makes sense to read on.
+    pub fn is_damage(&self) -> bool {
+        match self {
+            Self::Mdf(error) => error.is_damage(),
+            Self::Mep(error) => error.is_damage(),
+        }
+    }
+}
+
+/// What a file is made of.
+#[derive(Clone, Debug)]
+pub enum Part {
+    /// A record of an MDF file, which is yet to be unpacked.
+    Record(mdf::Record),
+    /// A packet of a MEP file.
+    Packet(mep::Packet),
+}
+
+/// An [`mdf::Reader`] or a [`mep::Reader`], with their way of going on after damage.
+pub struct Reader<R>(Either<mdf::Reader<Replay<R>>, mep::Reader<Replay<R>>>);
+
+impl<R: Read> Reader<R> {
+    /// Reads as much of `input` as it takes to tell the format. If that fails, iterating reports it.
+    pub fn new(mut input: R) -> Self {
+        let mut start = Vec::new();
+        let failure = (&mut input).take(Format::PEEK as u64).read_to_end(&mut start).err();
+        let format = Format::of(&start);
+        let input = Replay { start: Cursor::new(start), failure, input };
+        Self(match format {
+            Format::Mdf => Either::Mdf(mdf::Reader::new(input)),
+            Format::Mep => Either::Mep(mep::Reader::new(input)),
+        })
+    }
+
+    /// The format that the input is read as.
+    pub fn format(&self) -> Format {
+        match self.0 {
+            Either::Mdf(_) => Format::Mdf,
+            Either::Mep(_) => Format::Mep,
+        }
+    }
+}
+
+impl<R: Read> Iterator for Reader<R> {
+    type Item = Result<Part, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(match &mut self.0 {
+            Either::Mdf(reader) => reader.next()?.map(Part::Record).map_err(Error::Mdf),
+            Either::Mep(reader) => reader.next()?.and_then(mep::Record::unpack).map(Part::Packet).map_err(Error::Mep),
+        })
+    }
+}
+
+/// An input with its first bytes put back in front, since a pipe cannot be read twice.
+struct Replay<R> {
+    start: Cursor<Vec<u8>>,
+    failure: Option<io::Error>,
+    input: R,
+}
+
+impl<R: Read> Read for Replay<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.start.read(buffer)? {
+            0 => self.failure.take().map_or_else(|| self.input.read(buffer), Err),
+            count => Ok(count),
+        }
+    }
+}
+
+/// An event of either format.
+#[derive(Clone, Debug)]
+pub enum Event {
+    /// From an MDF file.
+    Mdf(mdf::Event),
+    /// From a MEP file.
+    Mep(mep::Event),
+}
+
+impl Event {
+    /// Where the event is in its file.
+    pub fn place(&self) -> Place {
+        match self {
+            Self::Mdf(event) => Place { offset: event.offset(), index: None, crossing: event.crossing() },
+            Self::Mep(event) => Place { offset: event.packet().offset(), index: Some(event.index()), crossing: None },
+        }
+    }
+
+    /// How many bytes its banks take as the plain body of an MDF record.
+    pub fn body_len(&self) -> usize {
+        match self {
+            Self::Mdf(event) => event.body_len(),
+            Self::Mep(event) => event.body_len(),
+        }
+    }
+
+    /// The banks in file order.
+    pub fn banks(&self) -> impl Iterator<Item = Bank<'_>> + Clone {
+        match self {
+            Self::Mdf(event) => Either::Mdf(event.banks()),
+            Self::Mep(event) => Either::Mep(event.banks()),
+        }
+    }
+
+    /// Decodes the event's ODIN bank. It is an error to have none, or several.
+    pub fn odin(&self) -> Result<Odin, OdinError> {
+        let mut banks = self.banks().filter(|bank| bank.kind == crate::BankType::ODIN);
+        match (banks.next(), banks.count()) {
+            (Some(bank), 0) => Odin::decode(bank),
+            (first, more) => Err(OdinError::Count(usize::from(first.is_some()) + more)),
+        }
+    }
+}
+
+/// Where an event is in its file. It displays as the start of a message does: `record at byte 96`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// Where its record or packet starts.
+    pub offset: u64,
+    /// Its place in the packet, from 0, if it is in one.
+    pub index: Option<usize>,
+    /// Its place in a time-alignment (TAE) group, if it is in one.
+    pub crossing: Option<mdf::Crossing>,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.index, self.crossing) {
+            (Some(index), _) => write!(f, "MEP at byte {}, event at index {index}", self.offset),
+            (None, Some(crossing)) => write!(f, "record at byte {}, crossing {}", self.offset, crossing.bx),
+            (None, None) => write!(f, "record at byte {}", self.offset),
+        }
+    }
+}
+
+#[derive(Clone)]
+enum Either<A, B> {
+    Mdf(A),
+    Mep(B),
+}
+
+impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Either<A, B> {
+    type Item = A::Item;
+
+    #[inline]
+    fn next(&mut self) -> Option<A::Item> {
+        match self {
+            Self::Mdf(items) => items.next(),
+            Self::Mep(items) => items.next(),
+        }
+    }
+}
