@@ -65,7 +65,7 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
         compute: args.compute,
     };
     let trigger = trigger::run(&trigger_args, started)?;
-    let inspection = inspect::run(&inspect::Args { file: selected, first: 3 })?;
+    let inspection = inspect::run(&inspect::Args::listing(selected, 3))?;
 
     let steps = [
         (format!("simulate -o toy.mdf --events {} --seed {} --truth truth", args.events, args.seed), &simulation),

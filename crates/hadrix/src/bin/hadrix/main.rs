@@ -1,6 +1,7 @@
 //! The `hadrix` command line.
 
 mod compute;
+mod convert;
 mod demo;
 mod devices;
 mod fit;
@@ -36,6 +37,8 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Rewrite raw-data files as one MDF or MEP file
+    Convert(convert::Args),
     /// Simulate collisions and run the trigger on them, with no input
     Demo(demo::Args),
     /// List the devices, or say why no GPU is usable
@@ -56,6 +59,7 @@ fn main() -> ExitCode {
     let started = std::time::Instant::now();
     let Cli { command, json } = Cli::parse();
     let result = match command {
+        Command::Convert(args) => convert::run(&args),
         Command::Demo(args) => demo::run(&args, started),
         Command::Devices => Ok(devices::run()),
         Command::Fit(args) => fit::run(&args, json),

@@ -25,7 +25,8 @@ pub fn is_table(path: &Path, start: &[u8]) -> bool {
     // An MDF record starts with its size, three times, which could be any of those marks by chance.
     let is_record = matches!(start.as_chunks::<4>().0, [a, b, c, ..] if a == b && b == c);
     let is_text = !start.is_empty() && !start.contains(&0);
-    ENDINGS.contains(&&*ending) || (ending != "mdf" && (is_text || (is_gzip_or_utf16 && !is_record)))
+    ENDINGS.contains(&&*ending)
+        || (!["mdf", "mep"].contains(&&*ending) && (is_text || (is_gzip_or_utf16 && !is_record)))
 }
 
 /// What is said about one column.

@@ -1,0 +1,173 @@
+//! `hadrix convert`.
+
+mod input;
+mod names;
+mod summary;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail, ensure};
+use clap::ValueEnum;
+use hadrix::files::AtomicFile;
+use hadrix::raw_layout::convert::{Converter, Error, Options, Target};
+use hadrix::raw_layout::{Format, SourceRule, mdf, mep};
+use hadrix::trigger::{Job, LineNames};
+
+use crate::compute::from_one_to;
+use crate::outcome::{Outcome, Warnings};
+use crate::{interrupt, output, progress};
+
+/// More threads than this only wait for the one that writes, unless they compress.
+const MOST_PLAIN_THREADS: usize = 8;
+const TABLE_ENDINGS: [&str; 7] = ["csv", "tsv", "gz", "root", "parquet", "npy", "xlsx"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Compression {
+    /// Plain
+    None,
+    /// The only one that all of LHCb's programs read
+    Zlib,
+    /// The smallest, and the slowest by far
+    Xz,
+    /// The fastest
+    Lz4,
+    /// Fast, and smaller than LZ4
+    Zstd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Rule {
+    /// By source if ODIN's bank is alone in system 0, and otherwise by type
+    Auto,
+    /// Source IDs are those of Run 3
+    Source,
+    /// Source IDs are old ones, and the bank's type names its detector
+    Type,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// MDF or MEP files, known by their contents; `-` is standard input
+    #[arg(required = true, value_name = "IN")]
+    inputs: Vec<PathBuf>,
+    /// The file to write; its ending, .mdf or .mep, chooses the format
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+    /// MEP: the events in a packet, which is held in memory [default: 1000, or as many as fit in 256 MiB]
+    #[arg(long, value_name = "N", value_parser = from_one_to(mep::Builder::MAX_EVENTS))]
+    packing: Option<usize>,
+    /// MDF: how to store each record
+    #[arg(long, value_enum, default_value = "none")]
+    compression: Compression,
+    /// MDF: store no checksums, which is faster but lets changed bytes go unnoticed
+    #[arg(long)]
+    no_checksum: bool,
+    /// MEP: how to tell a bank's detector, for giving old simulation the source IDs of Run 3
+    #[arg(long, value_enum, default_value = "auto")]
+    source_rule: Rule,
+    /// Leave out and count the banks that the output cannot hold, such as reports in a MEP
+    #[arg(long)]
+    drop_banks: bool,
+    /// Stop at damage, instead of skipping it
+    #[arg(long)]
+    strict: bool,
+    /// Worker threads [default: every core, or at most 8 without compression]
+    #[arg(long, value_name = "N", value_parser = from_one_to(Job::MAX_THREADS))]
+    threads: Option<usize>,
+}
+
+impl Args {
+    fn target(&self) -> Result<Target> {
+        let name = self.output.display();
+        match &*ending(&self.output) {
+            "mdf" => {
+                ensure!(
+                    self.packing.is_none(),
+                    "--packing is for MEP, but {name} is MDF, with a record for each event"
+                );
+                let compression = match self.compression {
+                    Compression::None => mdf::Compression::None,
+                    Compression::Zlib => mdf::Compression::Zlib,
+                    Compression::Xz => mdf::Compression::Xz,
+                    Compression::Lz4 => mdf::Compression::Lz4,
+                    Compression::Zstd => mdf::Compression::Zstd,
+                };
+                Ok(Target::Mdf(mdf::WriteOptions { compression, checksum: !self.no_checksum }))
+            }
+            "mep" => {
+                ensure!(
+                    self.compression == Compression::None,
+                    "cannot compress {name}: the MEP format has no compression; write MDF, or leave out --compression"
+                );
+                let asked = self.packing.map(|packing| mep::WriteOptions { packing, most_bytes: usize::MAX });
+                Ok(Target::Mep(asked.unwrap_or_default()))
+            }
+            other if TABLE_ENDINGS.contains(&other) => {
+                bail!("cannot write {name}: tables cannot be converted yet; only raw data can, to .mdf or .mep")
+            }
+            _ => bail!("cannot write {name}: its ending names no format; the last name must end in .mdf or .mep"),
+        }
+    }
+
+    fn options(&self) -> Result<Options> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let useful = if self.compression == Compression::None { cores.min(MOST_PLAIN_THREADS) } else { cores };
+        let mut options = Options::new(self.target()?);
+        options.source_rule = match self.source_rule {
+            Rule::Auto => None,
+            Rule::Source => Some(SourceRule::BySource),
+            Rule::Type => Some(SourceRule::ByType),
+        };
+        (options.drop_banks, options.strict) = (self.drop_banks, self.strict);
+        options.threads = self.threads.unwrap_or(useful);
+        options.stop = interrupt::watch();
+        Ok(options)
+    }
+}
+
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn explain(input: &Path, error: &Error) -> anyhow::Error {
+    let name = input::name(input);
+    match error {
+        Error::Write(_) | Error::Thread(_) => anyhow!("{error}"),
+        Error::Banks { .. } => anyhow!("{name}: {error}; --drop-banks leaves them out"),
+        Error::Read(_) if !error.is_damage() && TABLE_ENDINGS.contains(&&*ending(input)) && ending(input) != "gz" => {
+            anyhow!("{name}: {error}; tables cannot be converted yet")
+        }
+        _ => anyhow!("{name}: {error}"),
+    }
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let options = args.options()?;
+    let (format, stop) = (options.target.format(), options.stop.clone());
+    output::check_apart(&args.output, &args.inputs)?;
+    input::check(&args.inputs)?;
+
+    let mut warnings = Warnings::default();
+    let mut converter = Converter::new(AtomicFile::create(&args.output)?, options);
+    let bar = progress::for_files(&args.inputs);
+    for path in args.inputs.iter().take_while(|_| !interrupt::seen()) {
+        let skipped = |error: &Error| bar.suspend(|| warnings.add_recurring(explain(path, error)));
+        converter.add(bar.wrap_read(input::open(path, &stop)?), skipped).map_err(|error| explain(path, &error))?;
+    }
+    let interrupted = interrupt::seen();
+    let (mut file, summary) = converter.finish()?;
+    file.sync()?;
+    drop(bar);
+
+    let names = (format == Format::Mdf).then(|| names::of_inputs(&args.inputs, &mut warnings)).flatten();
+    let names_path = LineNames::path_beside(&args.output);
+    if let Some(names) = &names {
+        let mut names_file = AtomicFile::create(&names_path)?;
+        names_file.append(names.to_json().as_bytes())?;
+        names_file.commit()?;
+    }
+    file.commit()?;
+
+    let names = names.map(|_| names_path);
+    Ok(summary::Report { output: &args.output, format, summary, names, interrupted }.outcome(warnings))
+}
