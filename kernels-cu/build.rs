@@ -6,7 +6,7 @@ use std::{env, fs, io};
 /// Each feature's files in `kernels/`, and whether they are worth a second build for CPUs with AVX2.
 const GROUPS: [(&str, &[&str], bool); 3] = [
     ("SELECTIONS", &["gather_selected.cu"], false),
-    ("VELO", &["velo_fit_tracks.cu", "velo_track_views.cu"], false),
+    ("VELO", &["mep_index.cu", "velo_fit_tracks.cu", "velo_track_views.cu"], false),
     ("VELO", &["velo_decode.cu", "velo_find_tracks.cu"], true),
 ];
 

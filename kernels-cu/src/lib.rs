@@ -38,12 +38,15 @@ pub mod selections {
 #[cfg(feature = "velo")]
 pub mod velo {
     use hadrix_abi::{Kernel, Source, kernel};
+    use hadrix_event_model::device::raw::MepIndexArgs;
     use hadrix_event_model::device::select::ViewArgs;
     use hadrix_event_model::device::velo::{VeloDecodeArgs, VeloFindArgs, VeloFitArgs};
 
-    /// The sources of [`DECODE`], [`FIND_TRACKS`] and [`FIT_TRACKS`].
-    pub const SOURCES: [Source; 3] =
-        [source!("velo_decode.cu"), source!("velo_find_tracks.cu"), source!("velo_fit_tracks.cu")];
+    /// The sources of [`INDEX_MEP`], [`DECODE`], [`FIND_TRACKS`] and [`FIT_TRACKS`].
+    pub const SOURCES: [Source; 4] =
+        [source!("mep_index.cu"), source!("velo_decode.cu"), source!("velo_find_tracks.cu"), source!("velo_fit_tracks.cu")];
+    /// Finds the fragments in a whole MEP.
+    pub const INDEX_MEP: Kernel<MepIndexArgs> = kernel!(mep_index);
     /// Turns banks into sorted hits.
     pub const DECODE: Kernel<VeloDecodeArgs> = kernel!(velo_decode);
     /// Finds tracks among the hits.

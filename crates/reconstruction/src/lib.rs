@@ -26,4 +26,4 @@ mod error;
 mod velo;
 
 pub use error::Error;
-pub use velo::{Depth, Reconstructed, Velo, VeloBanks, VeloBuffers, VeloInput};
+pub use velo::{Depth, DeviceMep, Reconstructed, Velo, VeloBanks, VeloBuffers, VeloInput};

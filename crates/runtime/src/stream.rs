@@ -62,8 +62,17 @@ impl Stream {
     /// # Safety
     /// Until [`wait`](Self::wait) returns, `values` must stay alive and unchanged, and `buffer` alive.
     pub unsafe fn upload<T: Pod>(&mut self, buffer: &mut Buffer<T>, values: &[T]) -> Result<(), Error> {
-        buffer.check(self.gpu.is_some(), values.len())?;
-        let address = buffer.ptr().address();
+        // SAFETY: the caller's promise.
+        unsafe { self.upload_at(buffer, 0, values) }
+    }
+
+    /// As [`upload`](Self::upload), to the elements from `first` on.
+    ///
+    /// # Safety
+    /// As for `upload`.
+    pub unsafe fn upload_at<T: Pod>(&mut self, buffer: &mut Buffer<T>, first: usize, values: &[T]) -> Result<(), Error> {
+        buffer.check(self.gpu.is_some(), first.saturating_add(values.len()))?;
+        let address = buffer.ptr().offset(first).address();
         match &self.gpu {
             _ if values.is_empty() => {}
             // SAFETY: the range was checked, and the caller keeps both ends alive.

@@ -1,6 +1,9 @@
 //! A batch in host memory, ready to copy to the device.
 
-use hadrix_reconstruction::{Error as VeloError, VeloBanks, VeloInput};
+use std::sync::Arc;
+
+use hadrix_raw_layout::layout::Layout;
+use hadrix_reconstruction::{DeviceMep, Error as VeloError, VeloBanks, VeloInput};
 use hadrix_runtime::HostBuffer;
 
 use crate::Error;
@@ -17,6 +20,8 @@ pub(crate) struct HostBatch {
     /// For each of [`ODIN_FIELDS`] that the device needs.
     pub odin: Vec<Option<HostBuffer<u32>>>,
     pub velo: VeloInput,
+    /// Whether its banks are in a whole MEP on the device, and need no copy.
+    pub is_in_mep: bool,
 }
 
 impl HostBatch {
@@ -26,6 +31,7 @@ impl HostBatch {
             plan.odin_fields.iter().map(|needed| needed.then(|| HostBuffer::new(&plan.device, max_events)).transpose());
         Ok(Self {
             events: 0,
+            is_in_mep: false,
             state: HostBuffer::new(&plan.device, 1 + max_events)?,
             event_numbers: HostBuffer::new(&plan.device, max_events)?,
             odin: odin.collect::<Result<_, _>>()?,
@@ -34,10 +40,9 @@ impl HostBatch {
     }
 
     /// Replaces the contents, or returns false if the events cannot share a batch.
-    pub fn fill(&mut self, plan: &Plan, events: &[&Event<'_>]) -> Result<bool, Error> {
+    pub fn fill(&mut self, plan: &Plan, events: &[&Event<'_>], mep: Option<&Arc<DeviceMep>>) -> Result<bool, Error> {
         if plan.velo.is_some() {
-            let banks: Vec<&VeloBanks<'_>> = events.iter().map(|event| &event.velo).collect();
-            match self.velo.fill(plan.job.layout, &banks) {
+            match self.fill_velo(plan, events, mep) {
                 Err(VeloError::DoesNotFit) => return Ok(false),
                 other => other?,
             }
@@ -54,5 +59,17 @@ impl HostBatch {
             }
         }
         Ok(true)
+    }
+
+    fn fill_velo(&mut self, plan: &Plan, events: &[&Event<'_>], mep: Option<&Arc<DeviceMep>>) -> Result<(), VeloError> {
+        let banks: Vec<&VeloBanks<'_>> = events.iter().map(|event| &event.velo).collect();
+        let first = events.first().and_then(|event| event.raw.place_in_packet());
+        // An event without ODIN is not decoded, so its banks must not be seen.
+        self.is_in_mep = match mep.zip(first).filter(|_| events.iter().all(|event| event.odin.is_ok())) {
+            Some((mep, first)) => self.velo.point_into(mep, first, &banks)?,
+            None => false,
+        };
+        let nearest = if first.is_some() { Layout::Mep } else { Layout::Allen };
+        if self.is_in_mep { Ok(()) } else { self.velo.fill(plan.job.layout.unwrap_or(nearest), &banks) }
     }
 }

@@ -3,7 +3,6 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use hadrix_raw_layout::mdf;
 use hadrix_selections::{ConfigError, SelectError};
 
 use crate::ObserverError;
@@ -28,13 +27,13 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
-    /// An input is not of a kind that can be read.
+    /// An input is not of a kind that can be read, or is damaged in a [strict](crate::Job::strict) run.
     #[error("{}: {cause}", path.display())]
     Input {
         /// The file.
         path: PathBuf,
         /// The place and the cause.
-        cause: mdf::Error,
+        cause: Box<dyn std::error::Error + Send + Sync>,
     },
     /// An event cannot be processed, and others like it would fare no better.
     #[error("{event}: {cause}")]

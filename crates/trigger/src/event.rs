@@ -6,17 +6,54 @@ use std::path::Path;
 use hadrix_detector::BUILT_IN_RUN;
 use hadrix_event_model::Fault;
 use hadrix_event_model::device::batch::FAULT_ODIN;
-use hadrix_raw_layout::{Odin, mdf};
+use hadrix_raw_layout::{Bank, Odin, mdf, mep};
 use hadrix_reconstruction::VeloBanks;
 
 use crate::Error;
+use crate::input::shown;
 use crate::plan::Plan;
 
-/// An unpacked record, and which of the job's inputs it came from.
+/// An unpacked event, and which of the job's inputs it came from.
 #[derive(Debug)]
 pub(crate) struct RawEvent {
     pub input: usize,
-    pub banks: mdf::Event,
+    pub stored: Stored,
+}
+
+#[derive(Debug)]
+pub(crate) enum Stored {
+    Mdf(mdf::Event),
+    Mep(mep::Event),
+}
+
+impl RawEvent {
+    pub fn banks(&self) -> Box<dyn Iterator<Item = Bank<'_>> + '_> {
+        match &self.stored {
+            Stored::Mdf(event) => Box::new(event.banks()),
+            Stored::Mep(event) => Box::new(event.banks()),
+        }
+    }
+
+    pub fn body_len(&self) -> usize {
+        match &self.stored {
+            Stored::Mdf(event) => event.body_len(),
+            Stored::Mep(event) => event.body_len(),
+        }
+    }
+
+    /// What is known of it without ODIN.
+    pub fn header(&self) -> mdf::Header {
+        if let Stored::Mdf(event) = &self.stored { event.header() } else { mdf::Header::default() }
+    }
+
+    /// Its place in a TAE group.
+    pub fn crossing(&self) -> Option<mdf::Crossing> {
+        if let Stored::Mdf(event) = &self.stored { event.crossing() } else { None }
+    }
+
+    pub fn place_in_packet(&self) -> Option<usize> {
+        if let Stored::Mep(event) = &self.stored { Some(event.index()) } else { None }
+    }
 }
 
 /// An event with its identity read and its VELO banks picked out.
@@ -31,13 +68,20 @@ pub(crate) struct Event<'a> {
 
 impl<'a> Event<'a> {
     pub fn new(plan: &'a Plan, raw: &'a RawEvent) -> Result<Self, Error> {
-        let path = &plan.job.inputs[raw.input];
-        let odin = raw.banks.odin().map_err(|error| error.cause().to_string());
+        let path = shown(&plan.job.inputs[raw.input]);
+        let odin = match &raw.stored {
+            Stored::Mdf(event) => event.odin().map_err(|error| error.cause().to_string()),
+            Stored::Mep(event) => event.odin().map_err(|error| error.to_string()),
+        };
         let mut event = Self { raw, path, odin, velo: VeloBanks::default() };
         if plan.velo.is_none() || event.odin.is_err() {
             return Ok(event);
         }
-        event.velo = VeloBanks::of(raw.banks.banks()).map_err(|cause| event.error(cause))?;
+        let velo = match &raw.stored {
+            Stored::Mdf(event) => VeloBanks::by_rule(event.banks(), plan.job.source_rule),
+            Stored::Mep(event) => VeloBanks::by_rule(event.banks(), plan.job.source_rule),
+        };
+        event.velo = velo.map_err(|cause| event.error(cause))?;
         if plan.job.geometry.is_none() && !event.is_from_built_in_geometry() && !event.velo.is_absent() {
             return Err(
                 event.error("it was not simulated with the built-in geometry; give its detector with --geometry DIR")
@@ -73,6 +117,9 @@ impl fmt::Display for Event<'_> {
             Ok(odin) => write!(f, "run {}, event {}", odin.run, odin.event)?,
             Err(_) => write!(f, "the event")?,
         }
-        write!(f, " at byte {}", self.raw.banks.offset())
+        match &self.raw.stored {
+            Stored::Mdf(event) => write!(f, " at byte {}", event.offset()),
+            Stored::Mep(event) => write!(f, " at place {} of the MEP at byte {}", event.index(), event.packet().offset()),
+        }
     }
 }

@@ -1,21 +1,38 @@
 //! What a run is asked to do.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use hadrix_detector::Geometry;
 use hadrix_files::same_file;
+use hadrix_raw_layout::SourceRule;
 use hadrix_raw_layout::layout::Layout;
 use hadrix_selections::Config;
 
-use crate::{Error, Extension};
+use crate::input::is_standard_input;
+use crate::{Error, Extension, LineNames};
 
-/// The inputs, outputs and settings of a run. On one device, the results depend on neither `layout`, `batch` nor
-/// `threads`.
+/// How the events of a MEP get to the device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Feed {
+    /// Whichever is faster for each packet.
+    #[default]
+    Auto,
+    /// The host lays out the fragments that are needed, batch by batch.
+    Parts,
+    /// The packet goes over in one copy, and the device finds the fragments. A packet for which that cannot be done,
+    /// such as one above 4 GiB, goes in parts.
+    Whole,
+}
+
+/// The inputs, outputs and settings of a run. On one device, the results depend on none of `layout`, `feed`, `batch`
+/// and `threads`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Job {
-    /// MDF files, read in order.
+    /// MDF and MEP files, read in order. `-` is standard input.
     pub inputs: Vec<PathBuf>,
     /// The lines.
     pub config: Config,
@@ -27,8 +44,16 @@ pub struct Job {
     pub dump: Option<PathBuf>,
     /// Whether the observer gets each event's hits and tracks, whatever the lines need.
     pub observe_reconstruction: bool,
-    /// How banks are laid out on the device.
-    pub layout: Layout,
+    /// How banks are laid out on the device. By default it is the layout that is nearest to the input's format.
+    pub layout: Option<Layout>,
+    /// How MEPs get there.
+    pub feed: Feed,
+    /// How to tell which sub-detector a bank belongs to. By default each event decides.
+    pub source_rule: Option<SourceRule>,
+    /// Whether a damaged record is an error, and is not skipped.
+    pub strict: bool,
+    /// Setting this ends the run early, with valid outputs of the events finished so far.
+    pub stop: Arc<AtomicBool>,
     /// Events in a batch, at most [`MAX_BATCH`](Self::MAX_BATCH). By default it suits the device.
     pub batch: Option<usize>,
     /// Worker threads, each with a stream, at most [`MAX_THREADS`](Self::MAX_THREADS). By default the CPU device's
@@ -55,12 +80,26 @@ impl Job {
             output: None,
             dump: None,
             observe_reconstruction: false,
-            layout: Layout::Allen,
+            layout: None,
+            feed: Feed::Auto,
+            source_rule: None,
+            strict: false,
+            stop: Arc::default(),
             batch: None,
             threads: None,
             repeat: None,
             extensions: Vec::new(),
         }
+    }
+
+    /// Where the lines' names go: beside the output, unless that is a pipe or a device.
+    pub(crate) fn names_path(&self) -> Option<PathBuf> {
+        let is_file = |path: &&Path| path.metadata().map_or(true, |metadata| metadata.is_file());
+        self.output.as_deref().filter(is_file).map(LineNames::path_beside)
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
     }
 
     /// Finds what would otherwise fail late, or destroy a file.
@@ -74,14 +113,22 @@ impl Job {
         if self.repeat == Some(0) {
             return Err(Error::Job("repeat must be at least 1".to_owned()));
         }
-        for input in &self.inputs {
+        if (self.feed, self.layout) == (Feed::Whole, Some(Layout::Allen)) {
+            return Err(Error::Job("a whole MEP is in the MEP layout; for the Allen layout, feed it in parts".to_owned()));
+        }
+        if self.inputs.iter().filter(|input| is_standard_input(input)).count() > 1 {
+            return Err(Error::Job("standard input is named twice, but can be read only once".to_owned()));
+        }
+        for input in self.inputs.iter().filter(|input| !is_standard_input(input)) {
             if input.metadata().map_err(Error::file("read", input))?.is_dir() {
                 return Err(Error::file("read", input)(std::io::ErrorKind::IsADirectory.into()));
             }
         }
-        let outputs: Vec<&PathBuf> = self.output.iter().chain(&self.dump).collect();
+        let names = self.names_path();
+        let outputs: Vec<&Path> = self.output.iter().chain(&self.dump).chain(&names).map(PathBuf::as_path).collect();
+        let inputs = self.inputs.iter().map(|input| if is_standard_input(input) { Path::new("/dev/stdin") } else { input });
         for (index, output) in outputs.iter().enumerate() {
-            if self.inputs.iter().chain(outputs[..index].iter().copied()).any(|other| same_file(output, other)) {
+            if inputs.clone().chain(outputs[..index].iter().copied()).any(|other| same_file(output, other)) {
                 return Err(Error::Job(format!(
                     "{} is named twice, and would be overwritten; choose another output",
                     output.display()

@@ -1,7 +1,7 @@
 //! Runs the trigger from raw-data files to a file of selected events.
 //!
-//! Describe the work in a [`Job`], set it up on a device with [`Trigger::new`], and [`run`](Trigger::run) it. Each
-//! worker thread has a stream and an arena, and takes batches in turn; results come out in the input's order. An
+//! Describe the work in a [`Job`], set it up on a device with [`Trigger::new`], and [`run`](Trigger::run) it. Reading,
+//! unpacking, the device's streams and writing have threads of their own, and results come out in the input's order. An
 //! [`Extension`] adds a container of your own. This crate prints nothing: an [`Observer`] hears what happens.
 //!
 //! ```
@@ -29,25 +29,27 @@ mod dump;
 mod error;
 mod event;
 mod extension;
+mod input;
 mod job;
 mod line_names;
 mod observer;
 mod pass;
+mod pipeline;
 mod plan;
 mod repeat;
 mod reports;
 mod sink;
-mod source;
 mod summary;
+mod threads;
 mod trigger;
-mod turns;
+mod unpack;
 mod variables;
 mod worker;
 
 pub use error::Error;
 pub use extension::{Extension, FillInput, Filler};
-pub use job::Job;
 pub use line_names::{LineNames, LineNamesError};
+pub use job::{Feed, Job};
 pub use observer::{EventResult, Notice, Observer, ObserverError};
 pub use summary::{LineSummary, Summary};
 pub use trigger::Trigger;

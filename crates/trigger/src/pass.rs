@@ -1,139 +1,105 @@
-//! One pass over the job's files, with every worker taking chunks in turn.
-
-use std::sync::Mutex;
+//! What a worker makes of a chunk of the input.
 
 use hadrix_event_model::Fault;
-use hadrix_raw_layout::mdf;
 use hadrix_selections::Gathered;
 
 use crate::batch::HostBatch;
-use crate::event::{Event, RawEvent};
+use crate::event::{Event, RawEvent, Stored};
 use crate::plan::Plan;
-use crate::reports::Reports;
-use crate::sink::{Finished, Results, Sink};
-use crate::source::{CHUNK_BYTES, Chunk, Source, Stored};
-use crate::turns::{Turns, lock, on_threads};
+use crate::reports::{self, Reported, Reports};
+use crate::sink::Results;
+use crate::unpack::{Chunk, Piece};
 use crate::worker::Worker;
-use crate::{Error, Notice, Observer, Summary, dump};
+use crate::{Error, Notice, Summary, dump};
 
-pub(crate) fn run(plan: &Plan, workers: &mut [Worker], observer: &mut dyn Observer) -> Result<Finished, Error> {
-    let source = Mutex::new(Source::new(&plan.job.inputs));
-    let sink = Turns::new(Sink::new(plan, observer)?);
-    let outcomes = on_threads(workers, |worker| {
-        let _guard = sink.stop_on_panic();
-        let mut pass = Pass { plan, batch: HostBatch::new(plan, worker.max_events)?, worker, sink: &sink };
-        while let Some(chunk) = { lock(&source).next_chunk(pass.worker.max_events) } {
-            let number = chunk.number;
-            let outcome = pass.chunk(chunk);
-            // An error waits for its turn too, so that the first in the input is the one reported.
-            match sink.during(number, |_| outcome) {
-                Some(Ok(())) => sink.pass(),
-                Some(Err(error)) => {
-                    sink.stop();
-                    return Err(error);
-                }
-                None => break,
-            }
-        }
-        Ok(())
-    });
-    outcomes.into_iter().collect::<Result<(), Error>>()?;
-    sink.into_inner().finish()
+/// The events of the record at hand, which a TAE group has several of.
+#[derive(Default)]
+struct Group<'a> {
+    events: Vec<Reported<'a>>,
+    is_kept: bool,
 }
 
-/// One worker's share of a pass.
-struct Pass<'a, 'b> {
-    plan: &'a Plan,
-    worker: &'a mut Worker,
-    batch: HostBatch,
-    sink: &'a Turns<Sink<'b>>,
-}
-
-impl Pass<'_, '_> {
-    fn chunk(&mut self, chunk: Chunk) -> Result<(), Error> {
-        let mut records = chunk.records.into_iter();
-        while records.len() != 0 {
-            let mut results = Results { summary: Summary::for_lines(self.plan.line_count()), ..Results::default() };
-            let (raw, damage) = unpack(&mut records, &mut results.input_bytes);
-            self.events(&raw, &mut results)?;
-            if let Some((input, cause)) = damage {
-                let path = self.plan.job.inputs[input].clone();
-                if !cause.is_damage() {
-                    return Err(Error::Input { path, cause });
-                }
-                results.summary.skipped += 1;
-                results.notices.push(Notice::Skipped(format!("{}: {cause}", path.display())));
+pub(crate) fn process(plan: &Plan, worker: &mut Worker, batch: &mut HostBatch, chunk: Chunk) -> Result<Results, Error> {
+    let summary = Summary { input_bytes: chunk.input_bytes, ..Summary::for_lines(plan.line_count()) };
+    let mut results = Results { summary, ..Results::default() };
+    // Each damaged stretch, and the number of events before it.
+    let (mut raw, mut skipped, mut failure) = (Vec::new(), Vec::new(), None);
+    for piece in chunk.pieces {
+        match piece {
+            Piece::Record(input, events) => raw.extend(events.map(|event| RawEvent { input, stored: Stored::Mdf(event) })),
+            Piece::Slice(input, slice) => raw.extend(slice.events().map(|event| RawEvent { input, stored: Stored::Mep(event) })),
+            Piece::Skipped(message) => skipped.push((raw.len(), Notice::Skipped(message))),
+            Piece::Failure(error) => {
+                failure = Some(error);
+                break;
             }
-            if self.plan.job.repeat.is_some() {
-                results.raw = raw;
-            }
-            match self.sink.during(chunk.number, |sink| sink.take(results)) {
-                Some(taken) => taken?,
-                None => return Ok(()),
-            }
-        }
-        chunk.failure.map_or(Ok(()), Err)
-    }
-
-    fn events(&mut self, raw: &[RawEvent], results: &mut Results) -> Result<(), Error> {
-        let plan = self.plan;
-        let events = raw.iter().map(|raw| Event::new(plan, raw)).collect::<Result<Vec<_>, _>>()?;
-        let events: Vec<&Event<'_>> = events.iter().collect();
-        let mut left = &events[..];
-        let mut attempt = left.len();
-        while !left.is_empty() {
-            let count = self.worker.run_some(plan, &mut self.batch, &left[..attempt.min(left.len())])?;
-            if plan.reads_back {
-                self.worker.read_back(count, &mut results.hits, &mut results.tracks)?;
-            }
-            for (event, (fault, gathered)) in left.iter().zip(self.worker.results(plan, count)) {
-                record(plan, event, fault, &gathered, results)?;
-            }
-            // After a split, grow again step by step, so that a run of large events is not packed over and over.
-            (left, attempt) = (&left[count..], 2 * count);
-        }
-        Ok(())
-    }
-}
-
-/// Unpacks records up to the first that cannot be, which is returned too, or until they take a chunk's bytes.
-fn unpack(
-    records: &mut impl Iterator<Item = Stored>,
-    input_bytes: &mut u64,
-) -> (Vec<RawEvent>, Option<(usize, mdf::Error)>) {
-    let (mut events, mut bytes) = (Vec::new(), 0);
-    while bytes < CHUNK_BYTES {
-        let Some((input, record)) = records.next() else { break };
-        *input_bytes += record.as_ref().map_or_else(mdf::Error::skipped, |record| record.stored_len() as u64);
-        match record.and_then(mdf::Record::unpack) {
-            Ok(banks) => {
-                bytes += banks.body_len();
-                events.push(RawEvent { input, banks });
-            }
-            Err(cause) => return (events, Some((input, cause))),
         }
     }
-    (events, None)
+    results.summary.skipped = skipped.len() as u64;
+    let mut skipped = skipped.into_iter().peekable();
+    let events = raw.iter().map(|raw| Event::new(plan, raw)).collect::<Result<Vec<_>, _>>()?;
+    if let Some(error) = failure {
+        return Err(error);
+    }
+
+    let events: Vec<&Event<'_>> = events.iter().collect();
+    let (mut left, mut attempt, mut group) = (&events[..], events.len(), Group::default());
+    while !left.is_empty() {
+        let count = worker.run_some(plan, batch, &left[..attempt.min(left.len())], chunk.mep.as_ref())?;
+        results.summary.fed_whole += if batch.is_in_mep { count as u64 } else { 0 };
+        if plan.reads_back {
+            worker.read_back(count, &mut results.hits, &mut results.tracks)?;
+        }
+        for (event, (fault, gathered)) in left.iter().zip(worker.results(plan, count)) {
+            while let Some((_, notice)) = skipped.next_if(|(before, _)| *before == results.events.len()) {
+                results.notices.push(notice);
+            }
+            let fault = report(plan, event, fault, &gathered, &mut group, &mut results)?;
+            record(plan, event, fault, &gathered, &mut results)?;
+        }
+        // After a split, grow again step by step, so that a run of large events is not packed over and over.
+        (left, attempt) = (&left[count..], 2 * count);
+    }
+    results.notices.extend(skipped.map(|(_, notice)| notice));
+    if plan.job.repeat.is_some() {
+        results.raw = raw;
+    }
+    Ok(results)
 }
 
-/// Counts one event, and adds it to the outputs.
-fn record(
+/// Adds a selected or marked event to the output, with the rest of its TAE group. Returns its fault, which may now
+/// be that its reports overflow.
+fn report<'a>(
     plan: &Plan,
-    event: &Event<'_>,
+    event: &'a Event<'a>,
     mut fault: Option<Fault>,
     gathered: &Gathered<'_>,
+    group: &mut Group<'a>,
     results: &mut Results,
-) -> Result<(), Error> {
-    let to_write = plan.job.output.is_some() && (fault.is_some() || gathered.fired().next().is_some());
+) -> Result<Option<Fault>, Error> {
+    let crossing = event.raw.crossing();
+    group.is_kept |= fault.is_some() || gathered.fired().next().is_some();
+    let may_be_written = plan.job.output.is_some() && (group.is_kept || crossing.is_some());
     // Whether an event is marked must not depend on whether it is written.
-    if to_write || Reports::may_overflow(gathered) {
+    if may_be_written || Reports::may_overflow(gathered) {
         let reports = Reports::new(plan.line_count(), gathered, fault).map_err(|cause| event.error(cause))?;
         fault = reports.fault;
-        if to_write {
-            reports.write(event, &mut results.records)?;
-            results.summary.written += 1;
+        if may_be_written {
+            group.events.push(reports.attach(event, plan.names.key())?);
         }
     }
+    if crossing.is_none_or(|crossing| crossing.index + 1 == crossing.count) {
+        if std::mem::take(&mut group.is_kept) {
+            reports::write(&group.events, &mut results.records)?;
+            results.summary.written += group.events.len() as u64;
+        }
+        group.events.clear();
+    }
+    Ok(fault)
+}
+
+/// Counts one event, and adds it to the dump.
+fn record(plan: &Plan, event: &Event<'_>, fault: Option<Fault>, gathered: &Gathered<'_>, results: &mut Results) -> Result<(), Error> {
     results.summary.count(gathered, fault.is_some());
     if let Some(fault) = fault {
         let cause: &dyn std::fmt::Display = event.odin.as_ref().err().map_or(&fault, |cause| cause);

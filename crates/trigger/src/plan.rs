@@ -6,7 +6,7 @@ use hadrix_runtime::{Device, Module};
 use hadrix_selections::{Lines, Selector};
 
 use crate::variables::{EVENT_VARIABLES, ODIN_FIELDS, Origin, VELO_TRACKS};
-use crate::{Error, Job, catalog};
+use crate::{Error, Job, LineNames, catalog};
 
 /// A job, with its kernels loaded and its needs worked out.
 #[derive(Debug)]
@@ -14,6 +14,7 @@ pub(crate) struct Plan {
     pub job: Job,
     pub device: Device,
     pub selector: Selector,
+    pub names: LineNames,
     /// The VELO's kernels and how far to run them, unless neither the lines nor the outputs need the VELO.
     /// Repetitions go as far as the first pass, so that the same events are marked.
     pub velo: Option<(Velo, Depth)>,
@@ -65,7 +66,8 @@ impl Plan {
             (velo.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))), selector)
         });
         let (velo, selector) = (velo.transpose()?.zip(depth), selector?);
-        Ok(Self { velo, selector, extensions, job, device, reads_back, odin_fields })
+        let names = LineNames::new(selector.lines().names().map(String::from));
+        Ok(Self { names, velo, selector, extensions, job, device, reads_back, odin_fields })
     }
 
     pub fn line_count(&self) -> usize {

@@ -6,7 +6,7 @@ use std::time::Instant;
 use crate::batch::HostBatch;
 use crate::event::{Event, RawEvent};
 use crate::plan::Plan;
-use crate::turns::on_threads;
+use crate::threads::on_threads;
 use crate::worker::Worker;
 use crate::{Error, Summary};
 
@@ -18,7 +18,7 @@ fn prepare(plan: &Plan, worker: &mut Worker, mut events: &[&Event<'_>]) -> Resul
     let mut batches = Vec::new();
     while !events.is_empty() {
         let mut batch = HostBatch::new(plan, worker.max_events)?;
-        events = &events[worker.run_some(plan, &mut batch, events)?..];
+        events = &events[worker.run_some(plan, &mut batch, events, None)?..];
         batches.push(batch);
     }
     Ok(batches)
@@ -58,7 +58,7 @@ pub(crate) fn run(plan: &Plan, workers: &mut [Worker], raw: &[RawEvent], times: 
     let start = Instant::now();
     let summaries = on_threads(workers, |worker| {
         let mut summary = Summary::for_lines(plan.line_count());
-        while let Some(batch) = batch_at(next.fetch_add(1, Ordering::Relaxed)) {
+        while let Some(batch) = batch_at(next.fetch_add(1, Ordering::Relaxed)).filter(|_| !plan.job.is_stopped()) {
             if !worker.run(plan, batch)? {
                 return Err(Error::Job("a batch that fitted its arena once did not fit again".to_owned()));
             }
@@ -70,5 +70,6 @@ pub(crate) fn run(plan: &Plan, workers: &mut [Worker], raw: &[RawEvent], times: 
     for summary in summaries {
         total.add(&summary?);
     }
+    total.interrupted = total.events < times * raw.len() as u64;
     Ok(total)
 }

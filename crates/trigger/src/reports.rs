@@ -7,7 +7,7 @@ use hadrix_event_model::device::batch::FAULT_TOO_MANY_SELECTED;
 use hadrix_raw_layout::reports::{
     DecReports, LineReport, Links, Object, ReportError, RoutingBits, SelReports, is_hlt1_report,
 };
-use hadrix_raw_layout::{OwnedBank, mdf};
+use hadrix_raw_layout::{Bank, OwnedBank, mdf};
 use hadrix_selections::{Candidate, Gathered, SelectedObject};
 
 use crate::Error;
@@ -108,8 +108,8 @@ impl Reports {
         Ok(Self { counts, selections: sel_reports(&lines, fits)?, fault })
     }
 
-    /// Appends the event's record: its own banks, less any earlier first-level reports, and then these.
-    pub fn write(&self, event: &Event<'_>, out: &mut Vec<u8>) -> Result<(), Error> {
+    /// The event with these reports. `key` stands for the lines' names.
+    pub fn attach<'a>(self, event: &'a Event<'a>, key: u32) -> Result<Reported<'a>, Error> {
         let lines = (1..).zip(&self.counts);
         let lines = lines.map(|(id, &candidates)| LineReport {
             id,
@@ -118,18 +118,44 @@ impl Reports {
             candidates,
             stage: HLT1,
         });
-        let decisions = DecReports { key: 0, tck: event.odin().tck, task_id: HLT1.into(), lines: lines.collect() };
+        let decisions = DecReports { key, tck: event.odin().tck, task_id: HLT1.into(), lines: lines.collect() };
         let decisions = decisions.encode().map_err(|cause| event.error(cause))?;
         let mut routing = RoutingBits::default();
         if let Some(fault) = self.fault {
             let bit = if fault.is_corrupt() { RoutingBits::ERROR_BANKS } else { RoutingBits::LARGE_EVENT };
             routing.set(bit).map_err(|cause| event.error(cause))?;
         }
-        let identity = event.odin.as_ref().map_or(event.raw.banks.header(), mdf::Header::from);
+        let identity = event.odin.as_ref().map_or(event.raw.header(), mdf::Header::from);
         let header = mdf::Header { trigger_mask: routing.trigger_mask(), ..identity };
-        let routing = routing.encode();
-        let reports = [&decisions, &routing].into_iter().chain(&self.selections).map(OwnedBank::as_bank);
-        let banks = event.raw.banks.banks().filter(|bank| !is_hlt1_report(bank)).chain(reports);
-        mdf::encode_record(out, &header, banks, mdf::WriteOptions::default()).map_err(|cause| event.error(cause))
+        Ok(Reported { event, header, reports: [decisions, routing.encode()].into_iter().chain(self.selections).collect() })
     }
+}
+
+/// An event as it is written.
+pub(crate) struct Reported<'a> {
+    event: &'a Event<'a>,
+    header: mdf::Header,
+    reports: Vec<OwnedBank>,
+}
+
+impl Reported<'_> {
+    /// Its own banks, less any earlier first-level reports, and then the new ones.
+    fn banks(&self) -> impl Iterator<Item = Bank<'_>> {
+        self.event.raw.banks().filter(|bank| !is_hlt1_report(bank)).chain(self.reports.iter().map(OwnedBank::as_bank))
+    }
+
+    fn bx(&self) -> Option<i32> {
+        self.event.raw.crossing().map(|crossing| crossing.bx)
+    }
+}
+
+/// Appends the record of one event, or of the crossings of a TAE group.
+pub(crate) fn write(events: &[Reported<'_>], out: &mut Vec<u8>) -> Result<(), Error> {
+    let Some(central) = events.iter().min_by_key(|event| event.bx().map(i32::unsigned_abs)) else { return Ok(()) };
+    let options = mdf::WriteOptions::default();
+    let written = match central.bx() {
+        None => mdf::encode_record(out, &central.header, central.banks(), options),
+        Some(_) => mdf::encode_group(out, &central.header, events.iter().map(|it| (it.bx().unwrap_or(0), it.banks())), options),
+    };
+    written.map_err(|cause| central.event.error(cause))
 }

@@ -18,7 +18,6 @@ const MAX_REPEATED_EVENTS: u64 = 1 << 48;
 #[derive(Default)]
 pub(crate) struct Results {
     pub summary: Summary,
-    pub input_bytes: u64,
     pub notices: Vec<Notice>,
     /// Each event's run, number and fault.
     pub events: Vec<(u32, u64, Option<Fault>)>,
@@ -79,6 +78,7 @@ pub(crate) struct Sink<'a> {
     observer: &'a mut dyn Observer,
     output: Option<AtomicFile>,
     dump: Option<AtomicFile>,
+    names: Option<AtomicFile>,
     summary: Summary,
     oddities: Oddities,
     kept: Vec<RawEvent>,
@@ -87,10 +87,14 @@ pub(crate) struct Sink<'a> {
 
 impl<'a> Sink<'a> {
     pub fn new(plan: &'a Plan, observer: &'a mut dyn Observer) -> Result<Self, Error> {
+        let output = plan.job.output.as_deref().map(AtomicFile::create).transpose()?;
+        let mut names = plan.job.names_path().as_deref().map(AtomicFile::create).transpose()?;
+        names.iter_mut().try_for_each(|file| file.append(plan.names.to_json().as_bytes()))?;
         Ok(Self {
             plan,
             observer,
-            output: plan.job.output.as_deref().map(AtomicFile::create).transpose()?,
+            output,
+            names,
             dump: plan.job.dump.as_deref().map(AtomicFile::create).transpose()?,
             summary: Summary::for_lines(plan.line_count()),
             oddities: Oddities::default(),
@@ -110,10 +114,10 @@ impl<'a> Sink<'a> {
         self.oddities.no_velo.merge(results.oddities.no_velo);
         self.oddities.missing_sensors.merge(results.oddities.missing_sensors);
         self.oddities.other_geometry.merge(results.oddities.other_geometry);
-        self.observer.progress(results.input_bytes);
+        self.observer.progress(results.summary.input_bytes);
 
         self.kept_bytes +=
-            results.raw.iter().map(|event| size_of::<RawEvent>() + event.banks.body_len()).sum::<usize>();
+            results.raw.iter().map(|event| size_of::<RawEvent>() + event.body_len()).sum::<usize>();
         self.kept.extend(results.raw);
         if self.kept_bytes > MAX_KEPT_BYTES {
             return Err(Error::Job(
@@ -128,13 +132,14 @@ impl<'a> Sink<'a> {
         }
     }
 
-    pub fn finish(self) -> Result<Finished, Error> {
+    pub fn finish(mut self, interrupted: bool) -> Result<Finished, Error> {
+        self.summary.interrupted = interrupted;
         let Oddities { no_velo, missing_sensors, other_geometry } = self.oddities;
         let notices = [
             no_velo.notice("there are no VELO banks, so the lines saw no hits and no tracks"),
             missing_sensors.notice("some VELO sensors sent no bank, so hits and tracks may be missing"),
             other_geometry.notice("simulated with the built-in geometry, but reconstructed with the one given"),
-            (self.summary.events + self.summary.skipped == 0)
+            (self.summary.events + self.summary.skipped == 0 && !interrupted)
                 .then(|| Notice::Warning("the input holds no events".to_owned())),
         ];
         notices.iter().flatten().for_each(|notice| self.observer.notice(notice));
@@ -145,7 +150,7 @@ impl<'a> Sink<'a> {
             self.plan.job.inputs.iter().filter(is_empty).for_each(|path| empty.add(path.display(), 1));
             empty.notice("the file is empty").iter().for_each(|notice| self.observer.notice(notice));
         }
-        let mut files: Vec<AtomicFile> = self.output.into_iter().chain(self.dump).collect();
+        let mut files: Vec<AtomicFile> = self.output.into_iter().chain(self.dump).chain(self.names).collect();
         files.iter_mut().try_for_each(AtomicFile::sync)?;
         Ok(Finished { summary: self.summary, events: self.kept, files })
     }

@@ -29,6 +29,12 @@ pub struct Summary {
     pub skipped: u64,
     /// Events written to the output.
     pub written: u64,
+    /// Bytes of the input that were read for them, as stored.
+    pub input_bytes: u64,
+    /// Events that the device took from a whole MEP.
+    pub fed_whole: u64,
+    /// Whether [`Job::stop`](crate::Job::stop) ended the run before the input did.
+    pub interrupted: bool,
     /// The lines, in the order of their IDs.
     pub lines: Vec<LineSummary>,
     /// The time from the first read to the last result, without start-up.
@@ -68,6 +74,8 @@ impl Summary {
         self.marked += other.marked;
         self.skipped += other.skipped;
         self.written += other.written;
+        self.input_bytes += other.input_bytes;
+        self.fed_whole += other.fed_whole;
         for (line, more) in self.lines.iter_mut().zip(&other.lines) {
             line.events += more.events;
             line.candidates += more.candidates;

@@ -8,7 +8,7 @@ use hadrix_runtime::{Arena, Device};
 use crate::plan::Plan;
 use crate::sink::Finished;
 use crate::worker::{Buffers, Worker};
-use crate::{Error, Job, Observer, Summary, pass, repeat};
+use crate::{Error, Job, Observer, Summary, pipeline, repeat};
 
 /// Few enough events that a core's cache holds their hits from one kernel to the next.
 const CPU_BATCH: usize = 8;
@@ -65,12 +65,12 @@ impl Trigger {
     /// Processes the job's inputs and writes its outputs.
     pub fn run(&mut self, observer: &mut dyn Observer) -> Result<Summary, Error> {
         let start = Instant::now();
-        let Finished { mut summary, events, files } = pass::run(&self.plan, &mut self.workers, observer)?;
+        let Finished { mut summary, events, files } = pipeline::run(&self.plan, &mut self.workers, observer)?;
         summary.seconds = start.elapsed().as_secs_f64();
-        if let Some(times) = self.plan.job.repeat {
+        if let Some(times) = self.plan.job.repeat.filter(|_| !summary.interrupted) {
             let repeated = repeat::run(&self.plan, &mut self.workers, &events, times)?;
             // Reports that overflow their format are found on the host, which the repetitions leave out.
-            let marked = repeated.marked.max(summary.marked * times);
+            let marked = repeated.marked.max(if repeated.interrupted { 0 } else { summary.marked * times });
             summary = Summary { marked, skipped: summary.skipped, written: summary.written, ..repeated };
         }
         for (line, name) in summary.lines.iter_mut().zip(self.plan.selector.lines().names()) {

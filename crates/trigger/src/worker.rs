@@ -1,9 +1,11 @@
 //! One stream and its arena: runs a batch through every stage.
 
+use std::sync::Arc;
+
 use hadrix_abi::{ConstPtr, Opaque};
 use hadrix_event_model::device::batch::{BATCH_WRONG_VIEW_SIZE, Batch, FAULT_CONTAINER_FULL};
 use hadrix_event_model::{Fault, VeloHits, VeloTracks};
-use hadrix_reconstruction::{Depth, VeloBuffers};
+use hadrix_reconstruction::{Depth, DeviceMep, VeloBuffers};
 use hadrix_runtime::{Arena, Buffer, HostBuffer, Stream};
 use hadrix_selections::{EventData, Gathered, SelectorBuffers};
 
@@ -128,9 +130,10 @@ impl Worker {
     }
 
     /// Runs as many of the first `events` as fit in one batch, at least one, and returns how many that is.
-    pub fn run_some(&mut self, plan: &Plan, batch: &mut HostBatch, events: &[&Event<'_>]) -> Result<usize, Error> {
+    /// With `mep`, they are consecutive events of that.
+    pub fn run_some(&mut self, plan: &Plan, batch: &mut HostBatch, events: &[&Event<'_>], mep: Option<&Arc<DeviceMep>>) -> Result<usize, Error> {
         let mut count = events.len().min(self.max_events);
-        while !(batch.fill(plan, &events[..count])? && self.run(plan, batch)?) {
+        while !(batch.fill(plan, &events[..count], mep)? && self.run(plan, batch)?) {
             if count > 1 {
                 count = count.div_ceil(2);
                 continue;

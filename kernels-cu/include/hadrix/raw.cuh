@@ -33,7 +33,7 @@ class AllenEvent {
 // BANK_ABSENT. Sizes and types are indexed by bank, then event.
 class MepEvent {
  public:
-  HX_DEVICE MepEvent(const RawArrays& raw, u32 event) : raw_(raw), event_(event) {}
+  HX_DEVICE MepEvent(const RawArrays& raw, u32 event) : raw_(raw), event_(u32(raw.first_event) + event) {}
 
   HX_DEVICE u32 bank_count() const { return raw_.offsets[0]; }
   HX_DEVICE u32 source_id(u32 bank) const { return raw_.offsets[2 + bank]; }

@@ -1,6 +1,6 @@
 //! Raw banks on the device.
 
-use hadrix_abi::{ConstPtr, shared_constants, shared_struct};
+use hadrix_abi::{ConstPtr, Ptr, shared_constants, shared_struct};
 
 shared_constants! {
     /// Each event's banks are contiguous.
@@ -24,5 +24,23 @@ shared_struct! {
         pub layout: u32,
         /// The version of every payload.
         pub version: u32,
+        /// In the MEP layout, the place in the arrays of the batch's first event.
+        pub first_event: u64,
+    }
+
+    /// Makes three of the four arrays for some sources of a MEP. The MEP itself is the fourth.
+    pub struct MepIndexArgs {
+        /// The packet, whose framing the host has checked. It lies less than 4 GiB after the arrays' start.
+        pub mep: ConstPtr<u8>,
+        /// Room for the MEP layout's offsets.
+        pub offsets: Ptr<u32>,
+        /// Room for an entry for each source, which will lead into the packet.
+        pub sizes: Ptr<u32>,
+        /// Likewise.
+        pub types: Ptr<u32>,
+        /// The place of the first source in the packet's table.
+        pub first_source: u32,
+        /// The number of sources.
+        pub sources: u32,
     }
 }

@@ -3,7 +3,7 @@
 use hadrix_event_model::Fault;
 use hadrix_event_model::device::batch::{FAULT_VELO_MIXED_VERSIONS, FAULT_VELO_TOO_MUCH_DATA};
 use hadrix_event_model::device::velo::{VELO_FIRST_PAIR_VERSION, VELO_MAX_BANKS, VELO_MAX_WORDS, VELO_SENSORS};
-use hadrix_raw_layout::{Bank, BankType, SourceRule, SubDetector};
+use hadrix_raw_layout::{Bank, BankType, SourceRule};
 
 use crate::Error;
 
@@ -11,6 +11,9 @@ use crate::Error;
 /// the first that an event has is used.
 const DECODABLE: [(BankType, std::ops::RangeInclusive<u8>, &str); 3] =
     [(BankType::VP, 2..=4, "2, 3, 4"), (BankType::VP_RETINA_CLUSTER, 2..=4, "2, 3, 4"), (BankType::VELO, 4..=4, "4")];
+
+/// The Run 3 source IDs of the VELO's two sides.
+pub(super) const VELO_SOURCES: std::ops::Range<u16> = 2 << 11..4 << 11;
 
 /// The most payload that one event gives the decoder. Each bank may have a count word.
 pub(super) const MAX_PAYLOAD_BYTES: usize = 4 * (VELO_MAX_WORDS + VELO_MAX_BANKS) as usize;
@@ -25,19 +28,26 @@ pub struct VeloBanks<'a> {
 }
 
 impl<'a> VeloBanks<'a> {
-    /// Picks them from all the banks of an event.
+    /// Picks them from all the banks of an event, by the rule that the event itself suggests.
     ///
     /// # Errors
     /// [`Error::UnknownVersion`] if they agree on a version that has no decoder.
     pub fn of(event: impl Iterator<Item = Bank<'a>> + Clone) -> Result<Self, Error> {
-        let is_error = |bank: &Bank<'_>| match bank.kind {
-            BankType::VELO_ERROR => true,
-            kind if !kind.is_daq_error() => false,
-            // With old source IDs an error bank does not say whose it is, so it may be the VELO's.
-            _ => SourceRule::ByType.sub_detector(bank).map_or(bank.source_id >> 11 == 0, |of| of == SubDetector::Velo),
-        };
+        Self::by_rule(event, None)
+    }
+
+    /// As [`of`](Self::of), by `rule` if there is one.
+    pub fn by_rule(event: impl Iterator<Item = Bank<'a>> + Clone, mut rule: Option<SourceRule>) -> Result<Self, Error> {
         let rank = |bank: &Bank<'_>| DECODABLE.iter().position(|(kind, ..)| *kind == bank.kind);
-        let mut banks: Vec<Bank<'a>> = event.filter(|bank| rank(bank).is_some() || is_error(bank)).collect();
+        let mut by_type = || *rule.get_or_insert_with(|| SourceRule::detect(event.clone())) == SourceRule::ByType;
+        let is_ours = |bank: &Bank<'_>| match (rank(bank).is_some() || bank.kind == BankType::VELO_ERROR, bank.source_id >> 11) {
+            (true, 0) => true,
+            (true, _) => VELO_SOURCES.contains(&bank.source_id) || by_type(),
+            // With old source IDs an error bank does not say whose it is, so it may be the VELO's.
+            (false, system) => bank.kind.is_daq_error() && (VELO_SOURCES.contains(&bank.source_id) || (system == 0 && by_type())),
+        };
+        let mut banks: Vec<Bank<'a>> = Vec::with_capacity(VELO_SENSORS as usize);
+        banks.extend(event.clone().filter(is_ours));
         let chosen = banks.iter().filter_map(rank).min();
         banks.retain(|bank| rank(bank).is_none() || rank(bank) == chosen);
 

@@ -1,10 +1,14 @@
 //! A batch's VELO banks in host memory, ready to copy.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use hadrix_raw_layout::layout::{Layout, PackError, Packed, Packer};
 use hadrix_raw_layout::{Bank, BankType};
 use hadrix_runtime::{Device, HostBuffer};
 
-use super::VeloBanks;
+use super::banks::VELO_SOURCES;
+use super::{DeviceMep, VeloBanks};
 use super::buffers::Capacity;
 use crate::Error;
 
@@ -15,8 +19,17 @@ pub struct VeloInput {
     capacity: Capacity,
     packer: Packer,
     pub(super) memory: HostBuffer<u8>,
-    pub(super) packed: Option<Packed>,
+    pub(super) contents: Contents,
     pub(super) format: (BankType, u8),
+}
+
+#[derive(Debug)]
+pub(super) enum Contents {
+    Nothing,
+    /// Arrays in the input's own memory.
+    Packed(Packed),
+    /// Events of a MEP that is on the device already.
+    InMep(Arc<DeviceMep>, Range<usize>),
 }
 
 impl VeloInput {
@@ -28,7 +41,7 @@ impl VeloInput {
             capacity: Capacity::for_events(max_events),
             packer: Packer::new(),
             memory: HostBuffer::new(device, 0)?,
-            packed: None,
+            contents: Contents::Nothing,
             format: (BankType::VP, 0),
         })
     }
@@ -38,12 +51,7 @@ impl VeloInput {
     /// # Errors
     /// [`Error::DoesNotFit`] if they must be split. One event alone always fits.
     pub fn fill(&mut self, layout: Layout, events: &[&VeloBanks<'_>]) -> Result<(), Error> {
-        self.packed = None;
-        let mut formats = events.iter().filter_map(|event| event.format);
-        let format = formats.next().unwrap_or(self.format);
-        if events.len() > self.capacity.events || formats.any(|other| other != format) {
-            return Err(Error::DoesNotFit);
-        }
+        self.clear_for(events)?;
         let mut banks: Vec<Bank<'_>> = Vec::with_capacity(events.iter().map(|event| event.banks.len()).sum());
         let mut ends = Vec::with_capacity(events.len());
         for event in events {
@@ -53,7 +61,7 @@ impl VeloInput {
         loop {
             match self.packer.pack(layout, &banks, &ends, &mut self.memory) {
                 Ok(packed) => {
-                    (self.packed, self.format) = (Some(packed), format);
+                    self.contents = Contents::Packed(packed);
                     return Ok(());
                 }
                 Err(PackError::NoRoom { needed }) if needed <= self.capacity.raw_bytes => {
@@ -63,5 +71,28 @@ impl VeloInput {
                 Err(other) => return Err(Error::Layout(other)),
             }
         }
+    }
+
+    /// Replaces the contents with consecutive events of `mep`, from its event `first` on, and copies nothing.
+    /// Returns false if the decoder would see other banks there than `events` has, so that they need [`fill`](Self::fill).
+    ///
+    /// # Errors
+    /// As for `fill`.
+    pub fn point_into(&mut self, mep: &Arc<DeviceMep>, first: usize, events: &[&VeloBanks<'_>]) -> Result<bool, Error> {
+        self.clear_for(events)?;
+        let is_plain = |event: &&VeloBanks<'_>| event.status() == 0 && event.banks.iter().all(|bank| VELO_SOURCES.contains(&bank.source_id));
+        let agrees = first + events.len() <= mep.events && events.iter().all(is_plain);
+        if agrees {
+            self.contents = Contents::InMep(mep.clone(), first..first + events.len());
+        }
+        Ok(agrees)
+    }
+
+    /// Takes the format that the events share.
+    fn clear_for(&mut self, events: &[&VeloBanks<'_>]) -> Result<(), Error> {
+        self.contents = Contents::Nothing;
+        let mut formats = events.iter().filter_map(|event| event.format);
+        self.format = formats.next().unwrap_or(self.format);
+        if events.len() > self.capacity.events || formats.any(|other| other != self.format) { Err(Error::DoesNotFit) } else { Ok(()) }
     }
 }

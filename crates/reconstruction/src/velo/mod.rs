@@ -4,10 +4,11 @@ mod banks;
 mod buffers;
 mod constants;
 mod input;
+mod mep;
 
 use hadrix_detector::Geometry;
 use hadrix_event_model::device::batch::Batch;
-use hadrix_event_model::device::raw::{LAYOUT_ALLEN, LAYOUT_MEP, RawArrays};
+use hadrix_event_model::device::raw::{LAYOUT_ALLEN, LAYOUT_MEP, MepIndexArgs, RawArrays};
 use hadrix_event_model::device::velo::{VeloConstants, VeloDecodeArgs, VeloFindArgs, VeloFitArgs};
 use hadrix_event_model::{Fault, VeloHits, VeloTracks};
 use hadrix_kernels_cu::{HEADERS, velo as kernels};
@@ -17,7 +18,9 @@ use hadrix_runtime::{Arena, Buffer, Device, Function, Grid, Program, Stream};
 
 pub use banks::VeloBanks;
 pub use buffers::VeloBuffers;
+use input::Contents;
 pub use input::VeloInput;
+pub use mep::DeviceMep;
 
 use crate::Error;
 
@@ -57,6 +60,7 @@ pub struct Reconstructed {
 pub struct Velo {
     device: Device,
     constants: Buffer<VeloConstants>,
+    index_mep: Function<MepIndexArgs>,
     decode: Function<VeloDecodeArgs>,
     find: Function<VeloFindArgs>,
     fit: Function<VeloFitArgs>,
@@ -76,6 +80,7 @@ impl Velo {
         Ok(Self {
             device: device.clone(),
             constants: Buffer::from_slice(device, &[constants::constants(geometry)])?,
+            index_mep: module.function(&kernels::INDEX_MEP)?,
             decode: module.function(&kernels::DECODE)?,
             find: module.function(&kernels::FIND_TRACKS)?,
             fit: module.function(&kernels::FIT_TRACKS)?,
@@ -86,7 +91,7 @@ impl Velo {
     ///
     /// # Safety
     /// - `batch` must point to device memory with a flags word and a status for each event of `input`.
-    /// - `buffers` and `stream` must be of this reconstruction's device.
+    /// - `buffers`, `stream` and any MEP that `input` points into must be of this reconstruction's device.
     /// - `self`, `input`, `buffers` and what `batch` points to must stay alive, and `input` unchanged, until the
     ///   stream has been waited for.
     pub unsafe fn enqueue(
@@ -97,25 +102,35 @@ impl Velo {
         batch: Batch,
         depth: Depth,
     ) -> Result<(), Error> {
-        let packed = input.packed.as_ref().filter(|packed| packed.events <= buffers.capacity.events);
-        let packed = packed.ok_or(Error::DoesNotFit)?;
-        let array = |range: &std::ops::Range<usize>| buffers.raw.const_ptr().offset(range.start);
-        let raw = RawArrays {
-            data: array(&packed.data),
-            offsets: array(&packed.offsets).cast(),
-            sizes: array(&packed.sizes).cast(),
-            types: array(&packed.types).cast(),
-            layout: if packed.layout == Layout::Mep { LAYOUT_MEP } else { LAYOUT_ALLEN },
-            version: input.format.1.into(),
+        let version = input.format.1.into();
+        let (raw, events, to_copy) = match &input.contents {
+            Contents::Nothing => return Err(Error::DoesNotFit),
+            Contents::InMep(mep, events) => (RawArrays { version, first_event: events.start as u64, ..mep.arrays }, events.len(), 0),
+            Contents::Packed(packed) => {
+                let array = |range: &std::ops::Range<usize>| buffers.raw.const_ptr().offset(range.start);
+                let raw = RawArrays {
+                    data: array(&packed.data),
+                    offsets: array(&packed.offsets).cast(),
+                    sizes: array(&packed.sizes).cast(),
+                    types: array(&packed.types).cast(),
+                    layout: if packed.layout == Layout::Mep { LAYOUT_MEP } else { LAYOUT_ALLEN },
+                    version,
+                    first_event: 0,
+                };
+                (raw, packed.events, packed.len())
+            }
         };
+        if events > buffers.capacity.events {
+            return Err(Error::DoesNotFit);
+        }
         let (constants, bank_type) = (self.constants.const_ptr(), input.format.0.0.into());
-        let grid = |threads| Grid { blocks: packed.events as u32, threads };
+        let grid = |threads| Grid { blocks: events as u32, threads };
         let counters = buffers.counters.len();
         stream.zero(&mut buffers.counters, counters)?;
-        // SAFETY: the packer made the four arrays, `VeloBuffers::new` sized every other array as its kernel's
+        // SAFETY: the packer or the index made the four arrays, `VeloBuffers::new` sized every other array as its kernel's
         // header asks, and the caller keeps them alive.
         unsafe {
-            stream.upload(&mut buffers.raw, &input.memory[..packed.len()])?;
+            stream.upload(&mut buffers.raw, &input.memory[..to_copy])?;
             let decode = VeloDecodeArgs { batch, constants, raw, bank_type, ..buffers.decode };
             stream.launch(&self.decode, grid(DECODE_THREADS), &decode)?;
             if depth == Depth::Tracks {

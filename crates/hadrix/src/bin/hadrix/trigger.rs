@@ -11,14 +11,14 @@ use hadrix::files::same_file;
 use hadrix::plot::words::{count, grouped, table};
 use hadrix::raw_layout::layout::Layout;
 use hadrix::selections::Config;
-use hadrix::trigger::{DEFAULT_CONFIG, Error, EventResult, Job, Notice, Observer, ObserverError, Summary, Trigger};
+use hadrix::trigger::{DEFAULT_CONFIG, Error, EventResult, Feed, Job, Notice, Observer, ObserverError, Summary, Trigger};
 use indicatif::ProgressBar;
 use serde_json::{Map, Value, json};
 
 use crate::compute::{Compute, Ready, from_one_to};
 use crate::outcome::{Outcome, Warnings};
 use crate::validation::Validation;
-use crate::{output, progress};
+use crate::{interrupt, output, progress};
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum LayoutChoice {
@@ -26,6 +26,16 @@ pub enum LayoutChoice {
     Allen,
     /// Each source's fragments together
     Mep,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum FeedChoice {
+    /// Whichever is faster for each packet
+    Auto,
+    /// Only the fragments that are needed, batch by batch
+    Parts,
+    /// The whole packet in one copy, where that can be done
+    Whole,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -39,7 +49,7 @@ pub enum EncodingChoice {
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// MDF files, read in order
+    /// MDF or MEP files, read in order; `-` is standard input
     #[arg(required = true, value_name = "IN")]
     pub inputs: Vec<PathBuf>,
     /// The detector's folder; needed unless `simulate` made the input with the built-in geometry
@@ -57,9 +67,18 @@ pub struct Args {
     /// Score the tracks against the true particles in DIR/tracks
     #[arg(long, value_name = "DIR")]
     pub truth: Option<PathBuf>,
-    /// How the banks are laid out on the device
-    #[arg(long, value_enum, default_value = "allen")]
-    pub layout: LayoutChoice,
+    /// How the banks are laid out on the device [default: allen for MDF, mep for MEP]
+    #[arg(long, value_enum)]
+    pub layout: Option<LayoutChoice>,
+    /// How a MEP gets to the device
+    #[arg(long, value_enum, default_value = "auto")]
+    pub feed: FeedChoice,
+    /// How to tell which sub-detector a bank belongs to
+    #[arg(long, value_enum, default_value = "auto")]
+    pub source_rule: RuleChoice,
+    /// Stop at a damaged record, and do not skip it
+    #[arg(long)]
+    pub strict: bool,
     /// The numbering of LHCbIDs [default: that of the geometry's folder, or 2019]
     #[arg(long, value_enum, requires = "geometry")]
     pub id_encoding: Option<EncodingChoice>,
@@ -113,10 +132,16 @@ fn job(args: &Args) -> Result<Job> {
             EncodingChoice::Run3 => IdEncoding::Run3,
         });
     }
-    job.layout = match args.layout {
+    job.layout = args.layout.map(|choice| match choice {
         LayoutChoice::Allen => Layout::Allen,
         LayoutChoice::Mep => Layout::Mep,
+    });
+    job.feed = match args.feed {
+        FeedChoice::Auto => Feed::Auto,
+        FeedChoice::Parts => Feed::Parts,
+        FeedChoice::Whole => Feed::Whole,
     };
+    (job.source_rule, job.strict, job.stop) = (args.source_rule.rule(), args.strict, interrupt::watch());
     (job.output, job.dump, job.batch, job.repeat) = (args.output.clone(), args.dump.clone(), args.batch, args.repeat);
     job.observe_reconstruction = args.truth.is_some();
     Ok(job)
@@ -125,12 +150,16 @@ fn job(args: &Args) -> Result<Job> {
 fn describe(args: &Args, ready: &Ready<Trigger>, summary: &Summary) -> String {
     let share = |events: u64| format!("{:.2}%", 100.0 * events as f64 / summary.events.max(1) as f64);
     let mut text = format!(
-        "{} in {:.3} s on the {} ({}): {} events/s\n\n",
+        "{} in {:.3} s on the {} ({}): {} events/s{}\n\n",
         count(summary.events, "event"),
         summary.seconds,
         ready.device,
         count(ready.work.threads() as u64, if ready.device.gpu().is_some() { "stream" } else { "thread" }),
         grouped(summary.events_per_second() as u64),
+        match summary.input_bytes {
+            0 => String::new(),
+            bytes => format!(", {} MB/s", grouped((bytes as f64 / 1e6 / summary.seconds) as u64)),
+        },
     );
     let rows = summary.lines.iter().zip(1..).map(|(line, id): (_, u32)| {
         [id.to_string(), line.name.clone(), grouped(line.events), share(line.events), grouped(line.candidates)]
@@ -138,6 +167,9 @@ fn describe(args: &Args, ready: &Ready<Trigger>, summary: &Summary) -> String {
     let total =
         [String::new(), "any line".to_owned(), grouped(summary.selected), share(summary.selected), String::new()];
     text += &table(["ID", "Line", "Events", "Share", "Candidates"], 2, rows.chain([total]));
+    if summary.interrupted {
+        text += &format!("\nINTERRUPTED: only the first {} finished.\n", count(summary.events, "event"));
+    }
     if summary.marked != 0 {
         text += &format!(
             "\nMARKED: {}, corrupt or too large, kept with routing bit 25 or 26.\n",
@@ -186,6 +218,9 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
         "marked": summary.marked,
         "skipped": summary.skipped,
         "written": summary.written,
+        "interrupted": summary.interrupted,
+        "input_bytes": summary.input_bytes,
+        "fed_whole": summary.fed_whole,
         "events_per_second": summary.events_per_second(),
         "timing": { "start_up": start_up, "run": summary.seconds },
         "lines": lines.collect::<Map<String, Value>>(),

@@ -1,0 +1,105 @@
+//! Gathers framed records into units of work, and holds back when too many are under way.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::sync::Arc;
+
+use crossbeam_channel::{Receiver, Sender};
+use hadrix_raw_layout::{mdf, mep};
+
+use crate::Error;
+use crate::pipeline::Unpacked;
+use crate::plan::Plan;
+use crate::threads::{Pool, Ticket};
+
+/// Beyond two units, no more bytes than this are under way.
+const BYTES_UNDER_WAY: usize = 512 << 20;
+
+/// The sizes and thread counts that suit a device.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pace {
+    /// Bytes that are read at once.
+    pub block: usize,
+    pub readers: usize,
+    pub unpackers: usize,
+    /// Events that a worker takes at once. There are enough of them to verify their checksums side by side.
+    pub chunk: usize,
+    /// A unit ends with the record that takes it to this many bytes once unpacked, or with the MEP that takes it to
+    /// that many.
+    record_bytes: usize,
+    packet_bytes: usize,
+    units_under_way: usize,
+}
+
+impl Pace {
+    pub fn new(plan: &Plan, workers: usize, batch: usize) -> Self {
+        let chunk = batch * 32_usize.div_ceil(batch);
+        let (block, unpackers, record_bytes, packet_bytes) = match plan.device.gpu() {
+            None => (1 << 20, workers, 8 << 20, 1 << 20),
+            Some(_) => (2 << 20, std::thread::available_parallelism().map_or(1, usize::from).clamp(2, 12), 16 << 20, 6 << 20),
+        };
+        let readers = unpackers.div_ceil(2).min(8);
+        Self { block, readers, unpackers, chunk, record_bytes, packet_bytes, units_under_way: unpackers + workers + 2 }
+    }
+}
+
+/// What the framer finds.
+pub(crate) enum Item {
+    Record(Result<mdf::Record, mdf::Error>),
+    Packet(Result<mep::Record, mep::Error>),
+    /// A MEP that is still to be read.
+    PacketAt { file: Arc<File>, offset: u64, len: usize },
+    /// What ends the input.
+    Failure(Error),
+}
+
+/// Consecutive items, each with the index of its input.
+pub(crate) type Unit = Vec<(usize, Item)>;
+
+/// The sink has finished.
+pub(crate) struct Ended;
+
+pub(crate) struct Feeder<'a> {
+    pace: &'a Pace,
+    unpackers: Pool<Unit, Unpacked>,
+    tickets: Sender<Ticket<Unpacked>>,
+    receipts: Receiver<()>,
+    unit: Unit,
+    bytes: usize,
+    /// The bytes of each unit for which there is no receipt yet.
+    under_way: VecDeque<usize>,
+}
+
+impl<'a> Feeder<'a> {
+    pub fn new(pace: &'a Pace, unpackers: Pool<Unit, Unpacked>, tickets: Sender<Ticket<Unpacked>>, receipts: Receiver<()>) -> Self {
+        Self { pace, unpackers, tickets, receipts, unit: Vec::new(), bytes: 0, under_way: VecDeque::new() }
+    }
+
+    pub fn push(&mut self, input: usize, item: Item) -> Result<(), Ended> {
+        let (bytes, enough) = match &item {
+            Item::Record(Ok(record)) => (record.plain_len().max(record.stored_len()), self.pace.record_bytes),
+            Item::Packet(Ok(record)) => (record.stored_len(), self.pace.packet_bytes),
+            Item::PacketAt { len, .. } => (*len, self.pace.packet_bytes),
+            _ => (0, self.pace.record_bytes),
+        };
+        self.unit.push((input, item));
+        self.bytes += bytes;
+        if self.unit.len() >= self.pace.chunk || self.bytes >= enough { self.flush() } else { Ok(()) }
+    }
+
+    /// Sends off the items so far.
+    pub fn flush(&mut self) -> Result<(), Ended> {
+        if self.unit.is_empty() {
+            return Ok(());
+        }
+        let bytes = std::mem::take(&mut self.bytes);
+        while self.under_way.len() >= self.pace.units_under_way
+            || (self.under_way.len() >= 2 && bytes + self.under_way.iter().sum::<usize>() > BYTES_UNDER_WAY)
+        {
+            self.receipts.recv().map_err(|_| Ended)?;
+            self.under_way.pop_front();
+        }
+        self.under_way.push_back(bytes);
+        self.tickets.send(self.unpackers.submit(std::mem::take(&mut self.unit))).map_err(|_| Ended)
+    }
+}
