@@ -43,8 +43,12 @@ pub mod velo {
     use hadrix_event_model::device::velo::{VeloDecodeArgs, VeloFindArgs, VeloFitArgs};
 
     /// The sources of [`INDEX_MEP`], [`DECODE`], [`FIND_TRACKS`] and [`FIT_TRACKS`].
-    pub const SOURCES: [Source; 4] =
-        [source!("mep_index.cu"), source!("velo_decode.cu"), source!("velo_find_tracks.cu"), source!("velo_fit_tracks.cu")];
+    pub const SOURCES: [Source; 4] = [
+        source!("mep_index.cu"),
+        source!("velo_decode.cu"),
+        source!("velo_find_tracks.cu"),
+        source!("velo_fit_tracks.cu"),
+    ];
     /// Finds the fragments in a whole MEP.
     pub const INDEX_MEP: Kernel<MepIndexArgs> = kernel!(mep_index);
     /// Turns banks into sorted hits.

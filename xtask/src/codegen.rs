@@ -39,7 +39,11 @@ fn report_classes() -> [Constant; 2] {
 fn headers() -> [(&'static str, Header); 5] {
     let header = || Header::new("hx");
     let launch = header().structure::<HostLaunch>();
-    let raw = header().constants(raw::CONSTANTS).constants(&bank_types()).structure::<raw::RawArrays>().structure::<raw::MepIndexArgs>();
+    let raw = header()
+        .constants(raw::CONSTANTS)
+        .constants(&bank_types())
+        .structure::<raw::RawArrays>()
+        .structure::<raw::MepIndexArgs>();
     let batch = header()
         .constants(batch::CONSTANTS)
         .structure::<batch::Span>()

@@ -70,7 +70,12 @@ impl Stream {
     ///
     /// # Safety
     /// As for `upload`.
-    pub unsafe fn upload_at<T: Pod>(&mut self, buffer: &mut Buffer<T>, first: usize, values: &[T]) -> Result<(), Error> {
+    pub unsafe fn upload_at<T: Pod>(
+        &mut self,
+        buffer: &mut Buffer<T>,
+        first: usize,
+        values: &[T],
+    ) -> Result<(), Error> {
         buffer.check(self.gpu.is_some(), first.saturating_add(values.len()))?;
         let address = buffer.ptr().offset(first).address();
         match &self.gpu {

@@ -119,7 +119,9 @@ impl fmt::Display for Event<'_> {
         }
         match &self.raw.stored {
             Stored::Mdf(event) => write!(f, " at byte {}", event.offset()),
-            Stored::Mep(event) => write!(f, " at place {} of the MEP at byte {}", event.index(), event.packet().offset()),
+            Stored::Mep(event) => {
+                write!(f, " at place {} of the MEP at byte {}", event.index(), event.packet().offset())
+            }
         }
     }
 }

@@ -114,7 +114,9 @@ impl Job {
             return Err(Error::Job("repeat must be at least 1".to_owned()));
         }
         if (self.feed, self.layout) == (Feed::Whole, Some(Layout::Allen)) {
-            return Err(Error::Job("a whole MEP is in the MEP layout; for the Allen layout, feed it in parts".to_owned()));
+            return Err(Error::Job(
+                "a whole MEP is in the MEP layout; for the Allen layout, feed it in parts".to_owned(),
+            ));
         }
         if self.inputs.iter().filter(|input| is_standard_input(input)).count() > 1 {
             return Err(Error::Job("standard input is named twice, but can be read only once".to_owned()));
@@ -126,7 +128,8 @@ impl Job {
         }
         let names = self.names_path();
         let outputs: Vec<&Path> = self.output.iter().chain(&self.dump).chain(&names).map(PathBuf::as_path).collect();
-        let inputs = self.inputs.iter().map(|input| if is_standard_input(input) { Path::new("/dev/stdin") } else { input });
+        let inputs =
+            self.inputs.iter().map(|input| if is_standard_input(input) { Path::new("/dev/stdin") } else { input });
         for (index, output) in outputs.iter().enumerate() {
             if inputs.clone().chain(outputs[..index].iter().copied()).any(|other| same_file(output, other)) {
                 return Err(Error::Job(format!(

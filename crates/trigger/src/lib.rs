@@ -48,8 +48,8 @@ mod worker;
 
 pub use error::Error;
 pub use extension::{Extension, FillInput, Filler};
-pub use line_names::{LineNames, LineNamesError};
 pub use job::{Feed, Job};
+pub use line_names::{LineNames, LineNamesError};
 pub use observer::{EventResult, Notice, Observer, ObserverError};
 pub use summary::{LineSummary, Summary};
 pub use trigger::Trigger;

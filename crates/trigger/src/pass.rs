@@ -26,8 +26,12 @@ pub(crate) fn process(plan: &Plan, worker: &mut Worker, batch: &mut HostBatch, c
     let (mut raw, mut skipped, mut failure) = (Vec::new(), Vec::new(), None);
     for piece in chunk.pieces {
         match piece {
-            Piece::Record(input, events) => raw.extend(events.map(|event| RawEvent { input, stored: Stored::Mdf(event) })),
-            Piece::Slice(input, slice) => raw.extend(slice.events().map(|event| RawEvent { input, stored: Stored::Mep(event) })),
+            Piece::Record(input, events) => {
+                raw.extend(events.map(|event| RawEvent { input, stored: Stored::Mdf(event) }))
+            }
+            Piece::Slice(input, slice) => {
+                raw.extend(slice.events().map(|event| RawEvent { input, stored: Stored::Mep(event) }))
+            }
             Piece::Skipped(message) => skipped.push((raw.len(), Notice::Skipped(message))),
             Piece::Failure(error) => {
                 failure = Some(error);
@@ -99,7 +103,13 @@ fn report<'a>(
 }
 
 /// Counts one event, and adds it to the dump.
-fn record(plan: &Plan, event: &Event<'_>, fault: Option<Fault>, gathered: &Gathered<'_>, results: &mut Results) -> Result<(), Error> {
+fn record(
+    plan: &Plan,
+    event: &Event<'_>,
+    fault: Option<Fault>,
+    gathered: &Gathered<'_>,
+    results: &mut Results,
+) -> Result<(), Error> {
     results.summary.count(gathered, fault.is_some());
     if let Some(fault) = fault {
         let cause: &dyn std::fmt::Display = event.odin.as_ref().err().map_or(&fault, |cause| cause);

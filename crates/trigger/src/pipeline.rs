@@ -40,19 +40,23 @@ impl Drop for Ending<'_> {
 pub(crate) fn run(plan: &Plan, workers: &mut [Worker], observer: &mut dyn Observer) -> Result<Finished, Error> {
     let mut sink = Sink::new(plan, observer)?;
     let pace = &Pace::new(plan, workers.len(), workers[0].max_events);
-    let batches = workers.iter().map(|worker| HostBatch::new(plan, worker.max_events)).collect::<Result<Vec<_>, _>>()?;
+    let batches =
+        workers.iter().map(|worker| HostBatch::new(plan, worker.max_events)).collect::<Result<Vec<_>, _>>()?;
     let (ended, memory, blocks) = (&AtomicBool::new(false), &Memory::default(), &Blocks::default());
     let goes_on = &|| !ended.load(Ordering::Relaxed);
 
     let is_complete = std::thread::scope(|scope| {
         let _ending = Ending(ended);
-        let workers = workers.iter_mut().zip(batches).map(|(worker, mut batch)| {
-            move |chunk| goes_on().then(|| pass::process(plan, worker, &mut batch, chunk))
-        });
+        let workers = workers
+            .iter_mut()
+            .zip(batches)
+            .map(|(worker, mut batch)| move |chunk| goes_on().then(|| pass::process(plan, worker, &mut batch, chunk)));
         let workers = Pool::start(scope, "worker", workers)?;
         let unpacker = move |_| {
             let (mut unpacker, workers) = (Unpacker::new(plan, pace, memory), workers.clone());
-            move |unit| goes_on().then(|| unpacker.unpack(unit).into_iter().map(|chunk| workers.submit(chunk)).collect())
+            move |unit| {
+                goes_on().then(|| unpacker.unpack(unit).into_iter().map(|chunk| workers.submit(chunk)).collect())
+            }
         };
         let unpackers = Pool::start(scope, "unpacker", (0..pace.unpackers).map(unpacker))?;
         let readers = Pool::start(scope, "reader", (0..pace.readers).map(|_| |request| Some(blocks.read(request))))?;
@@ -79,7 +83,12 @@ fn next<T>(plan: &Plan, from: &Receiver<T>) -> Option<T> {
 
 /// Takes the results in order, and returns whether those were all. A ticket that stays empty means a stop, or a
 /// panic that the scope raises again.
-fn drain(plan: &Plan, sink: &mut Sink<'_>, units: &Receiver<Ticket<Unpacked>>, receipts: &Sender<()>) -> Result<bool, Error> {
+fn drain(
+    plan: &Plan,
+    sink: &mut Sink<'_>,
+    units: &Receiver<Ticket<Unpacked>>,
+    receipts: &Sender<()>,
+) -> Result<bool, Error> {
     while let Some(unit) = next(plan, units) {
         let Some(chunks) = next(plan, &unit) else { return Ok(false) };
         for chunk in chunks {

@@ -127,7 +127,11 @@ impl Reports {
         }
         let identity = event.odin.as_ref().map_or(event.raw.header(), mdf::Header::from);
         let header = mdf::Header { trigger_mask: routing.trigger_mask(), ..identity };
-        Ok(Reported { event, header, reports: [decisions, routing.encode()].into_iter().chain(self.selections).collect() })
+        Ok(Reported {
+            event,
+            header,
+            reports: [decisions, routing.encode()].into_iter().chain(self.selections).collect(),
+        })
     }
 }
 
@@ -155,7 +159,9 @@ pub(crate) fn write(events: &[Reported<'_>], out: &mut Vec<u8>) -> Result<(), Er
     let options = mdf::WriteOptions::default();
     let written = match central.bx() {
         None => mdf::encode_record(out, &central.header, central.banks(), options),
-        Some(_) => mdf::encode_group(out, &central.header, events.iter().map(|it| (it.bx().unwrap_or(0), it.banks())), options),
+        Some(_) => {
+            mdf::encode_group(out, &central.header, events.iter().map(|it| (it.bx().unwrap_or(0), it.banks())), options)
+        }
     };
     written.map_err(|cause| central.event.error(cause))
 }

@@ -30,7 +30,11 @@ impl<Job: Send, Done: Send> Pool<Job, Done> {
             // Nobody waits for a result once the run has ended.
             let serve = move || jobs.iter().for_each(|(job, reply)| drop(worker(job).map(|done| reply.send(done))));
             // If the system refuses a thread, the others do its share.
-            started = started.or(Builder::new().name(name.to_owned()).spawn_scoped(scope, serve).map(drop).map_err(no_thread));
+            started = started.or(Builder::new()
+                .name(name.to_owned())
+                .spawn_scoped(scope, serve)
+                .map(drop)
+                .map_err(no_thread));
         }
         started.map(|()| Self(sender))
     }

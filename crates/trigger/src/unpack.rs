@@ -65,7 +65,9 @@ impl<'a> Unpacker<'a> {
             let outcome = match item {
                 Item::Record(Ok(first)) => {
                     let mut records = vec![(input, first)];
-                    while let Some((input, Item::Record(Ok(record)))) = items.next_if(|(_, item)| matches!(item, Item::Record(Ok(_)))) {
+                    while let Some((input, Item::Record(Ok(record)))) =
+                        items.next_if(|(_, item)| matches!(item, Item::Record(Ok(_))))
+                    {
                         records.push((input, record));
                     }
                     self.records(records)
@@ -97,7 +99,13 @@ impl<'a> Unpacker<'a> {
         }
     }
 
-    fn trouble(&mut self, input: usize, skipped: u64, is_damage: bool, cause: impl std::error::Error + Send + Sync + 'static) -> Result<(), Error> {
+    fn trouble(
+        &mut self,
+        input: usize,
+        skipped: u64,
+        is_damage: bool,
+        cause: impl std::error::Error + Send + Sync + 'static,
+    ) -> Result<(), Error> {
         let path = shown(&self.plan.job.inputs[input]);
         if !is_damage || self.plan.job.strict {
             return Err(Error::Input { path: path.to_owned(), cause: Box::new(cause) });
@@ -107,7 +115,8 @@ impl<'a> Unpacker<'a> {
     }
 
     fn records(&mut self, records: Vec<(usize, mdf::Record)>) -> Result<(), Error> {
-        let (origins, records): (Vec<_>, Vec<_>) = records.into_iter().map(|(input, record)| ((input, record.stored_len() as u64), record)).unzip();
+        let (origins, records): (Vec<_>, Vec<_>) =
+            records.into_iter().map(|(input, record)| ((input, record.stored_len() as u64), record)).unzip();
         for ((input, bytes), events) in origins.into_iter().zip(mdf::unpack_all(records)) {
             match events {
                 Ok(events) => {
@@ -124,7 +133,9 @@ impl<'a> Unpacker<'a> {
     fn goes_whole(&self, len: usize) -> bool {
         let Plan { job, device, velo, .. } = self.plan;
         let is_wanted = match job.feed {
-            Feed::Auto => device.gpu().is_some() && job.layout != Some(Layout::Allen) && WORTH_COPYING_WHOLE.contains(&len),
+            Feed::Auto => {
+                device.gpu().is_some() && job.layout != Some(Layout::Allen) && WORTH_COPYING_WHOLE.contains(&len)
+            }
             Feed::Parts => false,
             Feed::Whole => u32::try_from(len).is_ok(),
         };
@@ -161,7 +172,12 @@ impl<'a> Unpacker<'a> {
             let range = slice.range();
             let (piece, input_bytes) = (Piece::Slice(input, slice), before(range.end) - before(range.start));
             match &on_device {
-                Some(mep) => self.chunks.push(Chunk { pieces: vec![piece], input_bytes, mep: Some(mep.clone()), events: range.len() }),
+                Some(mep) => self.chunks.push(Chunk {
+                    pieces: vec![piece],
+                    input_bytes,
+                    mep: Some(mep.clone()),
+                    events: range.len(),
+                }),
                 None => self.add(piece, range.len(), input_bytes),
             }
         }
@@ -171,13 +187,18 @@ impl<'a> Unpacker<'a> {
     /// The packet on the device, unless it is to go in parts.
     fn upload(&mut self, packet: &mep::Packet) -> Result<Option<Arc<DeviceMep>>, Error> {
         let plan = self.plan;
-        let bytes = DeviceMep::bytes_for(packet).filter(|_| self.goes_whole(packet.bytes().len()) && packet.event_count() != 0);
+        let bytes =
+            DeviceMep::bytes_for(packet).filter(|_| self.goes_whole(packet.bytes().len()) && packet.event_count() != 0);
         let Some(((velo, _), bytes)) = plan.velo.as_ref().zip(bytes) else { return Ok(None) };
         let stream = match &mut self.stream {
             Some(stream) => stream,
             none => none.insert(plan.device.stream()?),
         };
-        match self.memory.on_device.filled(bytes, |bytes| DeviceMep::new(&plan.device, bytes), |mep| velo.upload(stream, packet, mep)) {
+        match self.memory.on_device.filled(
+            bytes,
+            |bytes| DeviceMep::new(&plan.device, bytes),
+            |mep| velo.upload(stream, packet, mep),
+        ) {
             Ok((mep, ())) => Ok(Some(mep)),
             Err(VeloError::Device(DeviceError::GpuFull { .. })) => Ok(None),
             Err(error) => Err(error.into()),

@@ -131,7 +131,13 @@ impl Worker {
 
     /// Runs as many of the first `events` as fit in one batch, at least one, and returns how many that is.
     /// With `mep`, they are consecutive events of that.
-    pub fn run_some(&mut self, plan: &Plan, batch: &mut HostBatch, events: &[&Event<'_>], mep: Option<&Arc<DeviceMep>>) -> Result<usize, Error> {
+    pub fn run_some(
+        &mut self,
+        plan: &Plan,
+        batch: &mut HostBatch,
+        events: &[&Event<'_>],
+        mep: Option<&Arc<DeviceMep>>,
+    ) -> Result<usize, Error> {
         let mut count = events.len().min(self.max_events);
         while !(batch.fill(plan, &events[..count], mep)? && self.run(plan, batch)?) {
             if count > 1 {

@@ -6,5 +6,6 @@ mod failures;
 #[cfg(target_os = "linux")]
 mod memory;
 mod sample;
+mod streaming;
 mod tables;
 mod trigger;

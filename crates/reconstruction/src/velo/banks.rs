@@ -40,12 +40,15 @@ impl<'a> VeloBanks<'a> {
     pub fn by_rule(event: impl Iterator<Item = Bank<'a>> + Clone, mut rule: Option<SourceRule>) -> Result<Self, Error> {
         let rank = |bank: &Bank<'_>| DECODABLE.iter().position(|(kind, ..)| *kind == bank.kind);
         let mut by_type = || *rule.get_or_insert_with(|| SourceRule::detect(event.clone())) == SourceRule::ByType;
-        let is_ours = |bank: &Bank<'_>| match (rank(bank).is_some() || bank.kind == BankType::VELO_ERROR, bank.source_id >> 11) {
-            (true, 0) => true,
-            (true, _) => VELO_SOURCES.contains(&bank.source_id) || by_type(),
-            // With old source IDs an error bank does not say whose it is, so it may be the VELO's.
-            (false, system) => bank.kind.is_daq_error() && (VELO_SOURCES.contains(&bank.source_id) || (system == 0 && by_type())),
-        };
+        let is_ours =
+            |bank: &Bank<'_>| match (rank(bank).is_some() || bank.kind == BankType::VELO_ERROR, bank.source_id >> 11) {
+                (true, 0) => true,
+                (true, _) => VELO_SOURCES.contains(&bank.source_id) || by_type(),
+                // With old source IDs an error bank does not say whose it is, so it may be the VELO's.
+                (false, system) => {
+                    bank.kind.is_daq_error() && (VELO_SOURCES.contains(&bank.source_id) || (system == 0 && by_type()))
+                }
+            };
         let mut banks: Vec<Bank<'a>> = Vec::with_capacity(VELO_SENSORS as usize);
         banks.extend(event.clone().filter(is_ours));
         let chosen = banks.iter().filter_map(rank).min();

@@ -8,8 +8,8 @@ use hadrix_raw_layout::{Bank, BankType};
 use hadrix_runtime::{Device, HostBuffer};
 
 use super::banks::VELO_SOURCES;
-use super::{DeviceMep, VeloBanks};
 use super::buffers::Capacity;
+use super::{DeviceMep, VeloBanks};
 use crate::Error;
 
 /// The VELO banks of a batch, laid out in memory from which a device copies quickly.
@@ -80,7 +80,9 @@ impl VeloInput {
     /// As for `fill`.
     pub fn point_into(&mut self, mep: &Arc<DeviceMep>, first: usize, events: &[&VeloBanks<'_>]) -> Result<bool, Error> {
         self.clear_for(events)?;
-        let is_plain = |event: &&VeloBanks<'_>| event.status() == 0 && event.banks.iter().all(|bank| VELO_SOURCES.contains(&bank.source_id));
+        let is_plain = |event: &&VeloBanks<'_>| {
+            event.status() == 0 && event.banks.iter().all(|bank| VELO_SOURCES.contains(&bank.source_id))
+        };
         let agrees = first + events.len() <= mep.events && events.iter().all(is_plain);
         if agrees {
             self.contents = Contents::InMep(mep.clone(), first..first + events.len());
@@ -93,6 +95,10 @@ impl VeloInput {
         self.contents = Contents::Nothing;
         let mut formats = events.iter().filter_map(|event| event.format);
         self.format = formats.next().unwrap_or(self.format);
-        if events.len() > self.capacity.events || formats.any(|other| other != self.format) { Err(Error::DoesNotFit) } else { Ok(()) }
+        if events.len() > self.capacity.events || formats.any(|other| other != self.format) {
+            Err(Error::DoesNotFit)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -33,13 +33,18 @@ struct Placement {
 impl Placement {
     fn of(packet: &Packet) -> Option<Self> {
         let all = packet.sources();
-        let [first, end] = [VELO_SOURCES.start, VELO_SOURCES.end].map(|id| all.partition_point(|source| source.id < id));
+        let [first, end] =
+            [VELO_SOURCES.start, VELO_SOURCES.end].map(|id| all.partition_point(|source| source.id < id));
         let count = end - first;
         // The tables of sizes and types, and the offsets.
         let mep_at = (4 * (2 * count + 2 + count * (packet.event_count() + 2))).next_multiple_of(256);
         let bytes = mep_at + packet.bytes().len();
         let aligned = all[first..end].iter().all(|source| (2..=16).contains(&source.alignment_bits));
-        (aligned && (1..=VELO_MAX_BANKS as usize).contains(&count) && u32::try_from(bytes).is_ok()).then_some(Self { sources: first..end, mep_at, bytes })
+        (aligned && (1..=VELO_MAX_BANKS as usize).contains(&count) && u32::try_from(bytes).is_ok()).then_some(Self {
+            sources: first..end,
+            mep_at,
+            bytes,
+        })
     }
 }
 
@@ -52,7 +57,11 @@ impl DeviceMep {
 
     /// Takes memory for any number of packets, one after another.
     pub fn new(device: &Device, bytes: usize) -> Result<Self, Error> {
-        Ok(Self { memory: Arena::build(device, |arena| arena.buffer(bytes))?, arrays: bytemuck::Zeroable::zeroed(), events: 0 })
+        Ok(Self {
+            memory: Arena::build(device, |arena| arena.buffer(bytes))?,
+            arrays: bytemuck::Zeroable::zeroed(),
+            events: 0,
+        })
     }
 
     /// Its memory, in bytes.
@@ -82,10 +91,15 @@ impl Velo {
         let grid = Grid { blocks: args.sources, threads: INDEX_THREADS };
         // SAFETY: a `Packet` has had its framing checked, `Placement` leaves the room that the kernel asks for, and
         // both ends of the copy stay borrowed until the stream is idle.
-        let queued = unsafe { stream.upload_at(&mut mep.memory, mep_at, packet.bytes()).and_then(|()| stream.launch(&self.index_mep, grid, &args)) };
+        let queued = unsafe {
+            stream
+                .upload_at(&mut mep.memory, mep_at, packet.bytes())
+                .and_then(|()| stream.launch(&self.index_mep, grid, &args))
+        };
         stream.wait().and(queued)?;
         let (offsets, sizes, types) = (args.offsets.into(), args.sizes.into(), args.types.into());
-        mep.arrays = RawArrays { data: args.mep, offsets, sizes, types, layout: LAYOUT_MEP, version: 0, first_event: 0 };
+        mep.arrays =
+            RawArrays { data: args.mep, offsets, sizes, types, layout: LAYOUT_MEP, version: 0, first_event: 0 };
         mep.events = packet.event_count();
         Ok(())
     }

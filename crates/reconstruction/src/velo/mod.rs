@@ -105,7 +105,9 @@ impl Velo {
         let version = input.format.1.into();
         let (raw, events, to_copy) = match &input.contents {
             Contents::Nothing => return Err(Error::DoesNotFit),
-            Contents::InMep(mep, events) => (RawArrays { version, first_event: events.start as u64, ..mep.arrays }, events.len(), 0),
+            Contents::InMep(mep, events) => {
+                (RawArrays { version, first_event: events.start as u64, ..mep.arrays }, events.len(), 0)
+            }
             Contents::Packed(packed) => {
                 let array = |range: &std::ops::Range<usize>| buffers.raw.const_ptr().offset(range.start);
                 let raw = RawArrays {

@@ -64,12 +64,20 @@ impl Blocks {
 }
 
 /// The first `len` bytes of a regular file, with the next few blocks always being read.
-pub(super) fn of_file<'a>(file: Arc<File>, len: u64, pace: &'a Pace, readers: &'a Readers) -> impl Iterator<Item = io::Result<Bytes>> + 'a {
+pub(super) fn of_file<'a>(
+    file: Arc<File>,
+    len: u64,
+    pace: &'a Pace,
+    readers: &'a Readers,
+) -> impl Iterator<Item = io::Result<Bytes>> + 'a {
     let mut offsets = (0..len).step_by(pace.block);
     let mut ahead: VecDeque<Ticket<io::Result<Bytes>>> = VecDeque::new();
     std::iter::from_fn(move || {
-        let request = |offset: u64| Request { file: file.clone(), offset, len: (len - offset).min(pace.block as u64) as usize };
-        ahead.extend(offsets.by_ref().take(2 * pace.readers - ahead.len()).map(|offset| readers.submit(request(offset))));
+        let request =
+            |offset: u64| Request { file: file.clone(), offset, len: (len - offset).min(pace.block as u64) as usize };
+        ahead.extend(
+            offsets.by_ref().take(2 * pace.readers - ahead.len()).map(|offset| readers.submit(request(offset))),
+        );
         Some(ahead.pop_front()?.recv().unwrap_or_else(|gone| Err(io::Error::other(gone))))
     })
 }
@@ -77,7 +85,9 @@ pub(super) fn of_file<'a>(file: Arc<File>, len: u64, pace: &'a Pace, readers: &'
 /// The bytes of what `open` gives, as they come.
 ///
 /// Nothing can call back a thread that waits for a pipe, so this one is never joined. It ends with its next read.
-pub(super) fn of_pipe(open: impl FnOnce() -> io::Result<File> + Send + 'static) -> io::Result<Receiver<io::Result<Bytes>>> {
+pub(super) fn of_pipe(
+    open: impl FnOnce() -> io::Result<File> + Send + 'static,
+) -> io::Result<Receiver<io::Result<Bytes>>> {
     let (sender, receiver) = bounded(PIPE_BLOCKS);
     let forward = move || {
         let mut buffer = vec![0; PIPE_BLOCK];
@@ -86,7 +96,9 @@ pub(super) fn of_pipe(open: impl FnOnce() -> io::Result<File> + Send + 'static) 
                 match pipe.read(&mut buffer) {
                     Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                     Err(error) => return Err(error),
-                    Ok(count) if count == 0 || sender.send(Ok(Bytes::copy_from_slice(&buffer[..count]))).is_err() => return Ok(()),
+                    Ok(count) if count == 0 || sender.send(Ok(Bytes::copy_from_slice(&buffer[..count]))).is_err() => {
+                        return Ok(());
+                    }
                     Ok(_) => {}
                 }
             }

@@ -36,7 +36,9 @@ impl Pace {
         let chunk = batch * 32_usize.div_ceil(batch);
         let (block, unpackers, record_bytes, packet_bytes) = match plan.device.gpu() {
             None => (1 << 20, workers, 8 << 20, 1 << 20),
-            Some(_) => (2 << 20, std::thread::available_parallelism().map_or(1, usize::from).clamp(2, 12), 16 << 20, 6 << 20),
+            Some(_) => {
+                (2 << 20, std::thread::available_parallelism().map_or(1, usize::from).clamp(2, 12), 16 << 20, 6 << 20)
+            }
         };
         let readers = unpackers.div_ceil(2).min(8);
         Self { block, readers, unpackers, chunk, record_bytes, packet_bytes, units_under_way: unpackers + workers + 2 }
@@ -48,7 +50,11 @@ pub(crate) enum Item {
     Record(Result<mdf::Record, mdf::Error>),
     Packet(Result<mep::Record, mep::Error>),
     /// A MEP that is still to be read.
-    PacketAt { file: Arc<File>, offset: u64, len: usize },
+    PacketAt {
+        file: Arc<File>,
+        offset: u64,
+        len: usize,
+    },
     /// What ends the input.
     Failure(Error),
 }
@@ -71,7 +77,12 @@ pub(crate) struct Feeder<'a> {
 }
 
 impl<'a> Feeder<'a> {
-    pub fn new(pace: &'a Pace, unpackers: Pool<Unit, Unpacked>, tickets: Sender<Ticket<Unpacked>>, receipts: Receiver<()>) -> Self {
+    pub fn new(
+        pace: &'a Pace,
+        unpackers: Pool<Unit, Unpacked>,
+        tickets: Sender<Ticket<Unpacked>>,
+        receipts: Receiver<()>,
+    ) -> Self {
         Self { pace, unpackers, tickets, receipts, unit: Vec::new(), bytes: 0, under_way: VecDeque::new() }
     }
 

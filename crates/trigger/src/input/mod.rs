@@ -63,7 +63,13 @@ struct Framer<'a> {
     input: usize,
 }
 
-pub(crate) fn frame<'a>(plan: &Plan, pace: &'a Pace, readers: &'a Readers, feeder: Feeder<'a>, goes_on: &'a dyn Fn() -> bool) {
+pub(crate) fn frame<'a>(
+    plan: &Plan,
+    pace: &'a Pace,
+    readers: &'a Readers,
+    feeder: Feeder<'a>,
+    goes_on: &'a dyn Fn() -> bool,
+) {
     let mut framer = Framer { pace, readers, feeder: RefCell::new(feeder), goes_on, input: 0 };
     for (input, path) in plan.job.inputs.iter().enumerate() {
         framer.input = input;
@@ -115,14 +121,18 @@ impl Framer<'_> {
             received => received.ok(),
         });
         // Only a damaged start needs a long look, and a slow pipe's first events should not wait for that.
-        let is_plain = |start: &[u8]| mep::packet_len(start).is_some() || start.get(..12).is_some_and(|sizes| sizes[..8] == sizes[4..] && sizes[..4] != [0; 4]);
+        let is_plain = |start: &[u8]| {
+            mep::packet_len(start).is_some()
+                || start.get(..12).is_some_and(|sizes| sizes[..8] == sizes[4..] && sizes[..4] != [0; 4])
+        };
         let mut start = Vec::new();
         while start.len() < Format::PEEK && !(start.len() >= 64 && is_plain(&start)) {
             let Some(block) = blocks.next() else { break };
             start.extend_from_slice(&block?);
         }
         match Format::of(&start[..start.len().min(Format::PEEK)]) {
-            Format::Mep => mep::Reader::new(Joined { blocks, rest: start.into() }).try_for_each(|packet| self.push(Item::Packet(packet))),
+            Format::Mep => mep::Reader::new(Joined { blocks, rest: start.into() })
+                .try_for_each(|packet| self.push(Item::Packet(packet))),
             _ => self.records([Ok(start.into())].into_iter().chain(blocks)),
         }
     }
@@ -155,9 +165,7 @@ fn believable_len(file: &File, offset: u64, file_len: u64) -> io::Result<Option<
     let Some(len) = claim(offset)? else { return Ok(None) };
     let starts_well = || {
         let first = mep::Reader::starting_at(At(file, offset).take(LOOK_INTO_LONG_PACKET), offset).next();
-        let is_cut_by_us = |error: &mep::Error| {
-            matches!(error.cause(), mep::Cause::Damage(mep::Damage::CutOff { present, .. }) if *present as u64 == LOOK_INTO_LONG_PACKET)
-        };
+        let is_cut_by_us = |error: &mep::Error| matches!(error.cause(), mep::Cause::Damage(mep::Damage::CutOff { present, .. }) if *present as u64 == LOOK_INTO_LONG_PACKET);
         first.is_some_and(|packet| packet.is_err_and(|error| is_cut_by_us(&error)))
     };
     let ends_well = offset + len == file_len || claim(offset + len)?.is_some();

@@ -3,8 +3,10 @@
 mod common;
 mod damage;
 mod lines;
+mod mep;
 mod nvrtc;
 mod output;
 mod prescales;
 mod repeatable;
+mod streaming;
 mod variables;

@@ -39,7 +39,7 @@ fn output_and_dump_are_the_same_for_any_batch_threads_layout_and_device() {
             (7, 1, Layout::Mep),
         ] {
             let run = try_run(&device, &file_of(&events), &lines(), |job| {
-                (job.batch, job.threads, job.layout) = (Some(batch), Some(threads), layout);
+                (job.batch, job.threads, job.layout) = (Some(batch), Some(threads), Some(layout));
             });
             let run = run.unwrap();
             assert!(run.output == output.concat() && run.dump == dump, "{batch}, {threads}, {layout:?} on {device:?}");

@@ -35,13 +35,39 @@ struct alignas(8) RawArrays {
   u32 layout;
   // The version of every payload.
   u32 version;
+  // In the MEP layout, the place in the arrays of the batch's first event.
+  u64 first_event;
 };
-HX_ASSERT_SIZE(RawArrays, 40);
+HX_ASSERT_SIZE(RawArrays, 48);
 HX_ASSERT_OFFSET(RawArrays, data, 0);
 HX_ASSERT_OFFSET(RawArrays, offsets, 8);
 HX_ASSERT_OFFSET(RawArrays, sizes, 16);
 HX_ASSERT_OFFSET(RawArrays, types, 24);
 HX_ASSERT_OFFSET(RawArrays, layout, 32);
 HX_ASSERT_OFFSET(RawArrays, version, 36);
+HX_ASSERT_OFFSET(RawArrays, first_event, 40);
+
+// Makes three of the four arrays for some sources of a MEP. The MEP itself is the fourth.
+struct alignas(8) MepIndexArgs {
+  // The packet, whose framing the host has checked. It lies less than 4 GiB after the arrays' start.
+  u8 const* mep;
+  // Room for the MEP layout's offsets.
+  u32* offsets;
+  // Room for an entry for each source, which will lead into the packet.
+  u32* sizes;
+  // Likewise.
+  u32* types;
+  // The place of the first source in the packet's table.
+  u32 first_source;
+  // The number of sources.
+  u32 sources;
+};
+HX_ASSERT_SIZE(MepIndexArgs, 40);
+HX_ASSERT_OFFSET(MepIndexArgs, mep, 0);
+HX_ASSERT_OFFSET(MepIndexArgs, offsets, 8);
+HX_ASSERT_OFFSET(MepIndexArgs, sizes, 16);
+HX_ASSERT_OFFSET(MepIndexArgs, types, 24);
+HX_ASSERT_OFFSET(MepIndexArgs, first_source, 32);
+HX_ASSERT_OFFSET(MepIndexArgs, sources, 36);
 
 }  // namespace hx

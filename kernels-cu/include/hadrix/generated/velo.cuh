@@ -175,23 +175,23 @@ struct alignas(8) VeloDecodeArgs {
   // Out: the hits.
   VeloHitArrays out;
 };
-HX_ASSERT_SIZE(VeloDecodeArgs, 232);
+HX_ASSERT_SIZE(VeloDecodeArgs, 240);
 HX_ASSERT_OFFSET(VeloDecodeArgs, batch, 0);
 HX_ASSERT_OFFSET(VeloDecodeArgs, raw, 16);
-HX_ASSERT_OFFSET(VeloDecodeArgs, bank_type, 56);
-HX_ASSERT_OFFSET(VeloDecodeArgs, constants, 64);
-HX_ASSERT_OFFSET(VeloDecodeArgs, word_pool, 72);
-HX_ASSERT_OFFSET(VeloDecodeArgs, words, 88);
-HX_ASSERT_OFFSET(VeloDecodeArgs, parents, 96);
-HX_ASSERT_OFFSET(VeloDecodeArgs, pixel_counts, 104);
-HX_ASSERT_OFFSET(VeloDecodeArgs, places, 112);
-HX_ASSERT_OFFSET(VeloDecodeArgs, edges, 120);
-HX_ASSERT_OFFSET(VeloDecodeArgs, split, 128);
-HX_ASSERT_OFFSET(VeloDecodeArgs, hit_pool, 136);
-HX_ASSERT_OFFSET(VeloDecodeArgs, unsorted, 152);
-HX_ASSERT_OFFSET(VeloDecodeArgs, keys, 160);
-HX_ASSERT_OFFSET(VeloDecodeArgs, binned_keys, 168);
-HX_ASSERT_OFFSET(VeloDecodeArgs, out, 176);
+HX_ASSERT_OFFSET(VeloDecodeArgs, bank_type, 64);
+HX_ASSERT_OFFSET(VeloDecodeArgs, constants, 72);
+HX_ASSERT_OFFSET(VeloDecodeArgs, word_pool, 80);
+HX_ASSERT_OFFSET(VeloDecodeArgs, words, 96);
+HX_ASSERT_OFFSET(VeloDecodeArgs, parents, 104);
+HX_ASSERT_OFFSET(VeloDecodeArgs, pixel_counts, 112);
+HX_ASSERT_OFFSET(VeloDecodeArgs, places, 120);
+HX_ASSERT_OFFSET(VeloDecodeArgs, edges, 128);
+HX_ASSERT_OFFSET(VeloDecodeArgs, split, 136);
+HX_ASSERT_OFFSET(VeloDecodeArgs, hit_pool, 144);
+HX_ASSERT_OFFSET(VeloDecodeArgs, unsorted, 160);
+HX_ASSERT_OFFSET(VeloDecodeArgs, keys, 168);
+HX_ASSERT_OFFSET(VeloDecodeArgs, binned_keys, 176);
+HX_ASSERT_OFFSET(VeloDecodeArgs, out, 184);
 
 // One hit of a track, in a list that runs towards positive z.
 struct alignas(8) VeloLink {

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::compute::{Compute, DeviceChoice};
 use crate::outcome::Outcome;
+use crate::source_rule::RuleChoice;
 use crate::{inspect, simulate, trigger};
 
 #[derive(Debug, clap::Args)]

@@ -13,6 +13,7 @@ mod outcome;
 mod output;
 mod progress;
 mod simulate;
+mod source_rule;
 mod trigger;
 mod validation;
 

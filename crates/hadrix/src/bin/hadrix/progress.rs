@@ -2,20 +2,26 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-fn bar(total: u64, counts: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(&format!("{{wide_bar}} {counts}, {{eta}} left"));
-    ProgressBar::new(total)
+fn bar(total: Option<u64>, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template);
+    total
+        .map_or_else(ProgressBar::no_length, ProgressBar::new)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
         .with_finish(ProgressFinish::AndClear)
 }
 
-/// A bar for reading these files.
+/// A bar for reading these files. With a pipe among them, nobody knows how much is left.
 pub fn for_files(paths: &[impl AsRef<std::path::Path>]) -> ProgressBar {
-    let total = paths.iter().flat_map(|path| path.as_ref().metadata()).map(|metadata| metadata.len()).sum();
-    bar(total, "{decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}")
+    let lengths = paths.iter().map(|path| path.as_ref().metadata().ok().filter(|it| it.is_file()).map(|it| it.len()));
+    match lengths.sum() {
+        Some(total) => {
+            bar(Some(total), "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left")
+        }
+        None => bar(None, "{spinner} {decimal_bytes}, {decimal_bytes_per_sec}"),
+    }
 }
 
 /// A bar for making this many events.
 pub fn for_events(total: u64) -> ProgressBar {
-    bar(total, "{human_pos} of {human_len} events")
+    bar(Some(total), "{wide_bar} {human_pos} of {human_len} events, {eta} left")
 }

@@ -11,12 +11,15 @@ use hadrix::files::same_file;
 use hadrix::plot::words::{count, grouped, table};
 use hadrix::raw_layout::layout::Layout;
 use hadrix::selections::Config;
-use hadrix::trigger::{DEFAULT_CONFIG, Error, EventResult, Feed, Job, Notice, Observer, ObserverError, Summary, Trigger};
+use hadrix::trigger::{
+    DEFAULT_CONFIG, Error, EventResult, Feed, Job, Notice, Observer, ObserverError, Summary, Trigger,
+};
 use indicatif::ProgressBar;
 use serde_json::{Map, Value, json};
 
 use crate::compute::{Compute, Ready, from_one_to};
 use crate::outcome::{Outcome, Warnings};
+use crate::source_rule::RuleChoice;
 use crate::validation::Validation;
 use crate::{interrupt, output, progress};
 
