@@ -88,23 +88,52 @@ with_peak() {
     wait "$pid"
 }
 
-# file_to_file EVENTS: peak memory for a file and for one ten times as long, and the speed on the latter.
+# repeated FILE TIMES: prints the file so many times over.
+repeated() {
+    left=$2
+    while [ $((left -= 1)) -ge 0 ]; do cat "$1" || return; done
+}
+
+# file_to_file LABEL FILE TIMES ARGUMENT...: with the lines that keep few events, from the page cache.
 file_to_file() {
-    simulate short "$1"
-    for _ in 1 2 3 4 5 6 7 8 9 10; do cat "$work/short.mdf"; done >"$work/long.mdf" || die "no room in $work"
+    label=$1 input=$work/long.${2##*.}
+    repeated "$2" "$3" >"$input" && sync "$input" || die "no room in $work"
+    shift 3
+    for _ in 1 2 3; do
+        trigger "$input" -o "$work/selected.mdf" "$@"
+        bytes=$(value input_bytes) && seconds=$(value timing.run) && rate=$(value events_per_second) || exit 1
+        echo "$(calc %.3f "$bytes / $seconds / 1e9") $rate"
+    done >"$work/rates"
+    sort -g "$work/rates" >"$work/sorted"
+    { read -r low _ && read -r median rate && read -r high _; } <"$work/sorted"
+    kept=$(calc %.1f "100 * $(value written) / $(value events)")
+    row "GB/s, file to file, $label" "$median ($low to $high); $(grouped "$rate") events/s of $(grouped "$(value events)"), $kept% kept"
+    rm -f "$input" "$work/selected.mdf"
+}
+
+# memory TIMES: the peak for the simulated events so many times over, and for ten times as many.
+memory() {
     wrapper=with_peak peaks=''
-    for length in short long; do
-        trigger "$work/$length.mdf" -o "$work/selected.mdf"
+    for times in "$1" $((10 * $1)); do
+        trigger $(yes "$work/different.mdf" | head -n "$times") -o "$work/selected.mdf"
         events=$(value events) || exit 1
         if read -r peak <"$work/peak"; then
             peaks="${peaks:+$peaks; }$((peak / 1024)) MiB for $(grouped "$events") events"
         fi
     done
     wrapper='command'
-    rate=$(value events_per_second) || exit 1
-    row "Events/s, file to file, simulated" "$(grouped "$rate")"
     row "Peak host memory" "${peaks:-not measurable here}"
-    rm -f "$work/long.mdf" "$work/selected.mdf"
+}
+
+# streaming TIMES_FOR_SPEED TIMES_FOR_MEMORY
+streaming() {
+    all_lines=$lines lines=$here/few_lines.toml
+    file_to_file MDF "$work/different.mdf" "$1"
+    for feed in auto parts whole; do
+        file_to_file "MEP, --feed $feed" "$work/different.mep" "$1" --feed "$feed"
+    done
+    memory "$2"
+    lines=$all_lines
 }
 
 # Prints a Markdown table with a column for each of $devices.
@@ -114,9 +143,10 @@ measure_trigger() {
 
     simulate ten 10
     simulate different 4000
+    "$hadrix" convert "$work/different.mdf" "$work/different.mep" >/dev/null || die "cannot convert to MEP"
     for device in $devices; do
-        # A first guess at the rate, and a file that is long enough to fill every stream's buffers.
-        if [ "$device" = cuda ]; then rate=1000000 file_events=8000; else rate=2000 file_events=400; fi
+        # A first guess at the rate, and files that take a second or more.
+        if [ "$device" = cuda ]; then rate=1000000 copies='200 25'; else rate=2000 copies='2 1'; fi
         if present "$sample"; then
             start_up "$sample" --geometry "$geometry"
             throughput "10-event sample, Allen layout" 10 "$sample" --geometry "$geometry" --layout allen
@@ -128,7 +158,7 @@ measure_trigger() {
             throughput velo-200 200 "$velo_200"/*.mdf --geometry "$geometry"
         fi
         throughput "4,000 different simulated events" 4000 "$work/different.mdf"
-        file_to_file "$file_events"
+        streaming $copies
         if present "$velo_200"; then physics; fi
     done
 

@@ -56,6 +56,17 @@ same_bytes() {
     cmp "$work/cpu.out" "$work/cuda.out" && cmp "$work/cpu.jsonl" "$work/cuda.jsonl"
 }
 
+# same_from_mep FEED: likewise from MEP files, which the CPU gets in parts.
+same_from_mep() {
+    for way in "cpu --feed parts" "cuda --feed $1"; do
+        limited "$hadrix" trigger "$work/many.mep" "$work/few.mep" --config "$lines" --device $way \
+            -o "$work/${way%% *}.out" --json >"$work/result.json" || return
+    done
+    whole=$(field "$work/result.json" fed_whole)
+    if [ "$1" = whole ]; then [ "$whole" -gt 0 ]; else [ "$whole" -eq 0 ]; fi || die "$whole events were fed whole"
+    [ -s "$work/cpu.out" ] && cmp "$work/cpu.out" "$work/cuda.out"
+}
+
 # under TOOL COMMAND...
 under() {
     tool=$1
@@ -83,6 +94,10 @@ for banks in super-pixels retina; do
     simulate "few-$banks-empty" 1 --velo-banks "$banks" --pile-up 0
 done
 
+for amount in many few; do
+    "$hadrix" convert "$work/$amount"-*.mdf "$work/$amount.mep" --packing 700 >/dev/null || die "cannot convert to MEP"
+done
+
 # A branch, a product, a numerical integral, and an event count that leaves the last block partial.
 cat >"$work/model.toml" <<'MODEL'
 observables = { x = { range = [0, 10] }, y = { range = [0, 1] } }
@@ -98,6 +113,9 @@ done
 for layout in allen mep; do
     step "cpu equals gpu $layout" same_bytes "$layout"
 done
+for feed in parts whole; do
+    step "cpu equals gpu $feed" same_from_mep "$feed"
+done
 if [ -n "$sanitizer" ]; then
     for tool in memcheck racecheck initcheck synccheck; do
         for layout in allen mep; do
@@ -105,6 +123,8 @@ if [ -n "$sanitizer" ]; then
             step "$tool $layout" under "$tool" "$hadrix" trigger "$work"/few-*.mdf --config "$lines" \
                 --layout "$layout" --device cuda --batch 12 --threads 2 -o "$work/sanitized.out"
         done
+        step "$tool whole" under "$tool" "$hadrix" trigger "$work/few.mep" --config "$lines" \
+            --feed whole --device cuda --batch 12 --threads 2 -o "$work/sanitized.out"
         for engine in fused table; do
             step "$tool $engine" under "$tool" "$hadrix" fit "$work/model.toml" "$work/events.csv" \
                 --engine "$engine" --device cuda

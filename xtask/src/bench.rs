@@ -38,6 +38,7 @@ pub fn run(args: &Args) -> Result<()> {
     bundle.add_executable("hadrix", built.get("hadrix")?)?;
     bundle.add_executable("fit_speed", built.get("fit_speed")?)?;
     bundle.write("roofit.py".as_ref(), include_bytes!("../scripts/roofit.py"))?;
+    bundle.write("few_lines.toml".as_ref(), include_bytes!("../scripts/few_lines.toml"))?;
     bundle.add_data(&DATA)?;
     bundle.finish()
 }

@@ -15,7 +15,7 @@ use crate::threads::{Pool, Ticket};
 
 /// The most that a pipe gives at once, and how many such reads may wait.
 const PIPE_BLOCK: usize = 256 << 10;
-const PIPE_BLOCKS: usize = 64;
+const PIPE_BLOCKS: usize = 8;
 
 pub(crate) type Readers = Pool<Request, io::Result<Bytes>>;
 
