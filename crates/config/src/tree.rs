@@ -38,7 +38,7 @@ pub(crate) enum Value {
 pub(crate) fn parse(name: &str, source: &str) -> Result<Vec<Member>, Error> {
     let root = DeTable::parse(source).map_err(|error| {
         let span = error.span().unwrap_or(0..0);
-        let help = pasted_character(source, span.start);
+        let help = pasted_character(source, span.start).or_else(|| bare_point(source, span.start));
         Error::at(name, source, span, error.message(), help)
     })?;
     members(root.get_ref(), 0)
@@ -93,4 +93,13 @@ fn pasted_character(text: &str, at: usize) -> Option<&'static str> {
     }
     line.any(|c| c == '\u{200B}' || (c.is_whitespace() && !c.is_ascii()))
         .then_some("this line has a non-breaking or other special space; type an ordinary one")
+}
+
+/// Advice on `.5` and `5.`, which most languages take and TOML does not.
+fn bare_point(text: &str, at: usize) -> Option<&'static str> {
+    let (before, after) = text.split_at_checked(at)?;
+    let is_digit = |c: char| c.is_ascii_digit();
+    let leads = after.trim_start_matches(['-', '+']).strip_prefix('.').is_some_and(|rest| rest.starts_with(is_digit));
+    let trails = before.strip_suffix('.').is_some_and(|rest| rest.ends_with(is_digit));
+    (leads != trails).then_some("a decimal point needs a digit on each side, as in 0.5 and 5.0")
 }

@@ -37,6 +37,13 @@ fn syntax_error_is_located_and_pasted_quotes_are_called_out() {
 }
 
 #[test]
+fn decimal_point_without_a_digit_on_each_side_is_called_out() {
+    for text in ["a = .5", "a = -.5", "a = [0., 1]", "a = { b = 5. }"] {
+        assert_refused(file(text).root(), &["a.toml:1", "a digit on each side"]);
+    }
+}
+
+#[test]
 fn deep_nesting_is_an_error_and_not_a_stack_overflow() {
     let open = format!("{{ {}a = ", "a.".repeat(20));
     assert_refused(file(&format!("a = {}1{}", open.repeat(20), "}".repeat(20))).root(), &["a.toml:1", "64 deep"]);
