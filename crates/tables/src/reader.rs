@@ -90,6 +90,11 @@ impl Reader {
         self
     }
 
+    /// Adds to the [notes](Table::notes) of the table that will be read.
+    pub fn note(&mut self, note: String) {
+        self.notes.push(note);
+    }
+
     /// Reads these columns, and gives them the names asked for. What the other columns hold does not matter.
     pub fn read(self, names: &[impl AsRef<str>]) -> Result<Table, Error> {
         let mut seen = HashSet::new();

@@ -87,6 +87,7 @@ impl ModelBuilder {
             cut: self.cut.map(Written::parse).transpose()?,
             extended: self.extended,
             shapes: shapes::built_in(),
+            lost_selection: false,
         })
     }
 

@@ -103,6 +103,10 @@ fn parameter(file: &File, entry: &Entry<'_>) -> Result<Parameter, Error> {
         return Err(entry.error(message, entry.is_text().then_some("a formula belongs under [define]")).into());
     }
     let keys = entry.table()?;
+    if let Some(fixed) = keys.get("fixed") {
+        let help = format!("a bare number is fixed, as in {} = 1.5", entry.key());
+        return Err(file.error(fixed.key_span(), "unknown key `fixed`", Some(&help)).into());
+    }
     keys.check_keys(&["start", "limits", "constraint"])?;
     refuse(file, &keys, "constraint", "constraints")?;
     let free = Parameter { place, ..Parameter::new(entry.key(), required(file, entry, "start", "1.5")?.number()?) };

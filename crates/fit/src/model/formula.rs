@@ -29,6 +29,11 @@ impl Place {
             Self::Within(file, text, span) => file.error_in(text, span.clone(), message, help),
         })
     }
+
+    /// `message`, with the line that it is about if there is one.
+    pub fn annotate(&self, message: String) -> String {
+        if matches!(self, Self::Code) { message } else { self.error(&message, None).to_string() }
+    }
 }
 
 /// The text of an expression, not yet parsed.

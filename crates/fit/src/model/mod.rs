@@ -1,12 +1,12 @@
 //! A model as its user wrote it: observables, parameters and formulas, checked but not yet bound to data.
 
 mod builder;
+mod columns;
 mod definitions;
 mod file;
 mod formula;
 mod variables;
 
-use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -15,9 +15,8 @@ pub use builder::ModelBuilder;
 pub(crate) use definitions::Definitions;
 pub(crate) use formula::{Formula, Place};
 use hadrix_config::File;
-use hadrix_expr::syntax::Syntax;
-use hadrix_expr::{Ast, suggest};
-use hadrix_tables::{Reader, Table};
+use hadrix_expr::suggest;
+use hadrix_tables::Table;
 pub use variables::{Observable, Parameter};
 
 use crate::Error;
@@ -36,12 +35,8 @@ pub struct Model {
     pub(crate) cut: Option<Formula>,
     pub(crate) extended: bool,
     pub(crate) shapes: Vec<Arc<dyn Shape>>,
-}
-
-/// A use of a column of the data.
-pub(crate) struct ColumnUse<'a> {
-    pub name: &'a str,
-    pub place: Place,
+    /// Whether [`for_generated`](Self::for_generated) took away a cut or an observable's formula.
+    lost_selection: bool,
 }
 
 impl Model {
@@ -82,8 +77,9 @@ impl Model {
     /// The model for a table that [`generate`](Self::generate) made: no cut, and no observable is computed.
     #[must_use]
     pub fn for_generated(self) -> Self {
+        let lost_selection = self.lost_selection || self.cut.is_some() || self.sources.iter().any(Option::is_some);
         let (sources, definitions) = (vec![None; self.observables.len()], self.definitions.without_observables());
-        Self { cut: None, sources, definitions, ..self }
+        Self { cut: None, sources, definitions, lost_selection, ..self }
     }
 
     /// The observables, in the order in which they were declared.
@@ -99,17 +95,6 @@ impl Model {
     /// Whether the model's integral is the expected number of events.
     pub fn is_extended(&self) -> bool {
         self.extended
-    }
-
-    /// Reads the columns that the model needs from one or more files.
-    pub fn read_data(&self, paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
-        let mut reader = Reader::open(paths)?;
-        let source = paths.first().map(|path| path.as_ref().display().to_string()).unwrap_or_default();
-        let names = self.require_columns(&source, |name| reader.has(name), reader.names())?;
-        for name in self.compared_with_text() {
-            reader = reader.as_text(name);
-        }
-        Ok(reader.read(&names)?)
     }
 
     /// The normalised density at each row of `points`, at the starting values. No range or cut applies.
@@ -144,84 +129,6 @@ impl Model {
         observables
             .chain(self.parameters.iter().map(|parameter| parameter.name.as_str()))
             .chain(self.definitions.names())
-    }
-
-    /// The formulas that a fit evaluates, each with the observable that it computes.
-    fn formulas_in_use(&self) -> Vec<(&Formula, Option<&str>)> {
-        let sources = self.sources.iter().zip(&self.observables);
-        let mut formulas: Vec<_> =
-            sources.filter_map(|(source, observable)| Some((source.as_ref()?, Some(&*observable.name)))).collect();
-        formulas.extend(self.cut.iter().chain([&self.formula]).map(|formula| (formula, None)));
-        let needed = self.definitions.needed_by(formulas.iter().map(|(formula, _)| *formula));
-        formulas.extend(needed.into_iter().map(|(_, formula)| (formula, None)));
-        formulas
-    }
-
-    /// The first use of each column that a fit needs.
-    pub(crate) fn column_uses(&self) -> Vec<ColumnUse<'_>> {
-        let declared: HashSet<&str> = self.declared_names().collect();
-        let plain = self.observables.iter().zip(&self.sources).filter(|(_, source)| source.is_none());
-        let mut uses: Vec<_> = plain
-            .map(|(observable, _)| ColumnUse { name: &observable.name, place: observable.place.clone() })
-            .collect();
-        let mut seen: HashSet<&str> = uses.iter().map(|found| found.name).collect();
-        for (formula, computes) in self.formulas_in_use() {
-            for (name, span) in formula.ast.variables() {
-                if (computes == Some(name) || !declared.contains(name)) && seen.insert(name) {
-                    uses.push(ColumnUse { name, place: formula.place(span) });
-                }
-            }
-        }
-        uses
-    }
-
-    /// The columns that a fit needs, if `source` has them all.
-    fn require_columns(&self, source: &str, has: impl Fn(&str) -> bool, names: &[String]) -> Result<Vec<&str>, Error> {
-        let uses = self.column_uses();
-        let Some(ColumnUse { name, place }) = uses.iter().find(|found| !has(found.name)) else {
-            return Ok(uses.iter().map(|found| found.name).collect());
-        };
-        let columns = names.iter().map(String::as_str);
-        let is_observable = self.observables.iter().any(|observable| observable.name == *name);
-        let declared = self.declared_names().filter(|_| !is_observable);
-        let generated = self.clone().for_generated();
-        let looks_generated =
-            names.len() == self.observables.len() && generated.column_uses().iter().all(|it| has(it.name));
-        let help = match suggest::nearest(name, columns.clone().chain(declared)) {
-            _ if looks_generated => Some("for a table that `hadrix generate` wrote, add --generated".to_owned()),
-            Some(meant) => Some(suggest::did_you_mean(meant)),
-            None => suggest::choices("columns", columns),
-        };
-        let message = match is_observable {
-            true => format!("{source} has no column `{name}`"),
-            false => format!("`{name}` is not declared in the model, and {source} has no column of that name"),
-        };
-        Err(place.error(&message, help.as_deref()))
-    }
-
-    pub(crate) fn require_table(&self, table: &Table) -> Result<(), Error> {
-        let names: Vec<String> = table.names().map(String::from).collect();
-        self.require_columns("the table", |name| table.column(name).is_some(), &names).map(drop)
-    }
-
-    /// The observables that the cut tests.
-    pub(crate) fn observables_in_cut(&self) -> Vec<&str> {
-        let formulas = self.definitions.needed_by(&self.cut).into_iter().map(|(_, formula)| formula).chain(&self.cut);
-        let used: HashSet<&str> = formulas.flat_map(|formula| formula.ast.variables()).map(|(name, _)| name).collect();
-        self.observables.iter().map(|observable| observable.name.as_str()).filter(|name| used.contains(name)).collect()
-    }
-
-    /// The names that stand beside quoted text in a comparison.
-    fn compared_with_text(&self) -> Vec<&str> {
-        let mut names = Vec::new();
-        for part in self.formulas_in_use().into_iter().flat_map(|(formula, _)| formula.ast.parts()) {
-            let Syntax::Compare(first, rest) = part.syntax() else { continue };
-            let sides = std::iter::once(&**first).chain(rest.iter().map(|link| &link.1)).map(Ast::syntax);
-            if sides.clone().any(|side| matches!(side, Syntax::Text(_))) {
-                names.extend(sides.filter_map(|side| if let Syntax::Name(name) = side { Some(&**name) } else { None }));
-            }
-        }
-        names
     }
 }
 

@@ -73,7 +73,7 @@ impl FitResult {
         let cell = |i, j| {
             Some(covariance.correlation(i, j))
                 .filter(|value| value.is_finite())
-                .map_or("-".to_owned(), |value| format!("{value:.2}"))
+                .map_or("-".to_owned(), |value| format!("{value:.2}").replace("-0.00", "0.00"))
         };
         if names.len() > WIDEST_MATRIX {
             let pairs = (0..names.len()).flat_map(|i| (0..i).map(move |j| (j, i)));
@@ -108,11 +108,17 @@ impl fmt::Display for FitResult {
             (Some(_), false) => "NOT VALID",
         };
         writeln!(f, "{}: {verdict}", self.heading[0])?;
-        writeln!(f, "Events  {} ({})", grouped(self.selection.events), self.heading[1])?;
+        writeln!(f, "Events  {} of {}", grouped(self.selection.events), count(self.selection.rows, "row"))?;
+        self.heading[1].lines().try_for_each(|line| writeln!(f, "        {line}"))?;
         write!(f, "NLL     {:.6}", self.nll)?;
         if self.minimum.is_some() {
             let (calls, time) = (count(self.calls, "call"), significant(1e3 * self.minimize_time.as_secs_f64(), 2));
-            write!(f, " (about {:.0e} above the minimum; {calls} in {time} ms)", self.edm)?;
+            let distance = if self.edm.is_normal() {
+                format!("about {} above the minimum; ", significant(self.edm, 1))
+            } else {
+                String::new()
+            };
+            write!(f, " ({distance}{calls} in {time} ms)")?;
         }
         writeln!(f)?;
 

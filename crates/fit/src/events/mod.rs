@@ -1,12 +1,18 @@
 //! Chooses the rows that a fit uses, and counts the others.
 
+mod doubt;
+
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::ops::Range;
 
-use hadrix_expr::{Comparison, Graph, Node, Op, Program};
+use doubt::Doubts;
+use hadrix_expr::syntax::Syntax;
+use hadrix_expr::{Comparison, Graph, Input, Node, Op, Program};
 use hadrix_tables::{Column, Table};
 
 use crate::names::Names;
+use crate::report::{count, significant};
 use crate::{Error, Model};
 
 /// What became of the rows of a table.
@@ -43,34 +49,6 @@ pub(crate) fn numbers<'a>(table: &'a Table, name: &str) -> Cow<'a, [f64]> {
     }
 }
 
-/// Where a condition rests on a NaN, by Kleene's logic: `false and unknown` is false, and `isnan` is always known.
-fn undecided(graph: &mut Graph, condition: Node) -> Node {
-    let mut unknown: HashMap<Node, Node> = HashMap::new();
-    for node in graph.schedule(&[condition]) {
-        let (op, is_boolean) = (graph.op(node), graph.is_boolean(node));
-        let doubt = graph.build(|builder| {
-            let of = |node| builder.expr(unknown[&node]);
-            let never = builder.number(0.0).greater_than(0.0);
-            let either = op.operands().fold(never, |any, operand| any.or(of(operand)));
-            let settles = |operand, outcome: bool| {
-                (!of(operand)).and(if outcome { builder.expr(operand) } else { !builder.expr(operand) })
-            };
-            let this = builder.expr(node);
-            match op {
-                Op::Compare(Comparison::NotEqual, a, b) if a == b => never,
-                Op::And(a, b) => either.and(!settles(a, false).or(settles(b, false))),
-                Op::Or(a, b) => either.and(!settles(a, true).or(settles(b, true))),
-                Op::Select(condition, a, b) => of(condition).or(builder.expr(condition).select(of(a), of(b))),
-                _ if is_boolean => either,
-                _ => either.or(this.compare(Comparison::NotEqual, this)),
-            }
-            .node()
-        });
-        unknown.insert(node, doubt);
-    }
-    unknown[&condition]
-}
-
 /// What is to become of a row.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(u8)]
@@ -91,37 +69,56 @@ struct Selector<'a> {
     columns: Vec<String>,
 }
 
+/// `name` as a formula must have it.
+fn spelling(name: &str) -> String {
+    let is_plain = hadrix_expr::parse(name).is_ok_and(|ast| matches!(ast.syntax(), Syntax::Name(word) if word == name));
+    if is_plain { name.to_owned() } else { format!("`{name}`") }
+}
+
 impl Selector<'_> {
     fn run(&self, outputs: &[Node], sink: impl FnMut(usize, usize, &[f64])) -> Result<(), Error> {
+        self.run_on(0..self.table.rows(), outputs, sink)
+    }
+
+    fn run_on(
+        &self,
+        rows: Range<usize>,
+        outputs: &[Node],
+        sink: impl FnMut(usize, usize, &[f64]),
+    ) -> Result<(), Error> {
         let columns: Vec<_> = self.columns.iter().map(|name| numbers(self.table, name)).collect();
-        let columns: Vec<_> = columns.iter().map(|values| hadrix_expr::Column::F64(values)).collect();
+        let columns: Vec<_> = columns.iter().map(|values| hadrix_expr::Column::F64(&values[rows.clone()])).collect();
         let program = Program::compile(&self.graph, outputs);
-        let run = program.run(&mut program.workspace(), self.table.rows(), &columns, &[], sink);
+        let run = program.run(&mut program.workspace(), rows.len(), &columns, &[], sink);
         run.map_err(|error| Error::Unsuitable(error.to_string()))
     }
 
-    /// The error for the first doubtful row. `suspects` are the named values that must be numbers.
-    fn blame(&self, fates: &[Fate], row: usize, suspects: &[(&str, Node)]) -> Result<Error, Error> {
-        let mut values = vec![0.0; suspects.len()];
-        self.run(&suspects.iter().map(|suspect| suspect.1).collect::<Vec<_>>(), |output, first, block| {
-            if let Some(&value) = row.checked_sub(first).and_then(|index| block.get(index)) {
-                values[output] = value;
-            }
-        })?;
-        let worst = values
-            .iter()
-            .position(|value| value.is_nan())
-            .or_else(|| values.iter().position(|value| value.is_infinite()));
+    /// The error for the first doubtful row. `suspects` are the named values that must be numbers, the cut last.
+    fn blame(&self, fates: &[Fate], row: usize, doubts: &Doubts, suspects: &[(&str, Node)]) -> Result<Error, Error> {
+        let (nodes, mut values) = (doubts.nodes(), HashMap::new());
+        self.run_on(row..row + 1, &nodes, |output, _, block| values.extend([(nodes[output], block[0])]))?;
+        let leave_out = |name| format!("to leave such rows out, add this to the cut: not isnan({})", spelling(name));
+        let fault = |(index, &(name, root)): (usize, &(_, Node))| {
+            let Some(origin) = doubts.origin(&self.graph, root, &values) else {
+                let advice = format!("to leave such rows out, limit `{name}` in the cut");
+                return values[&root].is_infinite().then_some((name, "is infinite", advice));
+            };
+            Some(match self.graph.op(origin) {
+                Op::Input(Input::Column(column)) => {
+                    let name = self.columns[column as usize].as_str();
+                    (name, "is NaN or missing", leave_out(name))
+                }
+                _ if index + 1 < suspects.len() => (name, "is computed to be NaN", leave_out(name)),
+                _ => {
+                    let advice = "leave such rows out with a further condition".to_owned();
+                    (name, "computes a NaN, as the root of a negative number is", advice)
+                }
+            })
+        };
+        let (name, problem, advice) = suspects.iter().enumerate().find_map(fault).expect("the row is doubtful");
         let others = match fates.iter().filter(|&&fate| fate == Fate::Doubtful).count() - 1 {
             0 => String::new(),
-            more => format!(" ({} with such a problem)", crate::report::count(more, "more row")),
-        };
-        let (name, problem, advice) = match worst.map(|index| (suspects[index].0, values[index])) {
-            Some((name, value)) if value.is_nan() => {
-                (name, "is NaN or missing", format!("to leave such rows out, put `not isnan({name})` in the cut"))
-            }
-            Some((name, _)) => (name, "is infinite", format!("to leave such rows out, limit `{name}` in the cut")),
-            None => ("cut", "compares a NaN", "leave such rows out with a further condition".to_owned()),
+            more => format!(" ({} with such a problem)", count(more, "more row")),
         };
         Ok(Error::BadValue {
             place: self.table.place(row),
@@ -132,43 +129,48 @@ impl Selector<'_> {
     }
 
     fn nothing_left(&self, model: &Model, observables: &[Node], selection: Selection) -> Result<Error, Error> {
+        if selection.rows == 0 {
+            return Ok(Error::NoEvents("the data has no rows".to_owned()));
+        }
         let mut extremes = vec![[f64::INFINITY, f64::NEG_INFINITY]; observables.len()];
         self.run(observables, |output, _, block| {
             extremes[output] = block.iter().fold(extremes[output], |[low, high], &x| [low.min(x), high.max(x)]);
         })?;
-        let mut reason = match selection.rows {
-            0 => "the data has no rows".to_owned(),
-            _ => selection.describe(model),
-        };
-        for (observable, [least, most]) in model.observables.iter().zip(extremes) {
-            let [low, high] = observable.range;
-            if least <= most && (most < low || least >= high) {
-                reason += &format!("; `{}` runs from {least} to {most} in the data", observable.name);
+        let reason = selection.describe(model).replace('\n', ", and ");
+        let missed = model.observables.iter().zip(extremes).find(|(observable, [least, most])| {
+            least <= most && (*most < observable.range[0] || *least >= observable.range[1])
+        });
+        Ok(Error::NoEvents(match (missed, &model.cut) {
+            (Some((observable, ends)), _) => {
+                let (name, [least, most]) = (&observable.name, ends.map(|end| significant(end, 7)));
+                observable.place.annotate(format!("{reason}; `{name}` runs from {least} to {most} in the data"))
             }
-        }
-        Ok(Error::NoEvents(reason))
+            (None, Some(cut)) if selection.cut != 0 => cut.place(cut.ast.span()).annotate(reason),
+            (None, _) => model.observables[0].place.annotate(reason),
+        }))
     }
 }
 
 impl Selection {
-    /// Such as ``of 10 rows, 2 fail the cut `q > 0` and 3 lie outside 0 <= x < 1``.
+    /// A line for the rows that fail the cut, and one for those outside the ranges unless no row gets that far.
     pub(crate) fn describe(&self, model: &Model) -> String {
-        use crate::report::{count, grouped};
-        let ranges = model.observables.iter().map(|it| format!("{} <= {} < {}", it.range[0], it.name, it.range[1]));
+        let rows = |number: usize, noun: &str, verb: &str| match number {
+            0 => format!("no {noun} {verb}s"),
+            1 => format!("1 {noun} {verb}s"),
+            _ if number == self.rows => format!("all {} {verb}", count(number, noun)),
+            _ => format!("{} {verb}", count(number, noun)),
+        };
         let cut = model.cut.as_ref().map(|cut| {
-            format!(
-                "{} fail the cut `{}` and ",
-                grouped(self.cut),
-                cut.text().split_whitespace().collect::<Vec<_>>().join(" ")
-            )
+            let text = cut.text().lines().map(str::trim).collect::<Vec<_>>().join(" ");
+            format!("{} the cut `{}`", rows(self.cut, "row", "fail"), text.trim())
         });
-        let ranges = ranges.collect::<Vec<_>>().join(", ");
-        format!(
-            "of {}, {}{} lie outside {ranges}",
-            count(self.rows, "row"),
-            cut.unwrap_or_default(),
-            grouped(self.outside)
-        )
+        let ranges = model.observables.iter().map(|observable| {
+            let [low, high] = observable.range.map(|end| significant(end, 17));
+            format!("{low} <= {} < {high}", observable.name)
+        });
+        let outside = rows(self.outside, if self.cut == 0 { "row" } else { "other row" }, "lie");
+        let outside = format!("{outside} outside {}", ranges.collect::<Vec<_>>().join(", "));
+        cut.into_iter().chain((self.cut < self.rows).then_some(outside)).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -183,18 +185,20 @@ impl Events {
             Some(cut) => graph.lower_condition(&cut.ast, &mut names).map_err(|error| cut.locate(&error))?,
             None => graph.truth(true),
         };
+        let named = model.observables.iter().map(|observable| &observable.name).chain(conditions).map(String::as_str);
         let conditions: Vec<Node> = conditions.iter().map(|name| names.column(&mut graph, name)).collect();
-        let doubts: Vec<Node> = [passes].iter().chain(&observables).map(|&node| undecided(&mut graph, node)).collect();
+        let needed = [&observables[..], &conditions, &[passes]].concat();
+        let doubts = Doubts::new(&mut graph, &needed);
         let fate = graph.build(|builder| {
-            let is_cut = (!builder.expr(doubts[0])).and(!builder.expr(passes));
+            let is_cut = (!builder.expr(doubts.of(passes))).and(!builder.expr(passes));
             let never = builder.number(0.0).greater_than(0.0);
             let outside = observables.iter().zip(&model.observables).fold(never, |any, (&x, observable)| {
                 let ([low, high], x) = (observable.range, builder.expr(x));
                 any.or(x.less_than(low)).or(x.compare(Comparison::GreaterOrEqual, high))
             });
             let unusable = conditions.iter().map(|&node| !builder.expr(node).abs().less_than(f64::INFINITY));
-            let doubtful =
-                doubts.iter().map(|&node| builder.expr(node)).chain(unusable).fold(never, |any, one| any.or(one));
+            let unknown = needed.iter().map(|&node| builder.expr(doubts.of(node)));
+            let doubtful = unknown.chain(unusable).fold(never, |any, one| any.or(one));
             is_cut.select(outside.or(doubtful).select(2.0, 1.0), outside.select(3.0, doubtful.select(4.0, 0.0))).node()
         });
 
@@ -203,12 +207,8 @@ impl Events {
         let by_code = [Fate::Fitted, Fate::Cut, Fate::CutAnyway, Fate::Outside, Fate::Doubtful];
         selector.run(&[fate], |_, _, codes| fates.extend(codes.iter().map(|&code| by_code[code as usize])))?;
         if let Some(row) = fates.iter().position(|&fate| fate == Fate::Doubtful) {
-            let mut selector = selector;
-            let columns: Vec<_> =
-                (0..selector.columns.len()).map(|index| selector.graph.column(index as u32)).collect();
-            let columns = selector.columns.iter().map(String::as_str).zip(columns);
-            let computed = model.observables.iter().map(|it| it.name.as_str()).zip(observables);
-            return Err(selector.blame(&fates, row, &columns.chain(computed).collect::<Vec<_>>())?);
+            let suspects: Vec<_> = named.chain(["cut"]).zip(needed).collect();
+            return Err(selector.blame(&fates, row, &doubts, &suspects)?);
         }
         let tally = |wanted| fates.iter().filter(|&&fate| fate == wanted).count();
         let selection = Selection {

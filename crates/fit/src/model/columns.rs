@@ -1,0 +1,187 @@
+//! Which columns of the data a model needs, and for what.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use hadrix_expr::syntax::Syntax;
+use hadrix_expr::{Ast, Comparison, suggest};
+use hadrix_tables::{Reader, Table};
+
+use super::{Formula, Model, Place};
+use crate::Error;
+
+/// A use of a column of the data.
+pub(crate) struct ColumnUse<'a> {
+    pub name: &'a str,
+    pub place: Place,
+}
+
+fn names_outside_isnan(ast: &Ast) -> impl Iterator<Item = &str> {
+    let is_isnan = |part: &&Ast| matches!(part.syntax(), Syntax::Call(call) if call.name == "isnan");
+    let skipped: Vec<_> = ast.parts().filter(is_isnan).map(Ast::span).collect();
+    ast.parts().filter_map(move |part| match part.syntax() {
+        Syntax::Name(name) if !skipped.iter().any(|call| call.contains(&part.span().start)) => Some(name.as_str()),
+        _ => None,
+    })
+}
+
+impl Model {
+    /// Reads the columns that the model needs from one or more files.
+    pub fn read_data(&self, paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
+        let mut reader = Reader::open(paths)?;
+        let source = paths.first().map(|path| path.as_ref().display().to_string()).unwrap_or_default();
+        let names = self.require_columns(&source, |name| reader.has(name), reader.names())?;
+        for name in self.compared_with_text() {
+            reader = reader.as_text(name);
+        }
+        if !self.lost_selection {
+            self.idle_definitions(|name| reader.has(name)).into_iter().for_each(|note| reader.note(note));
+        } else if let Some(other) = reader.names().iter().find(|name| !self.is_observable(name)) {
+            reader.note(format!(
+                "{source} is fitted as a generated table, with no `cut` or `from`, but `hadrix generate` would not \
+                 have written its column `{other}`"
+            ));
+        }
+        let table = reader.read(&names)?;
+        match (table.rows(), paths.len()) {
+            (0, 1) => Err(Error::NoEvents(format!("{source} has no rows"))),
+            (0, _) => Err(Error::NoEvents(format!("{source} and the other files have no rows"))),
+            _ => Ok(table),
+        }
+    }
+
+    pub(crate) fn require_table(&self, table: &Table) -> Result<(), Error> {
+        let names: Vec<String> = table.names().map(String::from).collect();
+        self.require_columns("the table", |name| table.column(name).is_some(), &names).map(drop)
+    }
+
+    /// The first use of each column that a fit needs.
+    pub(crate) fn column_uses(&self) -> Vec<ColumnUse<'_>> {
+        let declared: HashSet<&str> = self.declared_names().collect();
+        let plain = self.observables.iter().zip(&self.sources).filter(|(_, source)| source.is_none());
+        let mut uses: Vec<_> = plain
+            .map(|(observable, _)| ColumnUse { name: &observable.name, place: observable.place.clone() })
+            .collect();
+        let mut seen: HashSet<&str> = uses.iter().map(|found| found.name).collect();
+        for (formula, computes) in self.formulas_in_use() {
+            for (name, span) in formula.ast.variables() {
+                if (computes == Some(name) || !declared.contains(name)) && seen.insert(name) {
+                    uses.push(ColumnUse { name, place: formula.place(span) });
+                }
+            }
+        }
+        uses
+    }
+
+    /// The observables that the cut tests, by name or through all that they are computed from.
+    pub(crate) fn observables_in_cut(&self) -> Vec<&str> {
+        let tested = self.cut.iter().flat_map(|cut| self.inputs_of(cut)).collect();
+        let is_tested = |source: &Formula| self.inputs_of(source).is_subset(&tested);
+        let named = self.observables.iter().map(|observable| observable.name.as_str()).zip(&self.sources);
+        named
+            .filter(|(name, source)| tested.contains(name) || source.as_ref().is_some_and(is_tested))
+            .map(|(name, _)| name)
+            .collect()
+    }
+
+    fn is_observable(&self, name: &str) -> bool {
+        self.observables.iter().any(|observable| observable.name == name)
+    }
+
+    /// The observables and the columns that `formula` uses, directly or through definitions. `isnan(x)` is no use.
+    fn inputs_of<'a>(&'a self, formula: &'a Formula) -> HashSet<&'a str> {
+        let formulas = self.definitions.needed_by([formula]).into_iter().map(|(_, formula)| formula).chain([formula]);
+        let mut names: HashSet<_> = formulas.flat_map(|formula| names_outside_isnan(&formula.ast)).collect();
+        for name in self.declared_names().filter(|name| !self.is_observable(name)) {
+            names.remove(name);
+        }
+        names
+    }
+
+    /// The formulas that a fit evaluates, each with the observable that it computes.
+    fn formulas_in_use(&self) -> Vec<(&Formula, Option<&str>)> {
+        let sources = self.sources.iter().zip(&self.observables);
+        let mut formulas: Vec<_> =
+            sources.filter_map(|(source, observable)| Some((source.as_ref()?, Some(&*observable.name)))).collect();
+        formulas.extend(self.cut.iter().chain([&self.formula]).map(|formula| (formula, None)));
+        let needed = self.definitions.needed_by(formulas.iter().map(|(formula, _)| *formula));
+        formulas.extend(needed.into_iter().map(|(_, formula)| (formula, None)));
+        formulas
+    }
+
+    /// A warning for each definition that is neither used nor a derived parameter, as a forgotten part of a cut is.
+    fn idle_definitions(&self, is_column: impl Fn(&str) -> bool) -> Vec<String> {
+        let declared: HashSet<&str> = self.declared_names().collect();
+        let needed = self.definitions.needed_by(self.formulas_in_use().into_iter().map(|(formula, _)| formula));
+        let needed: HashSet<&str> = needed.into_iter().map(|(name, _)| name).collect();
+        let warning = |(name, formula): (&str, &Formula)| {
+            let mut others = formula.ast.variables().into_iter().map(|(name, _)| name).collect::<Vec<_>>();
+            others.retain(|other| !declared.contains(other));
+            match others.iter().find(|other| !is_column(other)) {
+                Some(other) => {
+                    Some(format!("the definition `{name}` is left out, as `{other}` is neither declared nor a column"))
+                }
+                None => others.first().map(|_| format!("the fit does not use the definition `{name}`")),
+            }
+        };
+        self.definitions.all().into_iter().filter(|(name, _)| !needed.contains(name)).filter_map(warning).collect()
+    }
+
+    /// The columns that a fit needs, if `source` has them all.
+    fn require_columns(&self, source: &str, has: impl Fn(&str) -> bool, names: &[String]) -> Result<Vec<&str>, Error> {
+        let uses = self.column_uses();
+        let Some(ColumnUse { name, place }) = uses.iter().find(|found| !has(found.name)) else {
+            return Ok(uses.iter().map(|found| found.name).collect());
+        };
+        let columns = names.iter().map(String::as_str);
+        let is_observable = self.is_observable(name);
+        let declared = self.declared_names().filter(|_| !is_observable);
+        let generated = self.clone().for_generated();
+        let looks_generated =
+            names.len() == self.observables.len() && generated.column_uses().iter().all(|it| has(it.name));
+        let help = match suggest::nearest(name, columns.clone().chain(declared)) {
+            _ if looks_generated => Some("for a table that `hadrix generate` wrote, add --generated".to_owned()),
+            Some(meant) => Some(suggest::did_you_mean(meant)),
+            None if self.is_equated_with_a_name(name) => Some(format!("if this is text, write '{name}'")),
+            None => suggest::choices("columns", columns),
+        };
+        let message = match is_observable {
+            true => format!("{source} has no column `{name}`"),
+            false => format!("`{name}` is not declared in the model, and {source} has no column of that name"),
+        };
+        Err(place.error(&message, help.as_deref()))
+    }
+
+    /// Each comparison in use: its first side, and the others with their operators.
+    fn comparisons(&self) -> impl Iterator<Item = (&Ast, &[(Comparison, Ast)])> {
+        let parts = self.formulas_in_use().into_iter().flat_map(|(formula, _)| formula.ast.parts());
+        parts.filter_map(|part| match part.syntax() {
+            Syntax::Compare(first, rest) => Some((&**first, &rest[..])),
+            _ => None,
+        })
+    }
+
+    /// Whether `name` stands where `GG` does in `kind == GG`.
+    fn is_equated_with_a_name(&self, name: &str) -> bool {
+        self.comparisons().any(|(first, rest)| match rest {
+            [(Comparison::Equal | Comparison::NotEqual, second)] => {
+                matches!((first.syntax(), second.syntax()), (Syntax::Name(_), Syntax::Name(other)) if other == name)
+            }
+            _ => false,
+        })
+    }
+
+    /// The names that stand beside quoted text in a comparison. An observable is a number all the same.
+    fn compared_with_text(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        for (first, rest) in self.comparisons() {
+            let sides = std::iter::once(first).chain(rest.iter().map(|link| &link.1)).map(Ast::syntax);
+            if sides.clone().any(|side| matches!(side, Syntax::Text(_))) {
+                names.extend(sides.filter_map(|side| if let Syntax::Name(name) = side { Some(&**name) } else { None }));
+            }
+        }
+        let plain = self.observables.iter().zip(&self.sources).filter(|(_, source)| source.is_none());
+        names.retain(|name| plain.clone().all(|(observable, _)| observable.name != *name));
+        names
+    }
+}
