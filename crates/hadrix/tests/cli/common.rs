@@ -44,6 +44,14 @@ impl Folder {
         fs::write(self.path(name), bytes).unwrap();
     }
 
+    /// The names of its files, hidden ones included, in order.
+    pub fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
     pub fn json_lines(&self, name: &str) -> Vec<Value> {
         serde_json::Deserializer::from_slice(&self.read(name)).into_iter().map(Result::unwrap).collect()
     }

@@ -3,6 +3,7 @@
 mod commands;
 mod common;
 mod failures;
+mod fit;
 #[cfg(target_os = "linux")]
 mod memory;
 mod sample;

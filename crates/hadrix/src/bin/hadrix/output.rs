@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use hadrix::files::same_file;
+use hadrix::files::{AtomicFile, same_file};
 
 /// Endings of files that are of another format, or that a run reads: geometry, truth and configurations.
 const FOREIGN: [&str; 9] = ["mdf", "jsonl", "mep", "root", "csv", "parquet", "npy", "bin", "toml"];
@@ -36,6 +36,15 @@ pub fn check_apart<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf
         "cannot write {name}: the summary and the messages go there; name a file or a pipe of its own"
     );
     ensure!(!inputs.into_iter().any(|input| same_file(input, path)), "cannot write {name}: it is an input too");
+    Ok(())
+}
+
+/// Checks that an output can be created, and holds nothing open that a signal would leave behind.
+pub fn check_creatable(path: &Path) -> Result<()> {
+    // Opening and closing a pipe would end its reader's input.
+    if !path.metadata().is_ok_and(|target| !target.is_file() && !target.is_dir()) {
+        AtomicFile::create(path)?;
+    }
     Ok(())
 }
 

@@ -6,8 +6,9 @@ mod plots;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::ValueEnum;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use hadrix::fit::{Engine, Error, Fit, Method};
 
 use crate::compute::Compute;
@@ -36,8 +37,8 @@ enum MethodChoice {
 pub struct Args {
     #[command(flatten)]
     model: ModelArgs,
-    /// The tables, which make one data set: CSV, also gzipped
-    #[arg(value_name = "DATA", required = true)]
+    /// The tables, which make one data set: CSV, also gzipped; `-` is standard input
+    #[arg(value_name = "DATA", required = true, value_parser = PathBufValueParser::new().map(dash_as_stdin))]
     data: Vec<PathBuf>,
     /// Find each parameter's asymmetric errors from the profile likelihood
     #[arg(long)]
@@ -55,12 +56,19 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "auto")]
     method: MethodChoice,
     #[command(flatten)]
-    plots: plots::Args,
-    #[command(flatten)]
     compute: Compute,
+    #[command(flatten)]
+    plots: plots::Args,
+}
+
+fn dash_as_stdin(path: PathBuf) -> PathBuf {
+    if path.as_os_str() == "-" { PathBuf::from("/dev/stdin") } else { path }
 }
 
 pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
+    if let Some(path) = args.data.iter().find(|path| path.extension().is_some_and(|ending| ending == "toml")) {
+        bail!("{} is no table: name one model file first, and then the data", path.display());
+    }
     let model = args.model.read()?;
     let model = if args.generated { model.for_generated() } else { model };
     let plots = args.plots.prepare(&model, args.data.iter().chain([&args.model.model]), as_json)?;

@@ -42,10 +42,10 @@ enum Format {
     Text,
 }
 
-/// Plots whose files are open, so that a bad name shows before the fit.
+/// Plots whose paths have been tried, so that a bad name shows before the fit.
 pub struct Plots {
     view: View,
-    files: Vec<(Format, AtomicFile)>,
+    files: Vec<(Format, PathBuf)>,
     in_terminal: bool,
     /// Whether nobody asked for a plot.
     is_optional: bool,
@@ -81,7 +81,8 @@ impl Args {
                     path.display()
                 ),
             };
-            files.push((format, AtomicFile::create(path)?));
+            output::check_creatable(path)?;
+            files.push((format, path.clone()));
         }
         let is_optional = self.plot.is_empty();
         let by_default = is_optional && !self.no_plot && !as_json && std::io::stdout().is_terminal();
@@ -100,12 +101,14 @@ impl Plots {
             Err(error) if self.is_optional => return Ok(format!("\nNo plot: {error}.\n")),
             figure => figure?,
         };
-        for (format, mut file) in self.files {
-            file.append(&match format {
+        for (format, path) in self.files {
+            let bytes = match format {
                 Format::Svg => figure.svg().into_bytes(),
                 Format::Png => figure.png()?,
                 Format::Text => figure.terminal(PLAIN_COLUMNS, false).into_bytes(),
-            })?;
+            };
+            let mut file = AtomicFile::create(&path)?;
+            file.append(&bytes)?;
             file.commit()?;
         }
         if !self.in_terminal {
