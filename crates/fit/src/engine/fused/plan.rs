@@ -67,7 +67,10 @@ impl Plan {
         let stand_ins: Vec<Node> =
             (0..weights.len() as u32).map(|index| planner.graph.scalar(u32::MAX - index)).collect();
         let linearised = planner.graph.build(|it| {
-            let terms = slopes.by.iter().zip(&stand_ins).map(|(&by, &weight)| it.expr(by) * it.expr(weight));
+            // The slopes of a branch that no event takes may be anything.
+            let terms = slopes.by.iter().zip(&stand_ins).map(|(&by, &weight)| {
+                it.expr(weight).compare(Comparison::Equal, 0.0).select(0.0, it.expr(by) * it.expr(weight))
+            });
             terms.fold(it.expr(on_host), |sum, term| sum - term).node()
         });
         let weights: HashMap<Node, Node> = stand_ins.into_iter().zip(weights).collect();
