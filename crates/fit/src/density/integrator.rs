@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use hadrix_expr::{Binary, Graph, Node};
 
+use super::separate::separate;
 use super::{Function, Set, Term, Uses};
 use crate::quadrature::{Integral, MAX_DIMENSIONS};
 
@@ -144,7 +145,13 @@ impl Integrator {
         let integrand =
             self.graph.substitute(&[formula], |_, node| held.filter(|held| held.0 == node).map(|held| held.1))[0];
         if !Uses::of(&self.graph, integrand).is_within(used) {
-            return Err(Obstacle::PerEvent);
+            let mut sum = self.graph.constant(-0.0);
+            for [outside, inside] in separate(&mut self.graph, integrand, used).ok_or(Obstacle::PerEvent)? {
+                let integral = self.numerical(inside, over)?;
+                let share = self.times(outside, integral);
+                sum = self.graph.binary(Binary::Add, sum, share);
+            }
+            return Ok(sum);
         }
         if used.iter().count() > MAX_DIMENSIONS {
             return Err(Obstacle::Dimensions);

@@ -4,6 +4,7 @@ mod calls;
 mod function;
 mod integrator;
 mod point;
+mod separate;
 mod term;
 mod tree;
 mod uses;
@@ -18,6 +19,9 @@ use tree::Tree;
 pub(crate) use uses::{FIRST_CONDITION, Set, Uses};
 
 use crate::{Error, Model};
+
+/// For a chain of them, the time grows as the square of their number.
+const MAX_DEFINITIONS: usize = 2_000;
 
 /// A condition on the parameters without which the model is no density.
 #[derive(Clone, Debug)]
@@ -80,6 +84,9 @@ pub(crate) struct Density {
 impl Density {
     /// `table` gives the kinds of the columns.
     pub fn new(model: &Model, table: &Table) -> Result<Self, Error> {
+        if model.definitions.names().count() > MAX_DEFINITIONS {
+            return Err(model.formula.error(&format!("there are more than {MAX_DEFINITIONS} definitions"), None));
+        }
         let mut graph = Graph::new();
         let lowered = calls::lower(model, table, &mut graph)?;
         let ranges = model.observables.iter().map(|observable| observable.range).collect();

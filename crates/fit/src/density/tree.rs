@@ -1,6 +1,6 @@
 //! Reads a lowered formula as a tree of sums, products, branches and normalised densities.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use hadrix_expr::{Binary, Input, Node, Op, Unary};
@@ -222,14 +222,23 @@ impl<'a> Tree<'a> {
     }
 
     fn note_kinks(&mut self, formula: Node) {
-        use Unary::{Abs, Ceil, Floor, Round};
+        use Unary::{Abs, Ceil, Floor, Round, Sqrt};
+        // Multiples of a square that moves, whose root is an absolute value.
+        let mut squares = HashSet::new();
         for node in self.integrator.graph.schedule(&[formula]) {
-            let switches = matches!(
-                self.integrator.graph.op(node),
-                Op::Compare(..)
-                    | Op::Unary(Abs | Floor | Ceil | Round, _)
-                    | Op::Binary(Binary::Min | Binary::Max | Binary::Fmod, ..)
-            );
+            let op = self.integrator.graph.op(node);
+            let is_square = match op {
+                Op::Binary(Binary::Mul, a, b) if a == b => !self.integrator.graph.is_uniform(a) && self.uses(a).scalars,
+                Op::Binary(Binary::Mul | Binary::Div, a, b) => squares.contains(&a) || squares.contains(&b),
+                _ => false,
+            };
+            squares.extend(is_square.then_some(node));
+            let switches = match op {
+                Op::Compare(..) | Op::Unary(Abs | Floor | Ceil | Round, _) => true,
+                Op::Binary(Binary::Min | Binary::Max | Binary::Fmod, ..) => true,
+                Op::Unary(Sqrt, a) | Op::Binary(Binary::Pow, a, _) => squares.contains(&a),
+                _ => false,
+            };
             if switches && !self.integrator.graph.is_uniform(node) {
                 let uses = self.uses(node);
                 self.smooth &= !uses.scalars && !uses.parts;

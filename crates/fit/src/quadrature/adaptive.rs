@@ -35,8 +35,10 @@ const GAUSS: [f64; 5] = [
     0.295_524_224_714_752_87,
 ];
 
-/// Points in a panel: the rule's, and one just inside each end.
-const POINTS: usize = 23;
+/// Points in a panel: the rule's, and two at each end. Of those one is just inside it, and the other this share of
+/// the half width inside.
+const POINTS: usize = 25;
+const INSET: f64 = 1e-7;
 
 /// A part of the interval.
 #[derive(Clone, Debug)]
@@ -44,7 +46,7 @@ pub(crate) struct Panel {
     pub ends: [f64; 2],
     pub estimates: Vec<Estimate>,
     /// What the first function may hold between an end and the nearest node, if it changes abruptly there.
-    unseen: f64,
+    pub unseen: f64,
 }
 
 /// What is known of one function on a panel.
@@ -72,9 +74,12 @@ pub(crate) fn nudge(x: f64, width: f64) -> f64 {
 fn points([low, high]: [f64; 2]) -> [f64; POINTS] {
     let (centre, half) = (0.5 * (low + high), 0.5 * (high - low));
     let mut points = [centre; POINTS];
-    (points[0], points[POINTS - 1]) = (low + nudge(low, half).min(half), high - nudge(high, half).min(half));
+    for (index, least) in [0.0, INSET * half].into_iter().enumerate() {
+        let inset = |end: f64| nudge(end, half).max(least).min(half);
+        (points[index], points[POINTS - 1 - index]) = (low + inset(low), high - inset(high));
+    }
     for (index, node) in NODES.iter().enumerate() {
-        (points[1 + index], points[POINTS - 2 - index]) = (centre - half * node, centre + half * node);
+        (points[2 + index], points[POINTS - 3 - index]) = (centre - half * node, centre + half * node);
     }
     points
 }
@@ -83,7 +88,7 @@ fn estimate(values: &[f64], half: f64) -> Estimate {
     let centre = KRONROD_CENTRE * values[POINTS / 2];
     let (mut kronrod, mut gauss, mut magnitude) = (centre, 0.0, centre.abs());
     for (index, weight) in KRONROD.iter().enumerate() {
-        let (left, right) = (values[1 + index], values[POINTS - 2 - index]);
+        let (left, right) = (values[2 + index], values[POINTS - 3 - index]);
         kronrod += weight * (left + right);
         magnitude += weight * (left.abs() + right.abs());
         gauss += if index % 2 == 1 { GAUSS[index / 2] * (left + right) } else { 0.0 };
@@ -91,13 +96,15 @@ fn estimate(values: &[f64], half: f64) -> Estimate {
     Estimate { integral: half * kronrod, error: half * (kronrod - gauss).abs(), magnitude: half * magnitude }
 }
 
-/// A peak at an end can be too narrow for any node to touch. It shows as a step from the end to the first node.
+/// A peak at an end can be too narrow for any node to touch. It shows as a step from the end to the first node, or,
+/// if it is zero at the end itself, as a rise that is far steeper than that between the nodes.
 fn unseen(values: &[f64], half: f64) -> f64 {
-    let side = |end: f64, first: f64, second: f64| {
-        let step = (end - first).abs();
-        if step.is_finite() && step > 4.0 * (first - second).abs() { step * half * (1.0 - NODES[0]) } else { 0.0 }
+    let side = |[end, inset, first, second]: [f64; 4]| {
+        let steps = [((end - first).abs(), 4.0), ((end - inset).abs(), 1e4 * INSET)];
+        let abrupt = steps.into_iter().filter(|(step, most)| step.is_finite() && *step > most * (first - second).abs());
+        abrupt.map(|(step, _)| step * half * (1.0 - NODES[0])).fold(0.0, f64::max)
     };
-    side(values[0], values[1], values[2]) + side(values[POINTS - 1], values[POINTS - 2], values[POINTS - 3])
+    side(std::array::from_fn(|index| values[index])) + side(std::array::from_fn(|index| values[POINTS - 1 - index]))
 }
 
 /// Splits the panels between `edges` until each function's error, relative to the integral of its magnitude, is

@@ -1,7 +1,10 @@
 //! Finds where a formula switches or peaks along one observable.
 //!
-//! Both show as zeros of its parts: of `a - b` in `a < b`, and of the `x - mu` in a peak. A grid with an edge at
-//! each zero cannot step over a narrow feature.
+//! Both show as zeros of its parts: of `a - b` in `a < b`, and of the `x - mu` or other square in a peak. A grid
+//! with an edge at each zero cannot step over a narrow feature.
+
+use std::collections::HashSet;
+use std::f64::consts::PI;
 
 use hadrix_expr::{Binary, Column, Graph, Node, Op, Program, Unary, Workspace};
 
@@ -59,6 +62,23 @@ pub(crate) struct Landmarks {
     range: [f64; 2],
 }
 
+/// The sine or cosine of pi times `node`, which is zero where that is a whole number or halfway between two.
+fn wave(graph: &mut Graph, function: Unary, node: Node) -> Node {
+    let angle = graph.build(|it| (PI * it.expr(node)).node());
+    graph.unary(function, angle)
+}
+
+/// `node` without those of its factors and divisors that do not vary.
+fn unscaled(graph: &Graph, mut node: Node, varies: impl Fn(Node) -> bool) -> Node {
+    loop {
+        node = match graph.op(node) {
+            Op::Binary(Binary::Mul | Binary::Div, a, b) if !varies(b) => a,
+            Op::Binary(Binary::Mul, a, b) if !varies(a) => b,
+            _ => return node,
+        }
+    }
+}
+
 impl Landmarks {
     /// Those of `formula` along `observable`, as far as they depend on no other columns than the `known` ones.
     pub fn of(graph: &mut Graph, formula: Node, observable: usize, range: [f64; 2], known: Set) -> Self {
@@ -71,6 +91,13 @@ impl Landmarks {
         for node in order.into_iter().filter(|&node| usable(node)) {
             match graph.op(node) {
                 Op::Compare(_, a, b) => functions.push(graph.binary(Binary::Sub, a, b)),
+                Op::Unary(Unary::Floor | Unary::Ceil, a) => functions.push(wave(graph, Unary::Sin, a)),
+                Op::Unary(Unary::Round, a) => functions.push(wave(graph, Unary::Cos, a)),
+                Op::Binary(Binary::Fmod, a, b) => {
+                    let quotient = graph.binary(Binary::Div, a, b);
+                    functions.push(wave(graph, Unary::Sin, quotient));
+                }
+                Op::Binary(Binary::Mul, a, b) if a == b => others.push(unscaled(graph, a, varies)),
                 Op::Binary(Binary::Min | Binary::Max, a, b) => others.push(graph.binary(Binary::Sub, a, b)),
                 Op::Unary(Unary::Abs, a) => others.push(a),
                 Op::Binary(Binary::Add | Binary::Sub, a, b) if varies(a) != varies(b) => others.push(node),
@@ -78,7 +105,8 @@ impl Landmarks {
             }
         }
         let conditions = functions.len().min(MOST_FUNCTIONS);
-        functions.extend(others);
+        let mut seen = HashSet::new();
+        functions.extend(others.into_iter().filter(|&node| seen.insert(node)));
         functions.truncate(MOST_FUNCTIONS);
         Self { program: Program::compile(graph, &functions), functions, conditions, range }
     }

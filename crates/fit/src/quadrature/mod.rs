@@ -154,7 +154,7 @@ impl Run<'_> {
         let panels =
             adaptive::integrate(&edges, &tolerances, most + edges.len(), |points| self.at(level, line, points));
         let mut results: Vec<f64> = (0..self.outputs).map(|output| adaptive::total(&panels, output).integral).collect();
-        results[ERROR] += adaptive::total(&panels, VALUE).error;
+        results[ERROR] += adaptive::total(&panels, VALUE).error + panels.iter().map(|panel| panel.unseen).sum::<f64>();
 
         // Leibniz's rule: a step that moves adds its height times its speed.
         for zero in zeros.iter().filter(|zero| zero.function < axis.slopes.len()) {

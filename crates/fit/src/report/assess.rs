@@ -6,20 +6,30 @@ use hadrix_expr::Node;
 use hadrix_minimize::{EndStatus, Interval, Minimum, Side, Stop};
 
 use super::{Caveat, CaveatKind, Context, Estimate, FitResult, Quantity, significant};
-use crate::density::{Point, Scalars};
+use crate::density::{Density, Point, Scalars};
+use crate::events::Events;
 use crate::quadrature::scalars_of;
-use crate::validity::negative_place;
+use crate::validity::{moving_steps, negative_place};
 
 /// The most that the error of a numerical integral may add to the negative log-likelihood.
 const INTEGRAL_ERROR_IN_NLL: f64 = 0.1;
-/// The events over which a term's integral is averaged, where it differs between them.
-const SAMPLE: usize = 100_000;
+/// The events at which the effect of that error is measured.
+const SAMPLE: usize = 1000;
 
 /// Such as `` `a`, `b` and `c` ``.
 fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let mut names: Vec<String> = names.into_iter().map(|name| format!("`{name}`")).collect();
     let last = names.pop().unwrap_or_default();
     if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+}
+
+/// The mean relative change of the density at the events, if the integral in `slot` is off by `error`.
+fn effect(density: &Density, events: &Events, point: &Point, slot: usize, error: f64) -> f64 {
+    let (mut moved, sample) = (point.clone(), events.sample(SAMPLE));
+    moved.scalars.set(slot, point.scalars.values[slot] + error);
+    let [before, after] = [point, &moved].map(|point| point.rows(density.normalised, &sample));
+    let changes = before.iter().zip(after).map(|(before, after)| (after / before - 1.0).abs().min(1.0));
+    changes.sum::<f64>() / before.len() as f64
 }
 
 impl FitResult {
@@ -71,7 +81,7 @@ impl FitResult {
         };
         let mut point = density.at(values);
         result.judge_minimum();
-        result.judge_inputs(context, &point);
+        result.judge_inputs(context, &mut point);
         result.judge_signs(context, &mut point);
         result.derived = density.derived.iter().map(|(name, node)| result.quantity(&mut point, name, *node)).collect();
         result.add_terms(context, &mut point);
@@ -118,17 +128,21 @@ impl FitResult {
     }
 
     /// Looks at the parameters and the numerical integrals that the likelihood takes.
-    fn judge_inputs(&mut self, Context { model, density, events, .. }: &Context<'_>, point: &Point) {
+    fn judge_inputs(&mut self, Context { model, density, events, .. }: &Context<'_>, point: &mut Point) {
         let outputs = [density.root.value, density.scale, density.extra];
         let mut used = scalars_of(&density.integrator.graph, &outputs);
         let needed = Scalars::new(&density.integrator, &outputs).integrals;
-        let (mut worst, mut steps) = (0.0_f64, Vec::new());
+        let (mut worst, mut steps) = (0.0_f64, moving_steps(density, events, point));
         for (integral, outcome) in
             point.scalars.integrals.iter().filter(|(it, _)| needed.iter().any(|(other, _)| other.slot == it.slot))
         {
             used.extend(&integral.inputs);
             steps.extend(outcome.moving_steps.iter().filter(|&&input| input < density.parameters));
-            worst = worst.max(outcome.error / outcome.value.abs());
+            // The integral of an odd term may be zero, and then only its effect on the density tells.
+            let relative = outcome.error / outcome.value.abs();
+            if relative * events.len() as f64 > INTEGRAL_ERROR_IN_NLL {
+                worst = worst.max(effect(density, events, point, integral.slot, outcome.error));
+            }
         }
         if worst * events.len() as f64 > INTEGRAL_ERROR_IN_NLL {
             let message = format!(
@@ -168,7 +182,8 @@ impl FitResult {
     fn judge_signs(&mut self, Context { model, density, events, .. }: &Context<'_>, point: &mut Point) {
         if let Some(place) = negative_place(model, density, events, point, density.normalised) {
             let message = format!(
-                "the density is negative in the range, most of all at {place}, so this is no true likelihood; limit its parameters"
+                "the density is negative in the range, most of all at {place}, so this is no true likelihood; \
+                 limit its parameters"
             );
             return self.caveat(CaveatKind::NegativeDensity, message);
         }
@@ -202,7 +217,7 @@ impl FitResult {
             let share = graph.build(|it| (it.expr(component.integral) / it.expr(density.total)).node());
             let reported = if self.extended { component.integral } else { share };
             if !graph.is_uniform(reported) {
-                let values = point.rows(reported, &events.sample(SAMPLE));
+                let values = point.rows(reported, &events.columns());
                 let value = values.iter().sum::<f64>() / values.len() as f64;
                 self.terms.push(Quantity { name: component.label.clone(), value, error: f64::NAN });
                 continue;

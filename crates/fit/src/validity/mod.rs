@@ -1,12 +1,14 @@
 //! Finds where a model is no density, and says why.
 
 mod mend;
+mod steps;
 
 use hadrix_expr::Node;
 pub(crate) use mend::mend;
+pub(crate) use steps::moving_steps;
 
 use crate::Model;
-use crate::density::{Density, Point, Set, Uses};
+use crate::density::{Density, Point, Uses};
 use crate::events::Events;
 use crate::generate::philox;
 use crate::report::{count, grouped, significant};
@@ -50,10 +52,11 @@ pub(crate) fn broken_requirement(
 
 /// Why the likelihood or its gradient is not finite at these values.
 pub(crate) fn diagnose(model: &Model, density: &Density, events: &Events, values: &[f64]) -> Diagnosis {
+    type Test = fn(f64) -> bool;
     let (point, columns) = (density.at(values), events.columns());
     broken_requirement(model, density, &point, &columns).unwrap_or_else(|| {
         let at_events = point.rows(density.root.value, &columns);
-        let faults: [(&str, fn(f64) -> bool); 4] = [
+        let faults: [(&str, Test); 4] = [
             ("not a number", f64::is_nan),
             ("negative", |value| value < 0.0),
             ("zero", |value| value < f64::MIN_POSITIVE),
@@ -107,7 +110,7 @@ pub(crate) fn negative_place(
     point: &mut Point,
     formula: Node,
 ) -> Option<String> {
-    let several = !(Uses::of(&point.integrator.graph, formula).observables - Set::first(1)).is_empty();
+    let several = Uses::of(&point.integrator.graph, formula).observables.iter().count() > 1;
     let columns = survey(point, formula, events, if several { 1 << 16 } else { 1 << 12 });
     let values = point.rows(formula, &columns);
     let finite = values.iter().enumerate().filter(|(_, value)| value.is_finite());
