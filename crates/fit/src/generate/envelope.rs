@@ -2,6 +2,7 @@
 
 use hadrix_expr::{Node, Program};
 
+use super::ridges::Ridges;
 use crate::density::Point;
 
 /// The most observables. A box is probed at three points along each.
@@ -39,6 +40,7 @@ pub(super) struct Envelope<'a> {
     pub point: &'a Point,
     pub program: Program,
     pub cells: Vec<Cell>,
+    ridges: Ridges,
     /// One over the volume of the ranges.
     mean: f64,
 }
@@ -60,7 +62,13 @@ impl<'a> Envelope<'a> {
             boxes = boxes.iter().flat_map(extended).collect();
         }
         let mean = point.integrator.ranges.iter().map(|[low, high]| 1.0 / (high - low)).product();
-        let mut envelope = Self { program: point.program(density), point, cells: Vec::new(), mean };
+        let mut envelope = Self {
+            program: point.program(density),
+            ridges: Ridges::of(point, density),
+            point,
+            cells: Vec::new(),
+            mean,
+        };
         Some(envelope.refine(boxes, most).map(|()| envelope))
     }
 
@@ -95,16 +103,30 @@ impl<'a> Envelope<'a> {
         let step = |probe: usize, axis: usize| probe / 3_usize.pow(axis as u32) % 3;
         // Just inside the ends, as the density may jump or diverge on them.
         let column = |(axis, &[low, high]): (usize, &[f64; 2])| {
-            (0..probes).map(|probe| low + (high - low) * [1e-9, 0.5, 1.0 - 1e-9][step(probe, axis)]).collect()
+            let at = [1e-9, 0.5, 1.0 - 1e-9]
+                .map(|share| (low + (high - low) * share).max(low.next_up()).min(high.next_down()));
+            (0..probes).map(|probe| at[step(probe, axis)]).collect()
         };
         let columns: Vec<Vec<f64>> = sides.iter().enumerate().map(column).collect();
         let values = self.evaluate(&columns)?;
-        let (least, most) =
+        let (least, mut most) =
             values.iter().fold((f64::INFINITY, 0.0_f64), |(least, most), &value| (least.min(value), most.max(value)));
-        let change = |axis: usize| {
-            let lower = (0..probes).filter(|&probe| step(probe, axis) < 2);
-            lower.map(|probe| (values[probe + 3_usize.pow(axis as u32)] - values[probe]).abs()).sum::<f64>()
+
+        // Neighbouring probes, axis by axis, and how much the density changes on the way from one to the other.
+        let neighbours = |axis: usize| {
+            let lower = (0..probes).filter(move |&probe| step(probe, axis) < 2);
+            lower.map(move |probe| [probe, probe + 3_usize.pow(axis as u32)])
         };
+        let pairs: Vec<[usize; 2]> = (0..sides.len()).flat_map(neighbours).collect();
+        let mut changes: Vec<f64> = pairs.iter().map(|&[a, b]| (values[b] - values[a]).abs()).collect();
+        let (crossings, between) = self.ridges.crossings(self.point, &columns, &pairs);
+        for (crest, pair) in self.point.run(&self.program, &crossings).into_iter().zip(between) {
+            if crest.is_finite() {
+                most = most.max(crest);
+                changes[pair] = changes[pair].max(pairs[pair].iter().map(|&end| (crest - values[end]).abs()).sum());
+            }
+        }
+        let change = |axis: usize| changes[axis * 2 * probes / 3..][..2 * probes / 3].iter().sum::<f64>();
         let steepest = (0..sides.len()).max_by(|&a, &b| change(a).total_cmp(&change(b))).unwrap_or(0);
         let ceiling = (1.02 * most + 0.25 * (most - least)).max(FLOOR * self.mean);
         let cell = Cell { sides, ceiling, waste: 0.0, steepest };

@@ -2,6 +2,7 @@
 
 mod envelope;
 pub(crate) mod philox;
+mod ridges;
 
 use std::ops::Range;
 
