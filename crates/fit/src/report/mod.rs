@@ -3,6 +3,7 @@
 mod assess;
 mod figure;
 mod projection;
+mod strata;
 mod text;
 
 use std::time::Duration;

@@ -3,12 +3,10 @@
 use hadrix_expr::{Binary, Program};
 
 use super::Context;
+use super::strata::strata;
 use crate::Error;
 use crate::density::{Point, Set, graph_columns};
 use crate::quadrature::adaptive;
-
-/// The events whose conditions stand for those of all.
-const SAMPLE: usize = 2000;
 
 pub(super) struct Projection {
     point: Point,
@@ -17,7 +15,9 @@ pub(super) struct Projection {
     held: usize,
     program: Program,
     components: usize,
+    /// The events whose conditions stand for those of all, and for what share of them.
     columns: Vec<Vec<f64>>,
+    weights: Vec<f64>,
     /// The ends of the range, and where the model switches or may peak.
     landmarks: Vec<f64>,
 }
@@ -44,8 +44,9 @@ impl Projection {
         let program = Program::compile(&integrator.graph, &outputs);
         let mut point = Point::new(integrator, values);
         let landmarks = point.grid(density.sum.value, observable, 1);
-        let columns = events.sample(if density.conditions.is_empty() { 1 } else { SAMPLE });
-        Ok(Self { point, observable, held, program, components: outputs.len(), columns, landmarks })
+        let (rows, weights): (Vec<usize>, _) = strata(&events.columns()[density.observables()..]).into_iter().unzip();
+        let columns = events.columns().iter().map(|column| rows.iter().map(|&row| column[row]).collect()).collect();
+        Ok(Self { point, observable, held, program, components: outputs.len(), columns, weights, landmarks })
     }
 
     /// Each component's share of the normalised density at `x`.
@@ -55,7 +56,10 @@ impl Projection {
         let columns: Vec<&[f64]> = self.columns.iter().map(Vec::as_slice).collect();
         let (rows, columns) = (columns[0].len(), graph_columns(self.point.integrator.ranges.len(), &columns));
         let mut means = vec![0.0; self.components];
-        let add = |component: usize, _, block: &[f64]| means[component] += block.iter().sum::<f64>() / rows as f64;
+        let add = |component: usize, first: usize, block: &[f64]| {
+            means[component] +=
+                block.iter().zip(&self.weights[first..]).map(|(value, weight)| value * weight).sum::<f64>();
+        };
         self.program
             .run(&mut self.program.workspace(), rows, &columns, &self.point.scalars.values, add)
             .expect("every column is given");
