@@ -141,3 +141,25 @@ pub fn gaussian(x: f64, mu: f64, sigma: f64, [low, high]: [f64; 2]) -> f64 {
 pub fn exponential(x: f64, lam: f64, [low, high]: [f64; 2]) -> f64 {
     lam * (lam * (x - low)).exp() / (lam * (high - low)).exp_m1()
 }
+
+/// The result with each engine on the CPU.
+pub fn cpu_results(model: &Model, data: &Table) -> Vec<(String, FitResult)> {
+    let result = |(label, mut fit): (String, Fit)| {
+        let result = fit.minimize().unwrap_or_else(|error| panic!("{label}: {model:?}: {error}"));
+        (label, result)
+    };
+    cpu_fits(model, data).into_iter().map(result).collect()
+}
+
+pub fn column(table: &Table, name: &str) -> Vec<f64> {
+    match table.column(name) {
+        Some(hadrix_tables::Column::Numbers(values)) => values.to_vec(),
+        _ => panic!("there are no numbers called `{name}`"),
+    }
+}
+
+/// The mean and the standard deviation.
+pub fn moments(values: &[f64]) -> (f64, f64) {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    (mean, (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64).sqrt())
+}

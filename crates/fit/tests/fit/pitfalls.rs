@@ -72,7 +72,9 @@ fn assert_three_peaks_agree(events: usize) {
         )
         .unwrap();
     let x = draw(7, events, |random| 2.5 + 5.0 * random.uniform(0.0, 3.0).floor() + random.normal(0.0, 1.0));
-    let truth = [2.5, 1.0, 7.5, 1.0, 12.5, 1.0, 1.0 / 3.0, 1.0 / 3.0];
+    // The range cuts the outer peaks at 2.5 sigma.
+    let outer = 1.0 - 0.006_209_665;
+    let truth = [2.5, 1.0, 7.5, 1.0, 12.5, 1.0, outer / (1.0 + 2.0 * outer), 1.0 / (1.0 + 2.0 * outer)];
     let mut first: Option<(f64, FitResult)> = None;
     for (label, mut fit) in fits(&model, &table(&[("x", &x)])) {
         let (at_start, result) = (fit.nll(&starts(&model)).unwrap(), fit.minimize().unwrap());
