@@ -143,14 +143,10 @@ impl Fit {
             let minimum = self.minimum_of(&result)?;
             let interval = self.minimizer(&minimum.x).minos(&mut self.likelihood, minimum, intervals.len())?;
             match (&interval.lower.status, &interval.upper.status) {
-                (EndStatus::NewMinimum { x, value }, _) | (_, EndStatus::NewMinimum { x, value })
-                    if restarts < RESTARTS =>
-                {
+                (EndStatus::NewMinimum { x, .. }, _) | (_, EndStatus::NewMinimum { x, .. }) if restarts < RESTARTS => {
                     let mut history = result.history.clone();
-                    history.push(format!(
-                        "Minos met a minimum that is lower by {:.3} or more, and the fit moved there",
-                        result.nll - value
-                    ));
+                    let note = "Minos met a lower minimum, and the fit moved there".to_owned();
+                    history.extend((!history.contains(&note)).then_some(note));
                     result = self.minimize_from(x, history)?;
                     restarts += 1;
                     intervals.clear();

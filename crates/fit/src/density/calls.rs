@@ -7,6 +7,7 @@ use hadrix_expr::{Ast, ErrorKind, Graph, Node, Scope, Unit, UnitPolicy, Value, s
 use hadrix_tables::Table;
 
 use super::uses::{FIRST_PART, Set, Uses};
+use crate::model::Origin;
 use crate::names::Names;
 use crate::shapes::Shape;
 use crate::{Error, Model};
@@ -18,17 +19,13 @@ pub(super) enum Part {
         shape: Arc<dyn Shape>,
         observable: usize,
         arguments: Vec<Node>,
+        /// Of each argument that the call gives.
+        origins: Vec<Origin>,
     },
     /// `pdf(...)`, with the observables if the call names them.
-    Pdf {
-        over: Option<Set>,
-        body: Node,
-    },
+    Pdf { over: Option<Set>, body: Node },
     /// A use of a definition that holds a density.
-    Named {
-        name: String,
-        body: Node,
-    },
+    Named { name: String, body: Node },
 }
 
 pub(super) struct Lowered {
@@ -43,6 +40,8 @@ pub(super) struct Lowered {
 struct Calls<'a> {
     names: Names<'a>,
     parts: Vec<Part>,
+    /// The definition that is being lowered.
+    definition: Option<&'a str>,
 }
 
 pub(super) fn lower(model: &Model, table: &Table, graph: &mut Graph) -> Result<Lowered, Error> {
@@ -53,11 +52,13 @@ pub(super) fn lower(model: &Model, table: &Table, graph: &mut Graph) -> Result<L
     for (parameter, index) in model.free().zip(0..) {
         names.values.insert(&parameter.name, Value::real(graph.scalar(index), Unit::UNKNOWN));
     }
-    let mut calls = Calls { names, parts: Vec::new() };
+    let mut calls = Calls { names, parts: Vec::new(), definition: None };
     for (name, formula) in model.definitions.needed_by([&model.formula]) {
+        calls.definition = Some(name);
         let value = graph.lower(&formula.ast, &mut calls).map_err(|error| formula.locate(&error))?;
         calls.names.values.insert(name, value);
     }
+    calls.definition = None;
     let formula = graph.lower_real(&model.formula.ast, &mut calls).map_err(|error| model.formula.locate(&error))?;
 
     // A definition that the density does not use may still be a derived parameter.
@@ -124,7 +125,8 @@ impl Calls<'_> {
             arguments.push(node);
         }
         arguments.extend(signature.missing(rest.len()).iter().map(|&default| graph.constant(default)));
-        Ok(Part::Shape { shape, observable, arguments })
+        let origin = |ast: &Ast| Origin { definition: self.definition.map(String::from), span: ast.span() };
+        Ok(Part::Shape { shape, observable, arguments, origins: rest.iter().map(origin).collect() })
     }
 
     fn pdf(&mut self, graph: &mut Graph, call: &Call) -> Result<Part, hadrix_expr::Error> {

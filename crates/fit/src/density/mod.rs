@@ -18,6 +18,7 @@ pub(crate) use term::Term;
 use tree::Tree;
 pub(crate) use uses::{FIRST_CONDITION, Set, Uses};
 
+use crate::model::Origin;
 use crate::{Error, Model};
 
 /// For a chain of them, the time grows as the square of their number.
@@ -32,6 +33,8 @@ pub(crate) struct Requirement {
     pub demand: &'static str,
     /// Whether a start that breaks it is refused, and not mended.
     pub is_firm: bool,
+    /// Where the value is written.
+    pub origin: Option<Origin>,
 }
 
 /// A shape or a `pdf`.
@@ -114,7 +117,7 @@ impl Density {
             let graph = &mut tree.integrator.graph;
             let integral = graph.binary(Binary::Mul, factor, integral);
             total = graph.binary(Binary::Add, total, integral);
-            let label = label(model, graph, &sum.children, index, coefficients[index]);
+            let label = label(model, graph, &sum.children, &coefficients, index);
             components.push(Component { label, coefficient: coefficients[index], integral });
         }
 
@@ -175,14 +178,16 @@ impl Density {
 }
 
 /// The name of what the term calls. Where that does not tell it from the others, its coefficient or number does.
-fn label(model: &Model, graph: &Graph, terms: &[Term], index: usize, coefficient: Node) -> String {
-    let parameter = match graph.op(coefficient) {
+fn label(model: &Model, graph: &Graph, terms: &[Term], coefficients: &[Node], index: usize) -> String {
+    let namesakes: Vec<usize> =
+        (0..terms.len()).filter(|&other| other != index && terms[other].label == terms[index].label).collect();
+    let parameter = match graph.op(coefficients[index]) {
+        _ if namesakes.iter().any(|&other| coefficients[other] == coefficients[index]) => None,
         Op::Input(Input::Scalar(index)) => model.free().nth(index as usize).map(|parameter| &parameter.name),
         _ => None,
     };
-    let is_shared = terms.iter().filter(|term| term.label == terms[index].label).count() > 1;
     match (&terms[index].label, parameter) {
-        (Some(label), _) if !is_shared => label.clone(),
+        (Some(label), _) if namesakes.is_empty() => label.clone(),
         (Some(label), Some(parameter)) => format!("{label} ({parameter})"),
         (Some(label), None) => format!("{label} (term {})", index + 1),
         (None, Some(parameter)) => format!("term of {parameter}"),

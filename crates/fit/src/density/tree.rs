@@ -9,6 +9,7 @@ use super::calls::Part;
 use super::uses::FIRST_PART;
 use super::{Function, Integrator, Normalised, Requirement, Set, Template, Term, Uses};
 use crate::Model;
+use crate::model::Origin;
 use crate::shapes::{Arguments, Shape};
 
 /// The most terms and factors, with each use of a definition written out.
@@ -94,7 +95,9 @@ impl<'a> Tree<'a> {
         self.depth += 1;
         self.grow()?;
         let term = match (self.part(node).cloned(), self.integrator.graph.op(node)) {
-            (Some(Part::Shape { shape, observable, arguments }), _) => self.shape(shape, observable, &arguments)?,
+            (Some(Part::Shape { shape, observable, arguments, origins }), _) => {
+                self.shape(shape, observable, &arguments, &origins)?
+            }
             (Some(Part::Pdf { over, body }), _) => self.pdf(over, body)?,
             (Some(Part::Named { name, body }), _) => Term { label: Some(name), ..self.term(body)? },
             _ if !self.uses(node).parts => self.formula(node)?,
@@ -261,11 +264,18 @@ impl<'a> Tree<'a> {
             subject,
             demand: "must be positive",
             is_firm: false,
+            origin: None,
         });
         inverse
     }
 
-    fn shape(&mut self, shape: Arc<dyn Shape>, observable: usize, given: &[Node]) -> Result<Term, String> {
+    fn shape(
+        &mut self,
+        shape: Arc<dyn Shape>,
+        observable: usize,
+        given: &[Node],
+        origins: &[Origin],
+    ) -> Result<Term, String> {
         let (signature, range) = (shape.signature(), self.integrator.ranges[observable]);
         let (what, over) = (format!("`{}`", signature.name), Set::EMPTY.with(observable));
         let x = self.integrator.graph.column(observable as u32);
@@ -276,7 +286,14 @@ impl<'a> Tree<'a> {
             for (index, &value) in arguments.parameters.iter().enumerate() {
                 self.requirements.extend(signature.kind(index).requirement(value).map(|(holds, demand)| {
                     let subject = format!("the {} of {what}", signature.parameter_name(index));
-                    Requirement { holds: holds.node(), value: value.node(), subject, demand, is_firm: true }
+                    Requirement {
+                        holds: holds.node(),
+                        value: value.node(),
+                        subject,
+                        demand,
+                        is_firm: true,
+                        origin: origins.get(index).cloned(),
+                    }
                 }));
             }
             let integral = shape.integral(arguments.low, arguments.high, &arguments);

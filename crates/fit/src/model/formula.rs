@@ -36,6 +36,13 @@ impl Place {
     }
 }
 
+/// Some bytes of a definition, or else of the model's own formula. It is cheaper to keep than a [`Place`].
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub definition: Option<String>,
+    pub span: Range<usize>,
+}
+
 /// The text of an expression, not yet parsed.
 #[derive(Clone, Debug)]
 pub(crate) enum Written {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use builder::ModelBuilder;
 pub(crate) use definitions::Definitions;
-pub(crate) use formula::{Formula, Place};
+pub(crate) use formula::{Formula, Origin, Place};
 use hadrix_config::File;
 use hadrix_expr::suggest;
 use hadrix_tables::Table;
@@ -74,7 +74,7 @@ impl Model {
         Ok(())
     }
 
-    /// The model for a table that [`generate`](Self::generate) made: no cut, and no observable is computed.
+    /// The model for a table that its [`generator`](Self::generator) made: no cut, and no observable is computed.
     #[must_use]
     pub fn for_generated(self) -> Self {
         let lost_selection = self.lost_selection || self.cut.is_some() || self.sources.iter().any(Option::is_some);
@@ -114,6 +114,11 @@ impl Model {
             let advice = suggest::advice(name, "parameters", names).unwrap_or_else(|| "it has none".to_owned());
             Error::Unsuitable(format!("the model has no parameter `{name}`; {advice}"))
         })
+    }
+
+    pub(crate) fn place_of(&self, origin: &Origin) -> Place {
+        let named = self.definitions.all().into_iter().find(|(name, _)| Some(*name) == origin.definition.as_deref());
+        named.map_or(&self.formula, |(_, formula)| formula).place(origin.span.clone())
     }
 
     pub(crate) fn free(&self) -> impl Iterator<Item = &Parameter> + Clone {

@@ -13,6 +13,8 @@ use crate::validity::{moving_steps, negative_place};
 
 /// The most that the error of a numerical integral may add to the negative log-likelihood.
 const INTEGRAL_ERROR_IN_NLL: f64 = 0.1;
+/// An extended fit whose total is more standard deviations than this from the count cannot have scaled itself.
+const FAR_FROM_COUNT: f64 = 5.0;
 /// The events at which the effect of that error is measured.
 const SAMPLE: usize = 1000;
 
@@ -235,6 +237,13 @@ impl FitResult {
                 ));
             }
             self.terms.push(term);
+        }
+        let (expected, observed) = (self.terms.iter().map(|term| term.value).sum::<f64>(), events.len() as f64);
+        if self.extended && self.minimum.is_some() && (expected - observed).abs() > FAR_FROM_COUNT * observed.sqrt() {
+            self.warnings.push(format!(
+                "the fitted model expects {} events, but there are {observed}; does each term have a free yield?",
+                significant(expected, 6)
+            ));
         }
     }
 

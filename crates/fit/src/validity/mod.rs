@@ -46,7 +46,8 @@ pub(crate) fn broken_requirement(
         };
         let demand = if value.is_finite() { requirement.demand } else { "must be finite" };
         let cause = format!("{} is {}{place}, but {demand}", requirement.subject, significant(value, 6));
-        Some(Diagnosis { cause, is_firm: requirement.is_firm })
+        let shown = requirement.origin.as_ref().map(|origin| model.place_of(origin).error(&cause, None).to_string());
+        Some(Diagnosis { cause: shown.unwrap_or(cause), is_firm: requirement.is_firm })
     })
 }
 

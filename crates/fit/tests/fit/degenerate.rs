@@ -79,3 +79,22 @@ fn wrong_number_of_values_is_an_error() {
         assert!(matches!(fit.evaluate(&[1.0], &mut [0.0; 2], &mut []), Err(Error::Unsuitable(_))));
     }
 }
+
+#[test]
+fn extended_fit_that_cannot_scale_itself_says_so() {
+    let data = table(&[("x", &peak(1, 200))]);
+    for (formula, is_far) in [("exponential(x, lam)", true), ("200 * exponential(x, lam)", false)] {
+        let model = in_x(&[("lam", -0.1)]).extended(true).build(formula).unwrap();
+        for (label, result) in cpu_results(&model, &data) {
+            assert_eq!(warns(&result, "events, but there are 200"), is_far, "{label}: {result}");
+        }
+    }
+}
+
+#[test]
+fn terms_with_one_shape_and_one_coefficient_get_different_names() {
+    let formula = "f * gaussian(x, 5, 0.4) + f * gaussian(x, 5, 0.6) + (1 - 2 * f) * exponential(x, -0.2)";
+    let results = cpu_results(&in_x(&[("f", 0.2)]).build(formula).unwrap(), &table(&[("x", &peak(1, 200))]));
+    let names: Vec<&str> = results[0].1.terms.iter().map(|term| &*term.name).collect();
+    assert_eq!(names, ["gaussian (term 1)", "gaussian (term 2)", "exponential"]);
+}

@@ -129,6 +129,21 @@ impl Planner<'_> {
         })
     }
 
+    /// The slope of one event's logarithm by a parameter, given the slope by it of each quantity.
+    fn score(&mut self, first: &[Vec<Term>], slopes: impl Iterator<Item = Node>) -> Node {
+        let mut shares: Vec<(Node, Vec<(Node, Node)>)> = Vec::new();
+        for (terms, slope) in first.iter().zip(slopes) {
+            for term in terms.iter().filter(|term| term.from_logarithm) {
+                match shares.iter_mut().find(|share| share.0 == term.per_event) {
+                    Some(share) => share.1.push((slope, term.coefficient)),
+                    None => shares.push((term.per_event, vec![(slope, term.coefficient)])),
+                }
+            }
+        }
+        let shares: Vec<_> = shares.into_iter().map(|(per_event, pairs)| (self.dot(pairs), per_event)).collect();
+        self.dot(shares)
+    }
+
     fn hessian(
         &mut self,
         slopes: &mut Slopes,
@@ -138,34 +153,20 @@ impl Planner<'_> {
     ) -> Vec<Node> {
         let count = slopes.by.len();
         let jacobian: Vec<Vec<Node>> = slopes.by.iter().map(|&by| self.graph.gradient(by, parameters)).collect();
-        let mut curvature = vec![vec![self.events; count]; count];
+        let mut upper: Vec<Vec<Node>> = Vec::new();
         for j in 0..count {
-            for (k, terms) in (j..).zip(slopes.second(&mut self.graph, j)) {
-                curvature[j][k] = self.total_of(&terms);
-                curvature[k][j] = curvature[j][k];
-            }
+            upper.push(slopes.second(&mut self.graph, j).iter().map(|terms| self.total_of(terms)).collect());
         }
+        let curvature = |j: usize, k: usize| upper[j.min(k)][j.abs_diff(k)];
 
-        // The slope of the logarithm by each parameter, for one event.
-        let mut scores = Vec::new();
-        for p in 0..parameters.len() {
-            let mut shares: Vec<(Node, Vec<(Node, Node)>)> = Vec::new();
-            for (j, term) in first.iter().enumerate().flat_map(|(j, terms)| terms.iter().map(move |term| (j, term))) {
-                let place = shares.iter().position(|share| share.0 == term.per_event).unwrap_or_else(|| {
-                    shares.push((term.per_event, Vec::new()));
-                    shares.len() - 1
-                });
-                shares[place].1.extend(term.from_logarithm.then_some((jacobian[j][p], term.coefficient)));
-            }
-            let shares: Vec<_> = shares.into_iter().map(|(per_event, pairs)| (self.dot(pairs), per_event)).collect();
-            scores.push(self.dot(shares));
-        }
+        let score = |p: usize| self.score(first, jacobian.iter().map(|slopes| slopes[p]));
+        let scores: Vec<Node> = (0..parameters.len()).map(score).collect();
 
         let mut hessian = Vec::new();
         for p in 0..parameters.len() {
             let direct = self.graph.gradient(gradient[p], parameters);
             let along: Vec<Node> =
-                (0..count).map(|k| self.dot((0..count).map(|j| (jacobian[j][p], curvature[j][k])))).collect();
+                (0..count).map(|k| self.dot((0..count).map(|j| (jacobian[j][p], curvature(j, k))))).collect();
             for q in p..parameters.len() {
                 let through = self.dot((0..count).map(|k| (along[k], jacobian[k][q])));
                 let outer = self.dot([(scores[p], scores[q])]);

@@ -55,6 +55,8 @@ fn width_that_is_not_positive_is_named_with_its_shape() {
     assert_mentions(&with(&model, "").run("generate model.toml -o a.csv --events 1", 1).err, &parts);
     assert_refused(&with_formula("gaussian(x, mu, 0)"), TABLE, &["is 0, but must be positive"]);
     assert_refused(&with_formula("gaussian(x, mu, sigma * q)"), TABLE, &["q = -1", "must be positive"]);
+    let defined = with_definitions(&with_formula("wide"), "wide = 'gaussian(x, mu, -2 * sigma)'");
+    assert_refused(&defined, TABLE, &["model.toml:9:25", "is -2, but must be positive"]);
 }
 
 #[test]

@@ -13,14 +13,8 @@ fn parameter(estimate: &Estimate) -> (String, Value) {
     (name.clone(), json)
 }
 
-/// Terms may share a name, as in `n * gaussian(...) + n * gaussian(...)`, so a later one gets its number too.
 fn quantities(quantities: &[Quantity]) -> Map<String, Value> {
-    let mut all = Map::new();
-    for (Quantity { name, value, error, .. }, number) in quantities.iter().zip(1..) {
-        let key = if all.contains_key(name) { format!("{name} #{number}") } else { name.clone() };
-        all.insert(key, json!({ "value": value, "error": error }));
-    }
-    all
+    quantities.iter().map(|it| (it.name.clone(), json!({ "value": it.value, "error": it.error }))).collect()
 }
 
 pub fn of(result: &FitResult, device: &Device, engine: Engine) -> Value {
