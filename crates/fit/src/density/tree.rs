@@ -1,6 +1,6 @@
 //! Reads a lowered formula as a tree of sums, products, branches and normalised densities.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use hadrix_expr::{Binary, Input, Node, Op, Unary};
@@ -9,6 +9,7 @@ use super::calls::Part;
 use super::uses::FIRST_PART;
 use super::{Function, Integrator, Normalised, Requirement, Set, Template, Term, Uses};
 use crate::Model;
+use crate::model::Origin;
 use crate::shapes::{Arguments, Shape};
 
 /// The most terms and factors, with each use of a definition written out.
@@ -94,7 +95,9 @@ impl<'a> Tree<'a> {
         self.depth += 1;
         self.grow()?;
         let term = match (self.part(node).cloned(), self.integrator.graph.op(node)) {
-            (Some(Part::Shape { shape, observable, arguments }), _) => self.shape(shape, observable, &arguments)?,
+            (Some(Part::Shape { shape, observable, arguments, origins }), _) => {
+                self.shape(shape, observable, &arguments, &origins)?
+            }
             (Some(Part::Pdf { over, body }), _) => self.pdf(over, body)?,
             (Some(Part::Named { name, body }), _) => Term { label: Some(name), ..self.term(body)? },
             _ if !self.uses(node).parts => self.formula(node)?,
@@ -222,14 +225,23 @@ impl<'a> Tree<'a> {
     }
 
     fn note_kinks(&mut self, formula: Node) {
-        use Unary::{Abs, Ceil, Floor, Round};
+        use Unary::{Abs, Ceil, Floor, Round, Sqrt};
+        // Multiples of a square that moves, whose root is an absolute value.
+        let mut squares = HashSet::new();
         for node in self.integrator.graph.schedule(&[formula]) {
-            let switches = matches!(
-                self.integrator.graph.op(node),
-                Op::Compare(..)
-                    | Op::Unary(Abs | Floor | Ceil | Round, _)
-                    | Op::Binary(Binary::Min | Binary::Max | Binary::Fmod, ..)
-            );
+            let op = self.integrator.graph.op(node);
+            let is_square = match op {
+                Op::Binary(Binary::Mul, a, b) if a == b => !self.integrator.graph.is_uniform(a) && self.uses(a).scalars,
+                Op::Binary(Binary::Mul | Binary::Div, a, b) => squares.contains(&a) || squares.contains(&b),
+                _ => false,
+            };
+            squares.extend(is_square.then_some(node));
+            let switches = match op {
+                Op::Compare(..) | Op::Unary(Abs | Floor | Ceil | Round, _) => true,
+                Op::Binary(Binary::Min | Binary::Max | Binary::Fmod, ..) => true,
+                Op::Unary(Sqrt, a) | Op::Binary(Binary::Pow, a, _) => squares.contains(&a),
+                _ => false,
+            };
             if switches && !self.integrator.graph.is_uniform(node) {
                 let uses = self.uses(node);
                 self.smooth &= !uses.scalars && !uses.parts;
@@ -252,11 +264,18 @@ impl<'a> Tree<'a> {
             subject,
             demand: "must be positive",
             is_firm: false,
+            origin: None,
         });
         inverse
     }
 
-    fn shape(&mut self, shape: Arc<dyn Shape>, observable: usize, given: &[Node]) -> Result<Term, String> {
+    fn shape(
+        &mut self,
+        shape: Arc<dyn Shape>,
+        observable: usize,
+        given: &[Node],
+        origins: &[Origin],
+    ) -> Result<Term, String> {
         let (signature, range) = (shape.signature(), self.integrator.ranges[observable]);
         let (what, over) = (format!("`{}`", signature.name), Set::EMPTY.with(observable));
         let x = self.integrator.graph.column(observable as u32);
@@ -267,7 +286,14 @@ impl<'a> Tree<'a> {
             for (index, &value) in arguments.parameters.iter().enumerate() {
                 self.requirements.extend(signature.kind(index).requirement(value).map(|(holds, demand)| {
                     let subject = format!("the {} of {what}", signature.parameter_name(index));
-                    Requirement { holds: holds.node(), value: value.node(), subject, demand, is_firm: true }
+                    Requirement {
+                        holds: holds.node(),
+                        value: value.node(),
+                        subject,
+                        demand,
+                        is_firm: true,
+                        origin: origins.get(index).cloned(),
+                    }
                 }));
             }
             let integral = shape.integral(arguments.low, arguments.high, &arguments);

@@ -29,6 +29,18 @@ impl Place {
             Self::Within(file, text, span) => file.error_in(text, span.clone(), message, help),
         })
     }
+
+    /// `message`, with the line that it is about if there is one.
+    pub fn annotate(&self, message: String) -> String {
+        if matches!(self, Self::Code) { message } else { self.error(&message, None).to_string() }
+    }
+}
+
+/// Some bytes of a definition, or else of the model's own formula. It is cheaper to keep than a [`Place`].
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub definition: Option<String>,
+    pub span: Range<usize>,
 }
 
 /// The text of an expression, not yet parsed.
