@@ -128,7 +128,7 @@ fn minos_moves_the_fit_to_a_lower_minimum_that_it_meets() {
         let local = fit.minimize().unwrap();
         assert_near(estimate(&local, "t").0, -0.838, 0.03, &label);
         let result = fit.minos(local).unwrap();
-        assert!(warns(&result, "Minos met a minimum"), "{label}: {result}");
+        assert!(warns(&result, "Minos met a lower minimum"), "{label}: {result}");
         assert_near(estimate(&result, "t").0, 1.107, 0.03, &label);
     }
 }
