@@ -10,11 +10,12 @@ use anyhow::{Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 use hadrix::files::AtomicFile;
 use hadrix::raw_layout::convert::{Converter, Error, Options, Target};
-use hadrix::raw_layout::{Format, SourceRule, mdf, mep};
+use hadrix::raw_layout::{Format, mdf, mep};
 use hadrix::trigger::{Job, LineNames};
 
 use crate::compute::from_one_to;
 use crate::outcome::{Outcome, Warnings};
+use crate::source_rule::RuleChoice;
 use crate::{interrupt, output, progress};
 
 /// More threads than this only wait for the one that writes, unless they compress.
@@ -33,16 +34,6 @@ enum Compression {
     Lz4,
     /// Fast, and smaller than LZ4
     Zstd,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum Rule {
-    /// By source if ODIN's bank is alone in system 0, and otherwise by type
-    Auto,
-    /// Source IDs are those of Run 3
-    Source,
-    /// Source IDs are old ones, and the bank's type names its detector
-    Type,
 }
 
 #[derive(Debug, clap::Args)]
@@ -64,7 +55,7 @@ pub struct Args {
     no_checksum: bool,
     /// MEP: how to tell a bank's detector, for giving old simulation the source IDs of Run 3
     #[arg(long, value_enum, default_value = "auto")]
-    source_rule: Rule,
+    source_rule: RuleChoice,
     /// Leave out and count the banks that the output cannot hold, such as reports in a MEP
     #[arg(long)]
     drop_banks: bool,
@@ -113,11 +104,7 @@ impl Args {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let useful = if self.compression == Compression::None { cores.min(MOST_PLAIN_THREADS) } else { cores };
         let mut options = Options::new(self.target()?);
-        options.source_rule = match self.source_rule {
-            Rule::Auto => None,
-            Rule::Source => Some(SourceRule::BySource),
-            Rule::Type => Some(SourceRule::ByType),
-        };
+        options.source_rule = self.source_rule.rule();
         (options.drop_banks, options.strict) = (self.drop_banks, self.strict);
         options.threads = self.threads.unwrap_or(useful);
         options.stop = interrupt::watch();
