@@ -83,3 +83,26 @@ pub(super) fn expand(block: &[u8]) -> Result<Vec<u8>, Cause> {
     };
     plain.map_err(|reason| Damage::Stream { codec, expected, reason }.into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The same tree was written by ROOT with each compression, and with none.
+    #[test]
+    fn blocks_in_real_root_files_expand_to_the_bytes_of_the_uncompressed_file() {
+        let Some(dir) = hadrix_test_support::data_dir() else { return };
+        let read = |name| std::fs::read(dir.join(format!("fit/root/uproot-Zmumu-{name}.root"))).unwrap();
+        let uncompressed = read("uncompressed");
+        for (name, tag) in [("zlib", ZLIB), ("lzma", XZ), ("lz4", LZ4), ("zstd", ZSTD)] {
+            let file = read(name);
+            let blocks = (0..file.len()).filter(|&at| file[at..].starts_with(&tag));
+            let blocks = blocks.filter_map(|at| file[at..].get(..BLOCK_HEADER_LEN + u24_at(&file, at + 3)));
+            let plain: Vec<_> = blocks.map(|block| expand(block).unwrap()).collect();
+            // The first block and the last ones hold positions, which differ between the files.
+            for column in &plain[1..19] {
+                assert!(uncompressed.windows(column.len()).any(|bytes| bytes == column), "{name}");
+            }
+        }
+    }
+}

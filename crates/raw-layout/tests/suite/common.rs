@@ -9,6 +9,8 @@ use proptest::test_runner::RngSeed;
 
 pub const UNCHECKED: WriteOptions = WriteOptions { compression: Compression::None, checksum: false };
 pub const ZLIB: WriteOptions = WriteOptions { compression: Compression::Zlib, checksum: false };
+pub const COMPRESSIONS: [Compression; 5] =
+    [Compression::None, Compression::Zlib, Compression::Xz, Compression::Lz4, Compression::Zstd];
 
 /// The same cases on every run. `PROPTEST_CASES` asks for more of them.
 pub fn seeded() -> ProptestConfig {

@@ -1,7 +1,6 @@
 //! Damaged, unsupported and foreign input.
 
 use std::io::{self, Read};
-use std::time::{Duration, Instant};
 
 use hadrix_raw_layout::mdf::{self, Cause, Damage, Unsupported, WriteOptions};
 
@@ -16,18 +15,18 @@ fn compressed() -> Vec<u8> {
     record([bank(63, 1, &[9; 1000])], ZLIB)
 }
 
-fn changed(mut record: Vec<u8>, at: usize, bytes: &[u8]) -> Vec<u8> {
+pub fn changed(mut record: Vec<u8>, at: usize, bytes: &[u8]) -> Vec<u8> {
     record[at..at + bytes.len()].copy_from_slice(bytes);
     record
 }
 
-fn claiming(record: Vec<u8>, size: usize) -> Vec<u8> {
+pub fn claiming(record: Vec<u8>, size: usize) -> Vec<u8> {
     changed(record, 0, [(size as u32).to_le_bytes(); 3].as_flattened())
 }
 
 /// What is wrong with `bad`, which must cost only itself between two sound records.
 #[track_caller]
-fn damage_of(bad: &[u8]) -> Damage {
+pub fn damage_of(bad: &[u8]) -> Damage {
     let items = read(&[&plain(), bad, &plain()].concat());
     let [Ok(_), Err(error), Ok(last)] = &items[..] else { panic!("{items:?}") };
     assert_eq!((error.offset(), error.skipped(), last.offset()), (156, bad.len() as u64, 156 + bad.len() as u64));
@@ -154,16 +153,6 @@ fn damaged_start_is_skipped_even_if_it_looks_like_a_signature() {
 fn record_whose_size_equals_the_mep_magic_is_read() {
     let file = claiming([plain(), vec![0; 0xCEFA - 156]].concat(), 0xCEFA);
     assert_eq!(mdf::Reader::new(&file[..]).next().unwrap().unwrap().stored_len(), 0xCEFA);
-}
-
-#[test]
-fn headers_that_all_claim_too_much_are_skipped_in_linear_time() {
-    let stretch = claiming(plain(), (8 << 20) + 1)[..48].repeat(400_000);
-    let start = Instant::now();
-    let items = read(&[stretch, plain()].concat());
-    assert!(matches!(&items[..], [Err(error), Ok(_)] if error.skipped() == 48 * 400_000), "{items:?}");
-    // Moving or searching the claimed 8 MiB for each header would take minutes.
-    assert!(start.elapsed() < Duration::from_secs(20));
 }
 
 #[test]

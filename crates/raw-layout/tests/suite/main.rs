@@ -1,10 +1,15 @@
 //! Tests of the public interface, in one executable so that they link once.
 
 mod banks;
+mod blocks;
+mod codecs;
 mod common;
 mod damage;
+mod groups;
 mod layouts;
+mod mep;
 mod records;
 mod reports;
 mod samples;
 mod sel_reports;
+mod versions;

@@ -7,7 +7,7 @@ use hadrix_raw_layout::{Bank, BankType, OwnedBank};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::common::{UNCHECKED, ZLIB, bank, hex, mutate, mutations, owned, read, record, seeded};
+use crate::common::{COMPRESSIONS, UNCHECKED, ZLIB, bank, hex, mutate, mutations, owned, read, record, seeded};
 
 /// Gives a few bytes at a time, and is interrupted before each read, as a pipe may be.
 struct Trickle<'a> {
@@ -105,19 +105,19 @@ fn file_much_longer_than_the_buffer_keeps_every_record() {
     assert!(found == payloads);
 }
 
-fn any_event() -> impl Strategy<Value = Vec<OwnedBank>> {
+pub fn any_event() -> impl Strategy<Value = Vec<OwnedBank>> {
     let kind = any::<u8>().prop_map(BankType).prop_filter("has its own test", |kind| !matches!(kind.0, 15 | 48));
     let payload = prop_oneof![vec(any::<u8>(), 0..40), vec(0..2u8, 0..300)];
     let bank = (kind, any::<u8>(), any::<u16>(), payload);
     vec(bank.prop_map(|(kind, version, source_id, payload)| OwnedBank { kind, version, source_id, payload }), 0..5)
 }
 
-fn any_compression() -> impl Strategy<Value = Compression> {
-    prop_oneof![Just(Compression::None), Just(Compression::Zlib)]
+pub fn any_compression() -> impl Strategy<Value = Compression> {
+    prop::sample::select(&COMPRESSIONS[..])
 }
 
 /// The file, and where each record ends in it.
-fn write(events: &[Vec<OwnedBank>], header: &Header, options: WriteOptions) -> (Vec<u8>, Vec<usize>) {
+pub fn write(events: &[Vec<OwnedBank>], header: &Header, options: WriteOptions) -> (Vec<u8>, Vec<usize>) {
     let (mut file, mut ends) = (Vec::new(), Vec::new());
     for banks in events {
         mdf::encode_record(&mut file, header, banks.iter().map(OwnedBank::as_bank), options).unwrap();
@@ -156,7 +156,7 @@ proptest! {
         let mut file = original.clone();
         mutate(&mut file, &mutations);
         let items = read(&file);
-        // A changed first header can pass for another version of the format.
+        // With its first header changed in several places, a short file may not pass for MDF.
         prop_assume!(original[..48] == file[..48] || !matches!(&items[..], [Err(error)] if !error.is_damage()));
 
         let starts = std::iter::once(0).chain(ends.iter().copied());
