@@ -7,6 +7,7 @@ mod bundle;
 mod cargo;
 mod ci;
 mod codegen;
+mod fuzz;
 mod shell;
 mod test_gpu;
 
@@ -26,6 +27,8 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Fuzz the readers, and the decoders under sanitizers
+    Fuzz(fuzz::Args),
     /// Run the tests on a GPU, compare it with the CPU, and run compute-sanitizer
     TestGpu(test_gpu::Args),
     /// Measure the trigger's speed, efficiency and memory
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Ci(args) => ci::run(&args),
         Task::Codegen { check } => codegen::run(check),
+        Task::Fuzz(args) => fuzz::run(&args),
         Task::TestGpu(args) => test_gpu::run(&args),
         Task::Bench(args) => bench::run(&args),
     };

@@ -3,7 +3,7 @@
 mod layers;
 mod lints;
 mod nvrtc;
-mod sanitizers;
+pub mod sanitizers;
 mod verdict;
 mod wheel;
 

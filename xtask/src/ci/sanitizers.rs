@@ -10,8 +10,8 @@ use super::verdict::Outcome;
 use crate::cargo::{Executables, ensure_selects_tests, integration_tests, target_folder};
 use crate::shell::{Run, create_folder, root};
 
-/// Between them, these integration tests run every kernel.
-const TESTS: [&str; 2] = ["reconstruction", "container"];
+/// Between them, these integration tests run every kernel, and the decoders on mutated banks too.
+const TESTS: [&str; 3] = ["reconstruction", "container", "fuzz"];
 
 /// Sanitizers that can share one build.
 pub struct Sanitizers {
@@ -44,8 +44,13 @@ fn compiler() -> Command {
 }
 
 impl Sanitizers {
+    /// Makes `build`, a call of Cargo, compile the kernels with them.
+    pub fn instrument<'a>(&self, build: &'a mut Command) -> &'a mut Command {
+        build.env("HADRIX_SANITIZE", self.names)
+    }
+
     /// Runs `executable` with the library preloaded, since rustc does not put it first when linking.
-    fn command(&self, executable: &Path) -> Result<Command> {
+    pub fn command(&self, executable: &Path) -> Result<Command> {
         let library = compiler().arg(format!("-print-file-name={}", self.library)).read()?;
         let mut command = Command::new(executable);
         command.current_dir(root()).env("LD_PRELOAD", library.trim()).envs(self.options.iter().copied());
@@ -53,7 +58,7 @@ impl Sanitizers {
     }
 
     /// Whether an empty program links with them and runs.
-    fn available(&self, folder: &Path) -> Result<bool> {
+    pub fn available(&self, folder: &Path) -> Result<bool> {
         create_folder(folder)?;
         let (source, program) = (folder.join("probe.cpp"), folder.join("probe"));
         fs::write(&source, "int main() {}\n").with_context(|| format!("cannot write {}", source.display()))?;
@@ -62,7 +67,7 @@ impl Sanitizers {
     }
 
     /// Tests of kernels that were built without the sanitizers would pass and show nothing.
-    fn ensure_instrumented(&self, executable: &Path) -> Result<()> {
+    pub fn ensure_instrumented(&self, executable: &Path) -> Result<()> {
         let bytes = fs::read(executable).with_context(|| format!("cannot read {}", executable.display()))?;
         for hook in self.hooks {
             let found = bytes.windows(hook.len()).any(|window| window == hook.as_bytes());
@@ -80,8 +85,7 @@ pub fn test(sanitizers: &Sanitizers) -> Result<Outcome> {
         return Ok(Outcome::Unavailable(format!("no program runs with -fsanitize={names}; install its libraries")));
     }
     let mut build = integration_tests(&TESTS);
-    let built =
-        Executables::build(build.args(["--no-run", "--target-dir"]).arg(&folder).env("HADRIX_SANITIZE", names))?;
+    let built = Executables::build(sanitizers.instrument(&mut build).args(["--no-run", "--target-dir"]).arg(&folder))?;
     for name in TESTS {
         let executable = built.get(name)?;
         sanitizers.ensure_instrumented(executable)?;
