@@ -68,7 +68,7 @@ fn read_and_unpack(criterion: &mut Criterion, plain: &[u8]) {
 
     let checked: Vec<_> = records(&rewritten(plain, WriteOptions::default())).collect();
     group.bench_function("unpack_checksum", |bencher| bencher.iter(|| unpack_each(&checked)));
-    for count in [8, 32, EVENTS] {
+    for count in [8, 16, EVENTS] {
         group.bench_function(format!("unpack_all_checksum/{count}"), |bencher| {
             bencher.iter(|| checked.chunks(count).flat_map(|part| mdf::unpack_all(part.to_vec())).flatten().count());
         });

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use multiversion::multiversion;
 
-/// Two vectors of AVX-512 or four of AVX2, so that one step's latency is hidden behind another's.
-const LANES: usize = 32;
+/// Two vectors of AVX2. Reading more places at once is slower unless they are in the cache, and so is AVX-512.
+const LANES: usize = 16;
 /// With fewer inputs than this, hashing one after another is as fast.
 const FEWEST_LANES: usize = 3;
-/// How many bytes of each lane are transposed at a time.
+/// How many bytes of each lane are fetched at a time.
 const TILE_LEN: usize = 64;
 
 /// LHCb's algorithm 1: Jenkins' one-at-a-time hash, over signed bytes.
@@ -47,19 +47,18 @@ struct Lane<'a> {
 }
 
 /// Hashes whole tiles of at most [`LANES`] inputs, until one of them has none left.
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl+avx2", "x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx2"))]
 fn advance(lanes: &mut [Lane<'_>]) {
     let tiles = lanes.iter().map(|lane| lane.rest.len() / TILE_LEN).min().unwrap_or(0);
     let mut hashes: [u32; LANES] = std::array::from_fn(|i| lanes.get(i).map_or(0, |lane| lane.hash));
-    let mut tile = [[0u32; LANES]; TILE_LEN / 4];
+    let mut tile = [[0u8; TILE_LEN]; LANES];
     for at in (0..tiles).map(|index| index * TILE_LEN) {
-        for (column, lane) in lanes.iter().take(LANES).enumerate() {
-            for (row, &word) in tile.iter_mut().zip(lane.rest[at..at + TILE_LEN].as_chunks().0) {
-                row[column] = u32::from_le_bytes(word);
-            }
+        for (row, lane) in tile.iter_mut().zip(&*lanes) {
+            row.copy_from_slice(&lane.rest[at..at + TILE_LEN]);
         }
-        for row in &tile {
-            for (hash, word) in hashes.iter_mut().zip(row) {
+        for column in 0..TILE_LEN / 4 {
+            for (hash, row) in hashes.iter_mut().zip(&tile) {
+                let word = u32::from_le_bytes(row.as_chunks().0[column]);
                 *hash = [0, 8, 16, 24].into_iter().fold(*hash, |hash, shift| step(hash, (word >> shift) as u8));
             }
         }

@@ -49,23 +49,23 @@ impl<R: Input> Reader<R> {
         let (offset, frame) = (self.window.offset(), Frame::parse(self.window.peek(LOOK_AHEAD))?);
         // Before looking beyond the record, which may move on to another block.
         let shared = self.window.share(frame.len);
-        self.check_whole(frame)?;
+        let is_confirmed = self.check_whole(frame)?;
         let bytes = shared.unwrap_or_else(|| Bytes::copy_from_slice(self.window.peek(frame.len)));
         self.window.consume(frame.len);
-        Ok(Record::new(offset, frame, bytes))
+        Ok(Record::new(offset, frame, is_confirmed, bytes))
     }
 
-    /// Checks that all of the record that starts here is present.
-    fn check_whole(&mut self, Frame { len: size, .. }: Frame) -> Result<(), Damage> {
+    /// Checks that all of the record that starts here is present, and says whether a header or the end follows it.
+    fn check_whole(&mut self, Frame { len: size, .. }: Frame) -> Result<bool, Damage> {
         let bytes = self.window.peek(size + LOOK_AHEAD);
         if bytes.len() == size || bytes.get(size..).is_some_and(Frame::is_plausible) {
-            return Ok(());
+            return Ok(true);
         }
         // Either the damage comes after this record, or the record is short and the next one starts inside it.
         match find_header(bytes, 1).filter(|&at| at < size) {
             Some(present) => Err(Damage::CutOff { present, size }),
             None if bytes.len() < size => Err(Damage::CutOff { present: bytes.len(), size }),
-            None => Ok(()),
+            None => Ok(false),
         }
     }
 

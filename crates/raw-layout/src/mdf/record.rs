@@ -14,13 +14,15 @@ use crate::words::u32_at;
 pub struct Record {
     offset: u64,
     frame: Frame,
+    /// Whether a header or the end of the input follows, which shows that the frame is right.
+    is_confirmed: bool,
     /// The header, which the reader has found sound, and the body.
     bytes: Bytes,
 }
 
 impl Record {
-    pub(super) fn new(offset: u64, frame: Frame, bytes: Bytes) -> Self {
-        Self { offset, frame, bytes }
+    pub(super) fn new(offset: u64, frame: Frame, is_confirmed: bool, bytes: Bytes) -> Self {
+        Self { offset, frame, is_confirmed, bytes }
     }
 
     /// Where the record starts in the input.
@@ -91,7 +93,8 @@ impl Record {
         }
         match self.frame.body_type(&self.bytes) {
             header::BODY_BANKS => {}
-            header::BODY_MEP => return Err(Unsupported::MepBody.into()),
+            // A flipped bit can turn version 1 into 3, and its trigger mask into a body type.
+            header::BODY_MEP if self.is_confirmed => return Err(Unsupported::MepBody.into()),
             other => return Err(Damage::BodyType(other).into()),
         }
         match header::level(&self.bytes) {
@@ -104,7 +107,7 @@ impl Record {
 
 /// Does [`Record::events`] on each record, but verifies their checksums side by side, which is several times faster.
 ///
-/// It is fastest with 32 records or more. All are unpacked at once, so limit the sum of their [`Record::plain_len`].
+/// It is fastest with 16 records or more. All are unpacked at once, so limit the sum of their [`Record::plain_len`].
 pub fn unpack_all(records: Vec<Record>) -> Vec<Result<Events, Error>> {
     let computed = checksums(&records.iter().map(Record::checked_bytes).collect::<Vec<_>>());
     records.into_iter().zip(computed).map(|(record, computed)| record.into_events(computed)).collect()

@@ -24,7 +24,8 @@ fn with_format(record: &[u8], (format, header_len): (u8, usize)) -> Vec<u8> {
     let is_test_beam = format < 0x20 || format & 0xF == 1;
     let size = (if is_test_beam { body.len() } else { header_len + body.len() }) as u32;
     let mut header = [size, size, size, 0].map(u32::to_le_bytes).concat();
-    header.extend([record[16], format, 1, 0].into_iter().chain(20..header_len as u8));
+    // The test beam has no body type. In its place is what would mean a MEP.
+    header.extend([record[16], format, 1 + u8::from(is_test_beam), 0].into_iter().chain(20..header_len as u8));
     [&header, body].concat()
 }
 
