@@ -4,6 +4,9 @@
 //! turns one sub-detector's banks of many events into the four arrays that a kernel reads, [`Odin`] says which
 //! collision an event is, and [`reports`] holds what a trigger decided about it.
 //!
+//! [`mep::Reader`] reads the event builder's format instead, [`any::Reader`] either, and [`convert`] turns one into
+//! the other.
+//!
 //! ```
 //! use hadrix_raw_layout::layout::{Batch, Layout, Packer};
 //! use hadrix_raw_layout::{Bank, BankType, Odin, SourceRule, SubDetector, mdf};

@@ -134,7 +134,7 @@ pub(crate) fn starts_packet(mut bytes: &[u8]) -> bool {
 
 /// The places in `bytes` that have the magic number.
 pub(super) fn candidates(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    bytes.windows(2).enumerate().filter(|(_, pair)| has_magic(pair)).map(|(at, _)| at)
+    bytes.array_windows().enumerate().filter(|&(_, &pair)| u16::from_le_bytes(pair) == MAGIC).map(|(at, _)| at)
 }
 
 /// Checks the packet that the input starts with. What follows the packet is not looked at.

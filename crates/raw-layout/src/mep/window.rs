@@ -48,7 +48,7 @@ impl<R: Read> Window<R> {
         self.offset += len as u64;
     }
 
-    /// Moves past `len` bytes that [`Self::peek`] has shown, and returns them. Copies them or the rest, if that is less.
+    /// As [`Self::consume`], but returns the bytes. Copies either them or the rest, whichever is less.
     pub(super) fn take(&mut self, len: usize) -> Bytes {
         let taken = self.start..self.start + len;
         self.consume(len);

@@ -84,7 +84,9 @@ proptest! {
             let (packed, buffer) = pack(&mut Packer::new(), layout, &banks);
             let batch = Batch::new(&packed, &buffer).unwrap();
             for (e, event) in events.iter().enumerate() {
-                let bank = |b| (batch.source_id(e, b).unwrap(), batch.bank_type(e, b).unwrap(), batch.payload(e, b).unwrap());
+                let bank = |b| {
+                    (batch.source_id(e, b).unwrap(), batch.bank_type(e, b).unwrap(), batch.payload(e, b).unwrap())
+                };
                 let mut found: Vec<_> = (0..batch.bank_count(e).unwrap()).map(bank).collect();
                 found.sort();
                 prop_assert!(found.into_iter().eq(event.iter().map(|it| (it.source_id, it.kind, &it.payload[..]))));
