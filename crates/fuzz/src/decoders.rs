@@ -12,7 +12,7 @@ use hadrix_runtime::{Checks, Device};
 
 use crate::banks;
 
-/// The low bits of the mode choose from these.
+/// The low bits of the mode choose the first of these.
 const FORMATS: [(BankType, u8); 7] = [
     (BankType::VP, 2),
     (BankType::VP, 3),
@@ -22,7 +22,7 @@ const FORMATS: [(BankType, u8); 7] = [
     (BankType::VP_RETINA_CLUSTER, 4),
     (BankType::VELO, 4),
 ];
-/// Banks get the chosen format, distinct sources, their count, and pixels that exist.
+/// The banks are tried in each format, with distinct sources, their count, and pixels that exist.
 const MEND: u8 = 8;
 /// Which layout the CPU takes without its newer instructions.
 const SWAP: u8 = 16;
@@ -40,14 +40,14 @@ thread_local! {
 
 pub fn run(input: &[u8]) -> bool {
     let [mode, rest @ ..] = input else { return false };
-    let format = FORMATS[usize::from(mode & 7) % FORMATS.len()];
-    let events: Vec<Vec<OwnedBank>> = (banks::parse(rest).split(|bank| bank.kind == BankType::ODIN).take(MOST_EVENTS))
-        .map(
-            |banks| {
-                if mode & MEND != 0 { mend(banks, format) } else { banks.iter().map(|&bank| bank.into()).collect() }
-            },
-        )
-        .collect();
+    let banks = banks::parse(rest);
+    let given = banks.split(|bank| bank.kind == BankType::ODIN).take(MOST_EVENTS);
+    let events: Vec<Vec<OwnedBank>> = if mode & MEND == 0 {
+        given.map(|banks| banks.iter().map(|&bank| bank.into()).collect()).collect()
+    } else {
+        let formats = FORMATS.into_iter().cycle().skip(usize::from(mode & 7)).take(FORMATS.len());
+        formats.flat_map(|format| given.clone().map(move |banks| mend(banks, format))).collect()
+    };
     let reconstruct = |velo: usize, layout| {
         let events = events.iter().map(|banks| banks.iter().map(OwnedBank::as_bank));
         match VELOS.with(|velos| velos[velo].reconstruct(layout, events)) {

@@ -53,7 +53,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let line = |id| LineReport { id, decision: id == 1, errors: 0, candidates: 2, stage: 1 };
     let decisions = DecReports { key: 1, tck: 2, task_id: 3, lines: vec![line(1), line(2)] }.encode().unwrap();
     let piece = |index: usize, payload: &[u8]| {
-        let source_id = selections.source_id + index as u16;
+        // Version 11 has the stage in the top three bits.
+        let source_id = 1 << 13 | index as u16;
         OwnedBank { version: 11, source_id, payload: payload.to_vec(), ..selections }
     };
     let pieces: Vec<_> = selections.payload.chunks(120).enumerate().map(|(index, bytes)| piece(index, bytes)).collect();
