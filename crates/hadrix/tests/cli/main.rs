@@ -2,7 +2,9 @@
 
 mod commands;
 mod common;
+mod convert;
 mod failures;
+mod inspect;
 #[cfg(target_os = "linux")]
 mod memory;
 mod sample;
