@@ -1,6 +1,7 @@
 //! `convert`.
 
 use std::fs::File;
+use std::path::Path;
 
 use hadrix::trigger::LineNames;
 use hadrix_test_support::data_dir;
@@ -16,8 +17,9 @@ fn names_in(folder: &Folder) -> Vec<String> {
 }
 
 /// What the trigger finds in a file.
-fn dump(folder: &Folder, arguments: &str) -> Vec<Value> {
-    folder.run(&format!("trigger {arguments} --config lines.toml --dump dump.jsonl --device cpu"), 0);
+fn dump(folder: &Folder, file: &str, geometry: Option<&Path>) -> Vec<Value> {
+    let mut command = folder.command(&format!("trigger {file} --config lines.toml --dump dump.jsonl --device cpu"));
+    finish(command.args(geometry.into_iter().flat_map(|path| [Path::new("--geometry"), path])), 0);
     folder.json_lines("dump.jsonl")
 }
 
@@ -28,8 +30,10 @@ fn toys_keep_their_tracks_through_a_mep_and_back() {
     let expected = json!(["mep", 4, 2, folder.read("toy.mep").len()]);
     assert_eq!(json!([summary["format"], summary["events"], summary["packets"], summary["bytes"]]), expected);
     assert_mentions(&folder.run("convert toy.mep back.mdf", 0).out, &["4 events", "back.mdf"]);
-    assert_eq!(dump(&folder, "back.mdf"), dump(&folder, "toy.mdf"));
-    assert_eq!(dump(&folder, "toy.mep"), dump(&folder, "toy.mdf"));
+    let expected = dump(&folder, "toy.mdf", None);
+    for file in ["back.mdf", "toy.mep"] {
+        assert_eq!(dump(&folder, file, None), expected, "{file}");
+    }
 }
 
 #[test]
@@ -41,8 +45,11 @@ fn sample_converts_without_flags_and_keeps_its_tracks() {
     assert_mentions(&folder.run("convert old.mdf new.mep", 0).out, &["10 events", "Run 3 source IDs", "RICH 2"]);
     assert_eq!(folder.json("inspect new.mep", 0)["banks"], folder.json("inspect old.mdf", 0)["banks"]);
     folder.run("convert new.mep new.mdf", 0);
-    assert_eq!(dump(&folder, "new.mdf"), dump(&folder, "old.mdf"));
-    assert_eq!(dump(&folder, "new.mep"), dump(&folder, "old.mdf"));
+    let geometry = data.join("detector");
+    let expected = dump(&folder, "old.mdf", Some(&geometry));
+    for file in ["new.mdf", "new.mep"] {
+        assert_eq!(dump(&folder, file, Some(&geometry)), expected, "{file}");
+    }
 }
 
 #[test]
