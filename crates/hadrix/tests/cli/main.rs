@@ -2,8 +2,10 @@
 
 mod commands;
 mod common;
+mod convert;
 mod failures;
 mod fit;
+mod inspect;
 #[cfg(target_os = "linux")]
 mod memory;
 mod sample;
