@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::thread::{Builder, JoinHandle};
 
 use tempfile::TempPath;
 
@@ -19,7 +20,13 @@ pub struct AtomicFile {
     writer: BufWriter<File>,
     /// The temporary file, and the one that it will replace.
     rename: Option<(TempPath, PathBuf)>,
+    /// Bytes appended since the last of the early syncs began, and that sync.
+    unsynced: usize,
+    syncing: Option<JoinHandle<io::Result<()>>>,
 }
+
+/// A long file goes to the disk in steps of about this size while it is written, so that little is left at the end.
+const SYNC_STEP: usize = 8 << 20;
 
 impl AtomicFile {
     /// Starts writing what will become `path`.
@@ -39,18 +46,36 @@ impl AtomicFile {
             Ok((file, Some((temporary, target))))
         };
         let (file, rename) = open().map_err(Error::at(path))?;
-        Ok(Self { path: path.to_owned(), writer: BufWriter::new(file), rename })
+        Ok(Self { path: path.to_owned(), writer: BufWriter::new(file), rename, unsynced: 0, syncing: None })
     }
 
     /// Appends all of `bytes`.
     pub fn append(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        self.writer.write_all(bytes).map_err(Error::at(&self.path))
+        self.writer.write_all(bytes).map_err(Error::at(&self.path))?;
+        self.unsynced += bytes.len();
+        if self.rename.is_some()
+            && self.unsynced >= SYNC_STEP
+            && self.syncing.as_ref().is_none_or(JoinHandle::is_finished)
+        {
+            self.join_early_sync()?;
+            // If this cannot start, the last sync has more to do.
+            let start = |file: File| Builder::new().spawn(move || file.sync_data());
+            (self.syncing, self.unsynced) = (self.writer.get_ref().try_clone().and_then(start).ok(), 0);
+        }
+        Ok(())
+    }
+
+    /// The system reports a failed write only once, so an early sync's error must not be dropped.
+    fn join_early_sync(&mut self) -> Result<(), Error> {
+        let join = |thread: JoinHandle<_>| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        self.syncing.take().map_or(Ok(()), join).map_err(Error::at(&self.path))
     }
 
     /// Sends what was written to the disk, without naming the file yet. After this, little can fail, so call it on
     /// each of several files before committing any.
     pub fn sync(&mut self) -> Result<(), Error> {
         self.writer.flush().map_err(Error::at(&self.path))?;
+        self.join_early_sync()?;
         if self.rename.is_some() {
             // Some file systems report a full disk only now.
             self.writer.get_ref().sync_data().map_err(Error::at(&self.path))?;

@@ -15,7 +15,7 @@ use crate::threads::on_threads;
 use crate::{Error, Feed};
 
 /// A packet that is longer than this is read by several threads.
-const BYTES_PER_THREAD: usize = 32 << 20;
+const BYTES_PER_THREAD: usize = 16 << 20;
 
 /// The sizes at which [`Feed::Auto`] copies a packet whole. Smaller ones fill a batch only together, and larger ones
 /// take too long to pin.
@@ -73,9 +73,9 @@ impl<'a> Unpacker<'a> {
                     self.records(records)
                 }
                 Item::Record(Err(error)) => self.trouble(input, error.skipped(), error.is_damage(), error),
-                Item::Packet(record) => self.packet(input, record),
+                Item::Packet(record) => self.packet(input, record.and_then(mep::Record::unpack)),
                 Item::PacketAt { file, offset, len } => match self.read(&file, offset, len) {
-                    Ok(bytes) => self.packet(input, Ok(mep::Record::new(offset, bytes))),
+                    Ok(bytes) => self.stretch(input, offset, bytes),
                     Err(cause) => Err(Error::file("read", &self.plan.job.inputs[input])(cause)),
                 },
                 Item::Failure(error) => Err(error),
@@ -158,8 +158,17 @@ impl<'a> Unpacker<'a> {
         }
     }
 
-    fn packet(&mut self, input: usize, record: Result<mep::Record, mep::Error>) -> Result<(), Error> {
-        let packet = match record.and_then(mep::Record::unpack) {
+    /// The bytes from one header to the next that it points to. If they are no packet, sound ones may be among them.
+    fn stretch(&mut self, input: usize, offset: u64, bytes: Bytes) -> Result<(), Error> {
+        match mep::Record::new(offset, bytes.clone()).unpack() {
+            Ok(packet) => self.packet(input, Ok(packet)),
+            Err(_) => mep::Reader::starting_at(&bytes[..], offset)
+                .try_for_each(|record| self.packet(input, record.and_then(mep::Record::unpack))),
+        }
+    }
+
+    fn packet(&mut self, input: usize, packet: Result<mep::Packet, mep::Error>) -> Result<(), Error> {
+        let packet = match packet {
             Ok(packet) => packet,
             Err(error) => return self.trouble(input, error.skipped(), error.is_damage(), error),
         };

@@ -25,6 +25,19 @@ pub struct VeloBanks<'a> {
     /// The type and version to decode, unless there is nothing to decode.
     pub(super) format: Option<(BankType, u8)>,
     status: u32,
+    /// Whether any has a source ID that is not the VELO's in Run 3.
+    pub(super) has_other_sources: bool,
+}
+
+/// The place of the bank's type among those that can be decoded.
+#[inline]
+fn rank(bank: &Bank<'_>) -> Option<usize> {
+    const KINDS: [BankType; 3] = [DECODABLE[0].0, DECODABLE[1].0, DECODABLE[2].0];
+    KINDS.iter().position(|&kind| kind == bank.kind)
+}
+
+fn is_within_limits(banks: usize, payload_bytes: usize) -> bool {
+    banks <= VELO_MAX_BANKS as usize && payload_bytes <= MAX_PAYLOAD_BYTES
 }
 
 impl<'a> VeloBanks<'a> {
@@ -38,29 +51,49 @@ impl<'a> VeloBanks<'a> {
 
     /// As [`of`](Self::of), by `rule` if there is one.
     pub fn by_rule(event: impl Iterator<Item = Bank<'a>> + Clone, mut rule: Option<SourceRule>) -> Result<Self, Error> {
-        let rank = |bank: &Bank<'_>| DECODABLE.iter().position(|(kind, ..)| *kind == bank.kind);
         let mut by_type = || *rule.get_or_insert_with(|| SourceRule::detect(event.clone())) == SourceRule::ByType;
-        let is_ours =
-            |bank: &Bank<'_>| match (rank(bank).is_some() || bank.kind == BankType::VELO_ERROR, bank.source_id >> 11) {
-                (true, 0) => true,
-                (true, _) => VELO_SOURCES.contains(&bank.source_id) || by_type(),
-                // With old source IDs an error bank does not say whose it is, so it may be the VELO's.
-                (false, system) => {
-                    bank.kind.is_daq_error() && (VELO_SOURCES.contains(&bank.source_id) || (system == 0 && by_type()))
-                }
-            };
         let mut banks: Vec<Bank<'a>> = Vec::with_capacity(VELO_SENSORS as usize);
-        banks.extend(event.clone().filter(is_ours));
+        // The first bank's type and version, and whether all others have them too. They nearly always do.
+        let (mut usual, mut all_alike) = (None, true);
+        let (mut bytes, mut has_other_sources) = (0, false);
+        for bank in event.clone() {
+            let (format, is_velo_source) = (Some((bank.kind, bank.version)), VELO_SOURCES.contains(&bank.source_id));
+            let has_old_source = bank.source_id >> 11 == 0;
+            let is_ours = match rank(&bank).is_some() || bank.kind == BankType::VELO_ERROR {
+                true => is_velo_source || has_old_source || by_type(),
+                // With old source IDs an error bank does not say whose it is, so it may be the VELO's.
+                false => bank.kind.is_daq_error() && (is_velo_source || (has_old_source && by_type())),
+            };
+            if is_ours {
+                usual = usual.or(format);
+                all_alike &= format == usual;
+                has_other_sources |= !is_velo_source;
+                bytes += bank.payload.len();
+                banks.push(bank);
+            }
+        }
+        let is_decodable =
+            |(kind, version)| DECODABLE.iter().any(|known| known.0 == kind && known.1.contains(&version));
+        let found = Self { banks, format: usual, status: 0, has_other_sources };
+        if all_alike && usual.is_some_and(is_decodable) && is_within_limits(found.banks.len(), bytes) {
+            return Ok(found);
+        }
+        found.sorted_out()
+    }
+
+    /// Chooses one type and version among the banks, or marks the event.
+    #[cold]
+    fn sorted_out(self) -> Result<Self, Error> {
+        let Self { mut banks, has_other_sources, .. } = self;
         let chosen = banks.iter().filter_map(rank).min();
         banks.retain(|bank| rank(bank).is_none() || rank(bank) == chosen);
 
         let marked = |code, source_id| Ok(Self { status: Fault::status(code, source_id), ..Self::default() });
-        let bytes: usize = banks.iter().map(|bank| bank.payload.len()).sum();
-        if banks.len() > VELO_MAX_BANKS as usize || bytes > MAX_PAYLOAD_BYTES {
+        if !is_within_limits(banks.len(), banks.iter().map(|bank| bank.payload.len()).sum()) {
             return marked(FAULT_VELO_TOO_MUCH_DATA, 0);
         }
         let Some((kind, versions, known)) = chosen.map(|index| DECODABLE[index].clone()) else {
-            return Ok(Self { banks, format: None, status: 0 });
+            return Ok(Self { banks, format: None, status: 0, has_other_sources });
         };
         let data = || banks.iter().filter(|bank| bank.kind == kind);
         let mut votes = [0_u16; 256];
@@ -72,7 +105,7 @@ impl<'a> VeloBanks<'a> {
         if !versions.contains(&version) {
             return Err(Error::UnknownVersion { kind, version, known });
         }
-        Ok(Self { banks, format: Some((kind, version)), status: 0 })
+        Ok(Self { banks, format: Some((kind, version)), status: 0, has_other_sources })
     }
 
     /// Whether the event has nothing from the VELO at all.

@@ -7,7 +7,6 @@ use hadrix_raw_layout::layout::{Layout, PackError, Packed, Packer};
 use hadrix_raw_layout::{Bank, BankType};
 use hadrix_runtime::{Device, HostBuffer};
 
-use super::banks::VELO_SOURCES;
 use super::buffers::Capacity;
 use super::{DeviceMep, VeloBanks};
 use crate::Error;
@@ -80,9 +79,7 @@ impl VeloInput {
     /// As for `fill`.
     pub fn point_into(&mut self, mep: &Arc<DeviceMep>, first: usize, events: &[&VeloBanks<'_>]) -> Result<bool, Error> {
         self.clear_for(events)?;
-        let is_plain = |event: &&VeloBanks<'_>| {
-            event.status() == 0 && event.banks.iter().all(|bank| VELO_SOURCES.contains(&bank.source_id))
-        };
+        let is_plain = |event: &&VeloBanks<'_>| event.status() == 0 && !event.has_other_sources;
         let agrees = first + events.len() <= mep.events && events.iter().all(is_plain);
         if agrees {
             self.contents = Contents::InMep(mep.clone(), first..first + events.len());

@@ -12,8 +12,8 @@ use crate::pipeline::Unpacked;
 use crate::plan::Plan;
 use crate::threads::{Pool, Ticket};
 
-/// Beyond two units, no more bytes than this are under way.
-const BYTES_UNDER_WAY: usize = 512 << 20;
+/// The most bytes under way, for three units, for four, and for more. Two may have any size.
+const BYTES_UNDER_WAY: [usize; 3] = [1 << 30, 512 << 20, 192 << 20];
 
 /// The sizes and thread counts that suit a device.
 #[derive(Clone, Copy, Debug)]
@@ -98,15 +98,19 @@ impl<'a> Feeder<'a> {
         if self.unit.len() >= self.pace.chunk || self.bytes >= enough { self.flush() } else { Ok(()) }
     }
 
+    fn has_room(&self, bytes: usize) -> bool {
+        let units = self.under_way.len();
+        let most_bytes = units.checked_sub(2).map_or(usize::MAX, |beyond| BYTES_UNDER_WAY[beyond.min(2)]);
+        units < self.pace.units_under_way && bytes + self.under_way.iter().sum::<usize>() <= most_bytes
+    }
+
     /// Sends off the items so far.
     pub fn flush(&mut self) -> Result<(), Ended> {
         if self.unit.is_empty() {
             return Ok(());
         }
         let bytes = std::mem::take(&mut self.bytes);
-        while self.under_way.len() >= self.pace.units_under_way
-            || (self.under_way.len() >= 2 && bytes + self.under_way.iter().sum::<usize>() > BYTES_UNDER_WAY)
-        {
+        while !self.has_room(bytes) {
             self.receipts.recv().map_err(|_| Ended)?;
             self.under_way.pop_front();
         }

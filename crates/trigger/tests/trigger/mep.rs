@@ -156,8 +156,9 @@ fn a_damaged_packet_costs_that_packet_alone() {
     let [first, second, third] = [0, 2, 4].map(|at| packets(&events[at..at + 2], 2));
     let with = |at: usize, byte: u8| [&second[..at], &[byte], &second[at + 1..]].concat();
     let last_mfp = second.windows(2).rposition(|pair| pair == [0xCE, 0x40]).unwrap();
-    // The magic number, the size, an MFP's magic number, and the end.
-    for damaged in [with(0, 0), with(7, 0x30), with(last_mfp, 0), second[..second.len() - 400].to_vec()] {
+    let to_the_end = [&second[..4], &(((second.len() + third.len()) / 4) as u32).to_le_bytes(), &second[8..]].concat();
+    // A size that takes in the next packet, the magic number, a wild size, an MFP's magic number, and the end.
+    for damaged in [to_the_end, with(0, 0), with(7, 0x30), with(last_mfp, 0), second[..second.len() - 400].to_vec()] {
         let run = try_run(&cpu(), &[&first[..], &damaged, &third].concat(), &config(&LINES), |_| ()).unwrap();
         assert_eq!(run.written_numbers(), [1, 2, 5, 6]);
         let [Notice::Skipped(message)] = &run.notices[..] else { panic!("{:?}", run.notices) };
