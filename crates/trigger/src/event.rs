@@ -67,7 +67,8 @@ pub(crate) struct Event<'a> {
 }
 
 impl<'a> Event<'a> {
-    pub fn new(plan: &'a Plan, raw: &'a RawEvent) -> Result<Self, Error> {
+    /// `known` saves picking out its VELO banks.
+    pub fn new(plan: &'a Plan, raw: &'a RawEvent, known: Option<&VeloBanks<'a>>) -> Result<Self, Error> {
         let path = shown(&plan.job.inputs[raw.input]);
         let odin = match &raw.stored {
             Stored::Mdf(event) => event.odin().map_err(|error| error.cause().to_string()),
@@ -77,9 +78,10 @@ impl<'a> Event<'a> {
         if plan.velo.is_none() || event.odin.is_err() {
             return Ok(event);
         }
-        let velo = match &raw.stored {
-            Stored::Mdf(event) => VeloBanks::by_rule(event.banks(), plan.job.source_rule),
-            Stored::Mep(event) => VeloBanks::by_rule(event.banks(), plan.job.source_rule),
+        let velo = match (known, &raw.stored) {
+            (Some(known), _) => Ok(known.clone()),
+            (None, Stored::Mdf(event)) => VeloBanks::by_rule(event.banks(), plan.job.source_rule),
+            (None, Stored::Mep(event)) => VeloBanks::by_rule(event.banks(), plan.job.source_rule),
         };
         event.velo = velo.map_err(|cause| event.error(cause))?;
         if plan.job.geometry.is_none() && !event.is_from_built_in_geometry() && !event.velo.is_absent() {

@@ -1,6 +1,7 @@
 //! What a worker makes of a chunk of the input.
 
 use hadrix_event_model::Fault;
+use hadrix_reconstruction::VeloBanks;
 use hadrix_selections::Gathered;
 
 use crate::batch::HostBatch;
@@ -12,6 +13,9 @@ use crate::unpack::{Chunk, Piece};
 use crate::worker::Worker;
 use crate::{Error, Notice, Summary, dump};
 
+/// In a longer slice, finding the banks of the kept events one by one could cost more than listing all.
+const MOST_SPARSE_EVENTS: usize = 2048;
+
 /// The events of the record at hand, which a TAE group has several of.
 #[derive(Default)]
 struct Group<'a> {
@@ -19,18 +23,34 @@ struct Group<'a> {
     is_kept: bool,
 }
 
+/// What stands for each event of a chunk whose packet is on the device, if the host need not look at their banks.
+fn alike(plan: &Plan, chunk: &Chunk) -> Option<VeloBanks<'static>> {
+    match (&chunk.mep, &chunk.pieces[..]) {
+        (Some(_), [Piece::Slice(_, slice)]) if slice.range().len() <= MOST_SPARSE_EVENTS => {
+            VeloBanks::of_each_in(slice, plan.job.source_rule)
+        }
+        _ => None,
+    }
+}
+
 pub(crate) fn process(plan: &Plan, worker: &mut Worker, batch: &mut HostBatch, chunk: Chunk) -> Result<Results, Error> {
     let summary = Summary { input_bytes: chunk.input_bytes, ..Summary::for_lines(plan.line_count()) };
     let mut results = Results { summary, ..Results::default() };
     // Each damaged stretch, and the number of events before it.
     let (mut raw, mut skipped, mut failure) = (Vec::new(), Vec::new(), None);
+    let known = alike(plan, &chunk);
     for piece in chunk.pieces {
         match piece {
             Piece::Record(input, events) => {
                 raw.extend(events.map(|event| RawEvent { input, stored: Stored::Mdf(event) }))
             }
             Piece::Slice(input, slice) => {
-                raw.extend(slice.events().map(|event| RawEvent { input, stored: Stored::Mep(event) }))
+                let event = |event| RawEvent { input, stored: Stored::Mep(event) };
+                if known.is_some() {
+                    raw.extend(slice.sparse_events().map(event))
+                } else {
+                    raw.extend(slice.events().map(event))
+                }
             }
             Piece::Skipped(message) => skipped.push((raw.len(), Notice::Skipped(message))),
             Piece::Failure(error) => {
@@ -41,7 +61,12 @@ pub(crate) fn process(plan: &Plan, worker: &mut Worker, batch: &mut HostBatch, c
     }
     results.summary.skipped = skipped.len() as u64;
     let mut skipped = skipped.into_iter().peekable();
-    let events = raw.iter().map(|raw| Event::new(plan, raw)).collect::<Result<Vec<_>, _>>()?;
+    let with = |known| raw.iter().map(|raw| Event::new(plan, raw, known)).collect::<Result<Vec<_>, _>>();
+    let mut events = with(known.as_ref())?;
+    // A batch with an unreadable ODIN bank goes in parts, and so needs its banks after all.
+    if known.is_some() && events.iter().any(|event| event.odin.is_err()) {
+        events = with(None)?;
+    }
     if let Some(error) = failure {
         return Err(error);
     }

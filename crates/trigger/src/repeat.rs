@@ -29,7 +29,7 @@ fn prepare(plan: &Plan, worker: &mut Worker, mut events: &[&Event<'_>]) -> Resul
 pub(crate) fn run(plan: &Plan, workers: &mut [Worker], raw: &[RawEvent], times: u64) -> Result<Summary, Error> {
     let mut total = Summary::for_lines(plan.line_count());
     let Some(first) = workers.first_mut().filter(|_| !raw.is_empty()) else { return Ok(total) };
-    let events = raw.iter().map(|raw| Event::new(plan, raw)).collect::<Result<Vec<_>, _>>()?;
+    let events = raw.iter().map(|raw| Event::new(plan, raw, None)).collect::<Result<Vec<_>, _>>()?;
     let repeated =
         |times: u64| -> Vec<&Event<'_>> { events.iter().cycle().take(times as usize * events.len()).collect() };
 

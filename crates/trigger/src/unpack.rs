@@ -14,6 +14,9 @@ use crate::plan::Plan;
 use crate::threads::on_threads;
 use crate::{Error, Feed};
 
+/// Enough records to fill the lanes of the checksum, and few enough to be in the cache still when their banks are checked.
+const RECORDS_AT_ONCE: usize = 64;
+
 /// A packet that is longer than this is read by several threads.
 const BYTES_PER_THREAD: usize = 16 << 20;
 
@@ -65,8 +68,8 @@ impl<'a> Unpacker<'a> {
             let outcome = match item {
                 Item::Record(Ok(first)) => {
                     let mut records = vec![(input, first)];
-                    while let Some((input, Item::Record(Ok(record)))) =
-                        items.next_if(|(_, item)| matches!(item, Item::Record(Ok(_))))
+                    while let Some((input, Item::Record(Ok(record)))) = items
+                        .next_if(|(_, item)| records.len() < RECORDS_AT_ONCE && matches!(item, Item::Record(Ok(_))))
                     {
                         records.push((input, record));
                     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Packet, mfp};
+use super::{Packet, Source, mfp};
 use crate::words::pad4;
 use crate::{Bank, BankType, Odin, OdinError};
 
@@ -53,7 +53,27 @@ impl Slice {
                 }
             }
         }
-        let table = Arc::new(Table { packet: packet.clone(), first: self.range.start, fragments });
+        self.sharing(fragments)
+    }
+
+    /// The same events without the table, for a caller that wants the banks of few of them. Finding a bank then takes
+    /// time in proportion to the event's place in the slice.
+    pub fn sparse_events(&self) -> impl ExactSizeIterator<Item = Event> + Send + use<> {
+        self.sharing(Vec::new())
+    }
+
+    /// For each source: the type that all its fragments here have, if they agree, and the size of the largest.
+    pub fn columns(&self) -> impl Iterator<Item = (&Source, Option<BankType>, usize)> {
+        self.packet.sources().iter().map(|source| {
+            let (types, sizes) = (&self.packet.types(source)[self.range()], &self.packet.sizes(source)[self.range()]);
+            let differences = types.iter().fold(0, |bits, kind| bits | (kind ^ types[0]));
+            let largest = sizes.iter().fold(0, |largest, &size| u16::from_le_bytes(size).max(largest));
+            (source, (differences == 0).then_some(BankType(types[0])), largest.into())
+        })
+    }
+
+    fn sharing(&self, fragments: Vec<Fragment>) -> impl ExactSizeIterator<Item = Event> + Send + use<> {
+        let table = Arc::new(Table { slice: self.clone(), fragments });
         self.range().map(move |index| Event { table: Arc::clone(&table), index })
     }
 }
@@ -86,8 +106,8 @@ impl Fragment {
 
 /// The fragments of a slice: a row for each event, and a column for each source.
 struct Table {
-    packet: Packet,
-    first: usize,
+    slice: Slice,
+    /// Empty for sparse events.
     fragments: Vec<Fragment>,
 }
 
@@ -102,7 +122,7 @@ impl Event {
     /// The packet that holds the event.
     #[inline]
     pub fn packet(&self) -> &Packet {
-        &self.table.packet
+        &self.table.slice.packet
     }
 
     /// The event's place in the packet, from 0.
@@ -113,7 +133,7 @@ impl Event {
 
     /// How many bytes its banks would take as the body of an MDF record.
     pub fn body_len(&self) -> usize {
-        self.row().iter().map(|fragment| BANK_HEADER_LEN + pad4(fragment.size())).sum()
+        self.banks().map(|bank| BANK_HEADER_LEN + pad4(bank.payload.len())).sum()
     }
 
     /// One bank for each of the packet's [`sources`](Packet::sources), in their order, empty ones included.
@@ -122,28 +142,39 @@ impl Event {
     /// such a bank to MDF is an error.
     #[inline]
     pub fn banks(&self) -> impl ExactSizeIterator<Item = Bank<'_>> + Clone {
-        let bytes = self.packet().bytes();
-        self.row().iter().zip(self.packet().sources()).map(move |(fragment, source)| Bank {
-            kind: fragment.kind(),
-            version: source.version,
-            source_id: source.id,
-            payload: &bytes[fragment.at()..fragment.at() + fragment.size()],
+        let (bytes, row) = (self.packet().bytes(), self.row());
+        self.packet().sources().iter().enumerate().map(move |(column, source)| {
+            let fragment = row.get(column).copied().unwrap_or_else(|| self.find(column));
+            let payload = &bytes[fragment.at()..fragment.at() + fragment.size()];
+            Bank { kind: fragment.kind(), version: source.version, source_id: source.id, payload }
         })
     }
 
     /// Decodes the event's ODIN bank. It is an error to have none, or several.
     pub fn odin(&self) -> Result<Odin, OdinError> {
-        let count = self.row().iter().filter(|fragment| fragment.kind() == BankType::ODIN).count();
-        match self.banks().find(|bank| bank.kind == BankType::ODIN) {
-            Some(bank) if count == 1 => Odin::decode(bank),
-            _ => Err(OdinError::Count(count)),
+        let packet = self.packet();
+        let is_odin = |source: &&Source| BankType(packet.types(source)[self.index]) == BankType::ODIN;
+        match packet.sources().iter().filter(is_odin).count() {
+            1 => self.banks().find(|bank| bank.kind == BankType::ODIN).map_or(Err(OdinError::Count(0)), Odin::decode),
+            count => Err(OdinError::Count(count)),
         }
     }
 
+    /// Its fragments, unless it is sparse.
     #[inline]
     fn row(&self) -> &[Fragment] {
         let width = self.packet().sources().len();
-        &self.table.fragments[(self.index - self.table.first) * width..][..width]
+        let first = (self.index - self.table.slice.range.start) * width;
+        self.table.fragments.get(first..first + width).unwrap_or_default()
+    }
+
+    /// Finds a fragment by adding up the sizes before it.
+    fn find(&self, column: usize) -> Fragment {
+        let Slice { packet, range, starts } = &self.table.slice;
+        let source = &packet.sources()[column];
+        let sizes = packet.sizes(source);
+        let before = mfp::padded_sum(sizes[range.start..self.index].as_flattened(), source.alignment_bits);
+        Fragment::new(starts[column] + before, u16::from_le_bytes(sizes[self.index]), packet.types(source)[self.index])
     }
 }
 

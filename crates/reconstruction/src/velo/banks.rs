@@ -3,7 +3,7 @@
 use hadrix_event_model::Fault;
 use hadrix_event_model::device::batch::{FAULT_VELO_MIXED_VERSIONS, FAULT_VELO_TOO_MUCH_DATA};
 use hadrix_event_model::device::velo::{VELO_FIRST_PAIR_VERSION, VELO_MAX_BANKS, VELO_MAX_WORDS, VELO_SENSORS};
-use hadrix_raw_layout::{Bank, BankType, SourceRule};
+use hadrix_raw_layout::{Bank, BankType, SourceRule, mep};
 
 use crate::Error;
 
@@ -27,6 +27,8 @@ pub struct VeloBanks<'a> {
     status: u32,
     /// Whether any has a source ID that is not the VELO's in Run 3.
     pub(super) has_other_sources: bool,
+    /// Banks that are only counted, since the device finds them in a whole MEP.
+    pub(super) unlisted: usize,
 }
 
 /// The place of the bank's type among those that can be decoded.
@@ -74,11 +76,24 @@ impl<'a> VeloBanks<'a> {
         }
         let is_decodable =
             |(kind, version)| DECODABLE.iter().any(|known| known.0 == kind && known.1.contains(&version));
-        let found = Self { banks, format: usual, status: 0, has_other_sources };
+        let found = Self { banks, format: usual, status: 0, has_other_sources, unlisted: 0 };
         if all_alike && usual.is_some_and(is_decodable) && is_within_limits(found.banks.len(), bytes) {
             return Ok(found);
         }
         found.sorted_out()
+    }
+
+    /// What stands for each event of `slice`, if they are all sound and alike. It looks at no single fragment, and
+    /// suits only [`VeloInput::point_into`](crate::VeloInput::point_into).
+    pub fn of_each_in(slice: &mep::Slice, rule: Option<SourceRule>) -> Option<VeloBanks<'static>> {
+        let mut most_bytes = 0;
+        for (source, kind, largest) in slice.columns() {
+            most_bytes += kind.map(|_| if VELO_SOURCES.contains(&source.id) { largest } else { 0 })?;
+        }
+        let event = slice.sparse_events().next()?;
+        let first = VeloBanks::by_rule(event.banks(), rule).ok()?;
+        let is_plain = first.status == 0 && !first.has_other_sources && is_within_limits(first.banks.len(), most_bytes);
+        is_plain.then(|| VeloBanks { format: first.format, unlisted: first.banks.len(), ..VeloBanks::default() })
     }
 
     /// Chooses one type and version among the banks, or marks the event.
@@ -93,7 +108,7 @@ impl<'a> VeloBanks<'a> {
             return marked(FAULT_VELO_TOO_MUCH_DATA, 0);
         }
         let Some((kind, versions, known)) = chosen.map(|index| DECODABLE[index].clone()) else {
-            return Ok(Self { banks, format: None, status: 0, has_other_sources });
+            return Ok(Self { banks, format: None, status: 0, has_other_sources, unlisted: 0 });
         };
         let data = || banks.iter().filter(|bank| bank.kind == kind);
         let mut votes = [0_u16; 256];
@@ -105,19 +120,19 @@ impl<'a> VeloBanks<'a> {
         if !versions.contains(&version) {
             return Err(Error::UnknownVersion { kind, version, known });
         }
-        Ok(Self { banks, format: Some((kind, version)), status: 0, has_other_sources })
+        Ok(Self { banks, format: Some((kind, version)), status: 0, has_other_sources, unlisted: 0 })
     }
 
     /// Whether the event has nothing from the VELO at all.
     pub fn is_absent(&self) -> bool {
-        self.banks.is_empty() && self.status == 0
+        self.banks.len() + self.unlisted == 0 && self.status == 0
     }
 
     /// How many sensors sent no bank, in the versions in which each sends one even when it has no hits.
     pub fn missing_sensors(&self) -> usize {
         match self.format {
             Some((_, version)) if u32::from(version) < VELO_FIRST_PAIR_VERSION => {
-                (VELO_SENSORS as usize).saturating_sub(self.banks.len())
+                (VELO_SENSORS as usize).saturating_sub(self.banks.len() + self.unlisted)
             }
             _ => 0,
         }

@@ -48,9 +48,13 @@ impl VeloInput {
     /// Replaces the contents with these events.
     ///
     /// # Errors
-    /// [`Error::DoesNotFit`] if they must be split. One event alone always fits.
+    /// [`Error::DoesNotFit`] if they must be split. One event alone always fits, unless it is from
+    /// [`VeloBanks::of_each_in`].
     pub fn fill(&mut self, layout: Layout, events: &[&VeloBanks<'_>]) -> Result<(), Error> {
         self.clear_for(events)?;
+        if events.iter().any(|event| event.unlisted != 0) {
+            return Err(Error::DoesNotFit);
+        }
         let mut banks: Vec<Bank<'_>> = Vec::with_capacity(events.iter().map(|event| event.banks.len()).sum());
         let mut ends = Vec::with_capacity(events.len());
         for event in events {

@@ -94,6 +94,16 @@ fn errors_and_corrupt_banks_in_a_packet_mark_their_own_events() {
 }
 
 #[test]
+fn damage_that_the_types_do_not_show_is_found_in_a_whole_packet() {
+    let mut events = events(6);
+    events[1][20].payload[0] ^= 1;
+    events[4][0].payload.truncate(8);
+    for device in fast_devices() {
+        assert_eq!(assert_all_feeds_match(&device, &events, &packets(&events, 6), 3), 3);
+    }
+}
+
+#[test]
 fn the_banks_may_change_their_type_within_a_packet() {
     let retina = |number| {
         run_3(
