@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use cudarc::driver::result;
+use cudarc::driver::{result, sys};
 use hadrix_abi::{ConstPtr, Ptr};
 
 use crate::cuda::{Context, failed};
@@ -14,6 +14,7 @@ use crate::{Device, Error};
 
 /// The largest alignment that a buffer's elements may need: that of the widest load on a GPU.
 const ALIGNMENT: usize = 16;
+const HUGE_PAGE: usize = 2 << 20;
 /// Fills memory under [`Checks::separate_buffers`](crate::Checks::separate_buffers).
 const POISON: u8 = 0xA5;
 
@@ -22,6 +23,8 @@ enum Owner {
     Heap(Layout),
     Gpu(Arc<Context>),
     Pinned(Arc<Context>),
+    /// From the heap, and then pinned.
+    Registered(Arc<Context>, Layout),
 }
 
 /// One block of memory from the system or the driver.
@@ -66,8 +69,31 @@ impl Allocation {
         Ok(allocation)
     }
 
+    /// Pinned memory on huge pages, where the system has them. The driver's own takes a fault for every 4 KiB, one
+    /// thread at a time.
+    fn registered(context: &Arc<Context>, bytes: usize) -> Option<Self> {
+        let layout = Layout::from_size_align(bytes, HUGE_PAGE).ok()?.pad_to_align();
+        // SAFETY: the layout is not empty, and each call gets exactly the fresh allocation. The context is current.
+        unsafe {
+            let pointer = std::ptr::NonNull::new(alloc::alloc(layout))?.as_ptr();
+            let mut allocation = Self { address: pointer.expose_provenance() as u64, owner: Owner::Heap(layout) };
+            #[cfg(target_os = "linux")]
+            libc::madvise(pointer.cast(), layout.size(), libc::MADV_HUGEPAGE);
+            pointer.write_bytes(0, layout.size());
+            sys::cuMemHostRegister_v2(pointer.cast(), layout.size(), 0).result().ok()?;
+            allocation.owner = Owner::Registered(context.clone(), layout);
+            // Not every GPU reaches such memory by the host's address, as `HostBuffer::ptr` promises.
+            let mut on_device = 0;
+            sys::cuMemHostGetDevicePointer_v2(&mut on_device, pointer.cast(), 0).result().ok()?;
+            (on_device == allocation.address).then_some(allocation)
+        }
+    }
+
     fn pinned(context: &Arc<Context>, bytes: usize) -> Result<Self, Error> {
         context.bind()?;
+        if let Some(allocation) = (bytes >= HUGE_PAGE).then(|| Self::registered(context, bytes)).flatten() {
+            return Ok(allocation);
+        }
         // SAFETY: the context is current, and the size is not zero. Without flags the memory is not
         // write-combined, so the CPU reads it at full speed.
         let pointer = unsafe { result::malloc_host(bytes.max(1), 0) }.map_err(|_| Error::HostFull { bytes })?;
@@ -83,6 +109,10 @@ impl Drop for Allocation {
         unsafe {
             match &self.owner {
                 Owner::Heap(layout) => alloc::dealloc(host_pointer(self.address), *layout),
+                Owner::Registered(context, layout) => {
+                    let _ = context.bind().map(|()| sys::cuMemHostUnregister(host_pointer(self.address)));
+                    alloc::dealloc(host_pointer(self.address), *layout);
+                }
                 Owner::Gpu(context) => drop(context.bind().map(|()| result::free_sync(self.address))),
                 Owner::Pinned(context) => drop(context.bind().map(|()| result::free_host(host_pointer(self.address)))),
             }

@@ -80,7 +80,9 @@ impl<'a> Event<'a> {
         }
         let velo = match (known, &raw.stored) {
             (Some(known), _) => Ok(known.clone()),
-            (None, Stored::Mdf(event)) => VeloBanks::by_rule(event.banks(), plan.job.source_rule),
+            (None, Stored::Mdf(event)) => {
+                VeloBanks::by_rule(event.banks(), plan.job.source_rule).map(|it| it.within(event.body()))
+            }
             (None, Stored::Mep(event)) => VeloBanks::by_rule(event.banks(), plan.job.source_rule),
         };
         event.velo = velo.map_err(|cause| event.error(cause))?;

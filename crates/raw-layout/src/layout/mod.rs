@@ -17,11 +17,13 @@
 mod allen;
 mod arrays;
 mod batch;
+mod loose;
 mod mep;
 mod packer;
 
 pub use arrays::Packed;
 pub use batch::{Batch, BatchError};
+pub use loose::pack_loosely;
 pub use packer::{PackError, Packer};
 
 /// The order of the fragments in memory.

@@ -118,6 +118,11 @@ impl Event {
         self.banks.len()
     }
 
+    /// The plain body, which the banks' payloads are slices of.
+    pub fn body(&self) -> &[u8] {
+        &self.banks
+    }
+
     /// The banks in file order. A DAQ status bank, which only repeats the record's header, is left out.
     #[inline]
     pub fn banks(&self) -> impl Iterator<Item = Bank<'_>> + Clone {

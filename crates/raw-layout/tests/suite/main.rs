@@ -7,6 +7,7 @@ mod common;
 mod damage;
 mod groups;
 mod layouts;
+mod loose;
 mod mep;
 mod records;
 mod reports;

@@ -29,6 +29,8 @@ pub struct VeloBanks<'a> {
     pub(super) has_other_sources: bool,
     /// Banks that are only counted, since the device finds them in a whole MEP.
     pub(super) unlisted: usize,
+    /// The MDF body that they lie in, if that is known.
+    pub(super) body: &'a [u8],
 }
 
 /// The place of the bank's type among those that can be decoded.
@@ -76,7 +78,7 @@ impl<'a> VeloBanks<'a> {
         }
         let is_decodable =
             |(kind, version)| DECODABLE.iter().any(|known| known.0 == kind && known.1.contains(&version));
-        let found = Self { banks, format: usual, status: 0, has_other_sources, unlisted: 0 };
+        let found = Self { banks, format: usual, status: 0, has_other_sources, ..Self::default() };
         if all_alike && usual.is_some_and(is_decodable) && is_within_limits(found.banks.len(), bytes) {
             return Ok(found);
         }
@@ -108,7 +110,7 @@ impl<'a> VeloBanks<'a> {
             return marked(FAULT_VELO_TOO_MUCH_DATA, 0);
         }
         let Some((kind, versions, known)) = chosen.map(|index| DECODABLE[index].clone()) else {
-            return Ok(Self { banks, format: None, status: 0, has_other_sources, unlisted: 0 });
+            return Ok(Self { banks, format: None, status: 0, has_other_sources, ..Self::default() });
         };
         let data = || banks.iter().filter(|bank| bank.kind == kind);
         let mut votes = [0_u16; 256];
@@ -120,7 +122,13 @@ impl<'a> VeloBanks<'a> {
         if !versions.contains(&version) {
             return Err(Error::UnknownVersion { kind, version, known });
         }
-        Ok(Self { banks, format: Some((kind, version)), status: 0, has_other_sources, unlisted: 0 })
+        Ok(Self { banks, format: Some((kind, version)), status: 0, has_other_sources, ..Self::default() })
+    }
+
+    /// Says that they lie in this MDF body, so that they can be copied from it in one piece.
+    #[must_use]
+    pub fn within(self, body: &'a [u8]) -> Self {
+        Self { body, ..self }
     }
 
     /// Whether the event has nothing from the VELO at all.

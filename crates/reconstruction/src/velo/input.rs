@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use hadrix_raw_layout::layout::{Layout, PackError, Packed, Packer};
+use hadrix_raw_layout::layout::{Layout, PackError, Packed, Packer, pack_loosely};
 use hadrix_raw_layout::{Bank, BankType};
 use hadrix_runtime::{Device, HostBuffer};
 
@@ -55,22 +55,37 @@ impl VeloInput {
         if events.iter().any(|event| event.unlisted != 0) {
             return Err(Error::DoesNotFit);
         }
+        if layout == Layout::Allen {
+            let in_bodies: Vec<_> = events.iter().map(|event| (event.body, &event.banks[..])).collect();
+            if self.pack_with(|_, memory| pack_loosely(&in_bodies, memory))? {
+                return Ok(());
+            }
+        }
         let mut banks: Vec<Bank<'_>> = Vec::with_capacity(events.iter().map(|event| event.banks.len()).sum());
         let mut ends = Vec::with_capacity(events.len());
         for event in events {
             banks.extend_from_slice(&event.banks);
             ends.push(banks.len());
         }
+        let fits = self.pack_with(|packer, memory| packer.pack(layout, &banks, &ends, memory).map(Some))?;
+        if fits { Ok(()) } else { Err(Error::DoesNotFit) }
+    }
+
+    /// Grows the memory as far as `pack` needs and the device has room, and returns whether it has packed.
+    fn pack_with(
+        &mut self,
+        pack: impl Fn(&mut Packer, &mut [u8]) -> Result<Option<Packed>, PackError>,
+    ) -> Result<bool, Error> {
         loop {
-            match self.packer.pack(layout, &banks, &ends, &mut self.memory) {
-                Ok(packed) => {
+            match pack(&mut self.packer, &mut self.memory) {
+                Ok(Some(packed)) => {
                     self.contents = Contents::Packed(packed);
-                    return Ok(());
+                    return Ok(true);
                 }
                 Err(PackError::NoRoom { needed }) if needed <= self.capacity.raw_bytes => {
                     self.memory = HostBuffer::new(&self.device, self.capacity.raw_bytes.min(needed + needed / 4))?;
                 }
-                Err(PackError::NoRoom { .. } | PackError::TooLarge { .. }) => return Err(Error::DoesNotFit),
+                Ok(None) | Err(PackError::NoRoom { .. } | PackError::TooLarge { .. }) => return Ok(false),
                 Err(other) => return Err(Error::Layout(other)),
             }
         }
