@@ -14,6 +14,16 @@ pub enum Error {
     NotAFolder { path: PathBuf },
     #[error("{} does not exist; a geometry folder must hold this file", path.display())]
     MissingFile { path: PathBuf },
+    #[error("{} does not exist; it is needed for {purpose}", path.display())]
+    NotDescribed { path: PathBuf, purpose: &'static str },
+    #[error("{} does not exist; {partner} is of no use without it", path.display())]
+    MissingPartner { path: PathBuf, partner: &'static str },
+    #[error("a beam at x = {x} and y = {y} mm is not within {limit} mm of the axis")]
+    BeamOffAxis { x: f32, y: f32, limit: f32 },
+    #[error("cannot write {}: {cause}", path.display())]
+    Unwritable { path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Output(#[from] hadrix_files::Error),
     #[error("{} is not a regular file", path.display())]
     NotAFile { path: PathBuf },
     #[error("cannot read {}: {cause}", path.display())]
@@ -31,7 +41,7 @@ pub enum FormatError {
     CutOff { offset: usize, what: &'static str },
     #[error("byte {offset}: the file should end here, but it goes on; is it the right file?")]
     TooLong { offset: usize },
-    #[error("byte {offset}: the number of {what} is {found}, not {expected}; is this a VELO geometry file?")]
+    #[error("byte {offset}: the number of {what} is {found}, not {expected}; is it the right file?")]
     WrongCount { offset: usize, what: &'static str, found: u64, expected: usize },
     #[error("byte {offset}: {what} is {value:?}, outside {low} to {high}")]
     OutOfRange { offset: usize, what: String, value: f32, low: f32, high: f32 },
@@ -49,6 +59,18 @@ pub enum FormatError {
     BadModuleMask { offset: usize, mask: u32 },
     #[error("byte 0: {found:?} is not an LHCbID encoding; write `2019` or `run3`")]
     UnknownEncoding { found: String },
+    #[error("byte {offset}: {cause}")]
+    Invalid { offset: usize, cause: String },
+}
+
+/// A fault in one of the two files that describe a detector. The message starts with the file's name.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{file}, {cause}")]
+pub struct FileError {
+    /// The file's name.
+    pub file: &'static str,
+    /// What is wrong with it.
+    pub cause: FormatError,
 }
 
 /// Refuses a number outside `low..=high`, and so also one that is not finite.

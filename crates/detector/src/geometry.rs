@@ -1,64 +1,73 @@
-//! The whole detector, and the folder that describes it.
+//! The whole detector.
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
 
-use hadrix_event_model::IdEncoding;
+use hadrix_event_model::{Detector, IdEncoding};
 
-use crate::error::{Error, FormatError, check_range};
-use crate::velo::VeloGeometry;
+use crate::folder::POLARITY_FILE;
+use crate::{Error, MuonGeometry, MuonWindows, SciFiGeometry, UtGeometry, VeloGeometry};
 
 /// The run number reserved for files simulated with [`Geometry::built_in`].
 ///
 /// Recorded runs have six digits and LHCb's simulated ones seven or eight. It fits in an `i32`, for tools that use one.
 pub const BUILT_IN_RUN: u32 = 2_000_000_001;
 
-const VELO_FILE: &str = "velo_geometry.bin";
-const BEAM_LINE_FILE: &str = "beamline.bin";
-const ENCODING_FILE: &str = "id_encoding.txt";
-
-/// More than any valid file holds, so that its parser sees the excess without a huge file being read.
-const READ_LIMIT: u64 = 1 << 16;
 /// The beam passes between the two halves of the VELO, which open by less than this (mm).
-const MAX_BEAM_OFFSET: f32 = 30.0;
+pub(crate) const MAX_BEAM_OFFSET: f32 = 30.0;
 
-/// The positions of the sensors and of the beam, and the numbering of the hits.
+/// The direction of the dipole's field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Polarity {
+    /// Towards negative y.
+    Down,
+    /// Towards positive y.
+    Up,
+}
+
+impl Polarity {
+    /// -1 for down, and 1 for up.
+    pub const fn sign(self) -> f32 {
+        match self {
+            Self::Down => -1.0,
+            Self::Up => 1.0,
+        }
+    }
+}
+
+/// The positions of the sensors and of the beam, the cabling, the magnet's polarity, and the numbering of the hits.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Geometry {
-    velo: VeloGeometry,
-    beam_line: [f32; 2],
-    encoding: IdEncoding,
-    built_in: bool,
+    pub(crate) velo: VeloGeometry,
+    pub(crate) ut: Option<Arc<UtGeometry>>,
+    pub(crate) scifi: Option<Arc<SciFiGeometry>>,
+    pub(crate) muon: Option<Arc<MuonGeometry>>,
+    pub(crate) muon_windows: MuonWindows,
+    pub(crate) polarity: Option<Polarity>,
+    pub(crate) beam_line: [f32; 2],
+    pub(crate) encoding: IdEncoding,
+    /// Where it was loaded from, for the errors that name a missing file.
+    pub(crate) folder: PathBuf,
+    pub(crate) built_in: bool,
 }
 
 impl Geometry {
-    /// Reads and checks a geometry folder.
-    ///
-    /// | File | Content | If absent |
-    /// |---|---|---|
-    /// | `velo_geometry.bin` | see [`VeloGeometry::from_bytes`] | an error |
-    /// | `beamline.bin` | the beam's x and y, as two little-endian `f32` | (0, 0) |
-    /// | `id_encoding.txt` | the word `2019` or `run3` | 2019 |
-    pub fn load(dir: &Path) -> Result<Self, Error> {
-        match fs::metadata(dir) {
-            Ok(found) if found.is_dir() => {}
-            Ok(_) => return Err(Error::NotAFolder { path: dir.into() }),
-            Err(cause) if cause.kind() == ErrorKind::NotFound => return Err(Error::NoFolder { path: dir.into() }),
-            Err(cause) => return Err(Error::Io { path: dir.into(), cause }),
-        }
-        let velo_path = dir.join(VELO_FILE);
-        Ok(Self {
-            velo: parse_file(&velo_path, VeloGeometry::from_bytes)?.ok_or(Error::MissingFile { path: velo_path })?,
-            beam_line: parse_file(&dir.join(BEAM_LINE_FILE), parse_beam_line)?.unwrap_or_default(),
-            encoding: parse_file(&dir.join(ENCODING_FILE), parse_encoding)?.unwrap_or_default(),
-            built_in: false,
-        })
-    }
-
-    /// A perfectly aligned detector, computed from nominal dimensions, with the beam on its axis and 2019 IDs.
+    /// A perfectly aligned detector, computed from nominal dimensions, with the magnet down, the beam on its axis and
+    /// 2019 IDs. Its cabling suits UT banks of version 3, SciFi banks of 4 to 6, and muon banks of 2.
     pub fn built_in() -> Self {
-        Self { velo: VeloGeometry::nominal(), beam_line: [0.0; 2], encoding: IdEncoding::Y2019, built_in: true }
+        static BUILT_IN: LazyLock<Geometry> = LazyLock::new(|| Geometry {
+            velo: VeloGeometry::nominal(),
+            ut: Some(Arc::new(UtGeometry::nominal())),
+            scifi: Some(Arc::new(SciFiGeometry::nominal())),
+            muon: Some(Arc::new(MuonGeometry::nominal())),
+            muon_windows: MuonWindows::default(),
+            polarity: Some(Polarity::Down),
+            beam_line: [0.0; 2],
+            encoding: IdEncoding::Y2019,
+            folder: PathBuf::new(),
+            built_in: true,
+        });
+        BUILT_IN.clone()
     }
 
     /// The same detector, with its hits numbered by `encoding`.
@@ -67,9 +76,81 @@ impl Geometry {
         Self { encoding, ..self }
     }
 
+    /// The same detector, with this polarity.
+    #[must_use]
+    pub fn with_polarity(self, polarity: Polarity) -> Self {
+        Self { polarity: Some(polarity), built_in: self.built_in && self.polarity == Some(polarity), ..self }
+    }
+
+    /// The same detector, with the beam at this x and y.
+    ///
+    /// # Errors
+    /// If either is more than 30 mm from the axis.
+    pub fn with_beam_line(self, [x, y]: [f32; 2]) -> Result<Self, Error> {
+        if x.abs() <= MAX_BEAM_OFFSET && y.abs() <= MAX_BEAM_OFFSET {
+            Ok(Self { beam_line: [x, y], built_in: self.built_in && self.beam_line == [x, y], ..self })
+        } else {
+            Err(Error::BeamOffAxis { x, y, limit: MAX_BEAM_OFFSET })
+        }
+    }
+
     /// The vertex locator.
     pub fn velo(&self) -> &VeloGeometry {
         &self.velo
+    }
+
+    /// The upstream tracker, if it is described.
+    pub fn ut(&self) -> Option<&UtGeometry> {
+        self.ut.as_deref()
+    }
+
+    /// The fibre tracker, if it is described.
+    pub fn scifi(&self) -> Option<&SciFiGeometry> {
+        self.scifi.as_deref()
+    }
+
+    /// The muon stations, if they are described.
+    pub fn muon(&self) -> Option<&MuonGeometry> {
+        self.muon.as_deref()
+    }
+
+    /// The magnet's polarity, if it is given. It is never guessed.
+    pub fn polarity(&self) -> Option<Polarity> {
+        self.polarity
+    }
+
+    /// Whether `detector` is described.
+    pub fn has(&self, detector: Detector) -> bool {
+        [true, self.ut.is_some(), self.scifi.is_some(), self.muon.is_some()][detector as usize]
+    }
+
+    /// [`ut`](Self::ut), or an error that names the missing file.
+    pub fn require_ut(&self) -> Result<&UtGeometry, Error> {
+        self.ut().ok_or_else(|| self.lacks(UtGeometry::FILES[0], "the UT's hits"))
+    }
+
+    /// [`scifi`](Self::scifi), or an error that names the missing file.
+    pub fn require_scifi(&self) -> Result<&SciFiGeometry, Error> {
+        self.scifi().ok_or_else(|| self.lacks(SciFiGeometry::FILE, "the SciFi's hits"))
+    }
+
+    /// [`muon`](Self::muon), or an error that names the missing file.
+    pub fn require_muon(&self) -> Result<&MuonGeometry, Error> {
+        self.muon().ok_or_else(|| self.lacks(MuonGeometry::FILES[0], "the muon stations' hits"))
+    }
+
+    /// [`polarity`](Self::polarity), or an error that names the missing file.
+    pub fn require_polarity(&self) -> Result<Polarity, Error> {
+        self.polarity.ok_or_else(|| self.lacks(POLARITY_FILE, "momenta and charges"))
+    }
+
+    fn lacks(&self, file: &str, purpose: &'static str) -> Error {
+        Error::NotDescribed { path: self.folder.join(file), purpose }
+    }
+
+    /// The windows in which muon hits are matched to a track.
+    pub fn muon_windows(&self) -> &MuonWindows {
+        &self.muon_windows
     }
 
     /// The x and y of the beam.
@@ -82,44 +163,8 @@ impl Geometry {
         self.encoding
     }
 
-    /// Whether this came from [`Geometry::built_in`] and not from a folder.
+    /// Whether this is [`Geometry::built_in`], with its own polarity and beam.
     pub fn is_built_in(&self) -> bool {
         self.built_in
-    }
-}
-
-/// Gives `None` only if nothing has that name: a broken link must not quietly select a default.
-fn parse_file<T>(path: &Path, parse: fn(&[u8]) -> Result<T, FormatError>) -> Result<Option<T>, Error> {
-    let io = |cause| Error::Io { path: path.into(), cause };
-    if fs::symlink_metadata(path).is_err_and(|cause| cause.kind() == ErrorKind::NotFound) {
-        return Ok(None);
-    }
-    // Opening a named pipe would wait for a writer.
-    if !fs::metadata(path).map_err(io)?.is_file() {
-        return Err(Error::NotAFile { path: path.into() });
-    }
-    let mut bytes = Vec::new();
-    File::open(path).and_then(|file| file.take(READ_LIMIT).read_to_end(&mut bytes)).map_err(io)?;
-    parse(&bytes).map(Some).map_err(|cause| Error::Format { path: path.into(), cause })
-}
-
-fn parse_beam_line(bytes: &[u8]) -> Result<[f32; 2], FormatError> {
-    let position = match bytes.as_chunks() {
-        (&[x, y], []) => [x, y].map(f32::from_le_bytes),
-        ([] | [_], _) => return Err(FormatError::CutOff { offset: bytes.len(), what: "the beam's x and y" }),
-        _ => return Err(FormatError::TooLong { offset: 8 }),
-    };
-    for (axis, name) in ["x", "y"].into_iter().enumerate() {
-        check_range(position[axis], [-MAX_BEAM_OFFSET, MAX_BEAM_OFFSET], 4 * axis, || format!("the beam's {name}"))?;
-    }
-    Ok(position)
-}
-
-fn parse_encoding(bytes: &[u8]) -> Result<IdEncoding, FormatError> {
-    let text = String::from_utf8_lossy(bytes);
-    match text.trim() {
-        "2019" => Ok(IdEncoding::Y2019),
-        word if word.eq_ignore_ascii_case("run3") => Ok(IdEncoding::Run3),
-        other => Err(FormatError::UnknownEncoding { found: other.chars().take(20).collect() }),
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! Start with [`Geometry::load`] for a folder of LHCb's geometry files, or [`Geometry::built_in`] for a detector
 //! computed from nominal dimensions. Every number is checked on the way in, so users of a [`Geometry`] need no checks
-//! of their own. Lengths are in mm. This crate knows nothing of raw banks or of CUDA.
+//! of their own. Each detector gives its sensitive elements, the way from a point to a channel and back, and its
+//! cabling. Lengths are in mm. This crate knows nothing of a bank's words or of CUDA.
 //!
 //! ```
 //! use hadrix_detector::Geometry;
@@ -13,12 +14,25 @@
 //! let [x, y, z] = geometry.velo().position(pixel, [0.0, 0.0]);
 //! assert!(x.hypot(y) > 5.1);
 //! assert!((z - f64::from(geometry.velo().module_z()[0])).abs() < 1.0);
+//!
+//! let scifi = geometry.require_scifi()?;
+//! let (channel, _) = scifi.layer(0).iter().find_map(|mat| mat.channel_at([300.0, 800.0])).unwrap();
+//! assert!((scifi.fibre(channel, 0.0).x - 300.0).abs() < 0.125);
+//! # Ok::<(), hadrix_detector::Error>(())
 //! ```
 
+mod bytes;
 mod error;
+mod folder;
 mod geometry;
+mod muon;
+mod scifi;
+mod ut;
 mod velo;
 
-pub use error::{Error, FormatError};
-pub use geometry::{BUILT_IN_RUN, Geometry};
+pub use error::{Error, FileError, FormatError};
+pub use geometry::{BUILT_IN_RUN, Geometry, Polarity};
+pub use muon::{MuonAddress, MuonGeometry, MuonGrids, MuonPlace, MuonWindows};
+pub use scifi::{Fibre, SciFiBank, SciFiGeometry, SciFiMat};
+pub use ut::{Strip, UtGeometry, UtSector};
 pub use velo::VeloGeometry;

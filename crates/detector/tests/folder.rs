@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use hadrix_detector::Geometry;
+use hadrix_detector::{Geometry, Polarity};
 use hadrix_event_model::IdEncoding;
 use tempfile::TempDir;
 
@@ -122,5 +122,104 @@ fn a_bad_number_reports_its_offset_and_its_meaning() {
         let mut bytes = good_bytes();
         bytes[offset..][..4 * values.len()].copy_from_slice(&floats(values));
         assert_refused(folder_with(VELO, &bytes).path(), expected);
+    }
+}
+
+#[test]
+fn a_run_that_needs_what_the_folder_lacks_is_told_the_file() {
+    let dir = folder_with(VELO, &good_bytes());
+    let geometry = Geometry::load(dir.path()).unwrap();
+    let errors = [
+        (geometry.require_ut().err(), "ut_geometry.bin"),
+        (geometry.require_scifi().err(), "scifi_geometry.bin"),
+        (geometry.require_muon().err(), "muon_geometry.bin"),
+        (geometry.require_polarity().err(), "polarity.bin"),
+    ];
+    for (error, file) in errors {
+        let expected = format!("{} does not exist; it is needed for", dir.path().join(file).display());
+        assert!(error.unwrap().to_string().starts_with(&expected));
+    }
+    assert_refused(
+        folder_with("ut_boards.bin", &[]).path(),
+        "ut_geometry.bin does not exist; ut_boards.bin is of no use",
+    );
+    assert_refused(
+        folder_with("polarity.bin", &floats(&[0.0])).path(),
+        "polarity.bin, byte 0: the polarity is 0.0, not -1",
+    );
+}
+
+#[test]
+fn a_flipped_and_off_centre_detector_is_not_the_built_in_one_and_survives_saving() {
+    let same = Geometry::built_in().with_polarity(Polarity::Down).with_beam_line([0.0; 2]).unwrap();
+    assert!(same.is_built_in() && !same.clone().with_polarity(Polarity::Up).is_built_in());
+    assert!(same.clone().with_beam_line([f32::NAN, 0.0]).is_err());
+    let moved = same.with_beam_line([0.8, -0.2]).unwrap();
+    assert!(!moved.is_built_in());
+
+    let (saved, dir) = (moved.with_polarity(Polarity::Up).with_encoding(IdEncoding::Run3), TempDir::new().unwrap());
+    let path = dir.path().join("new/detector");
+    saved.save(&path).unwrap();
+    assert_eq!(fs::read(path.join("polarity.bin")).unwrap(), floats(&[1.0]));
+    let loaded = Geometry::load(&path).unwrap();
+    assert_eq!((loaded.polarity(), loaded.beam_line()), (Some(Polarity::Up), [0.8, -0.2]));
+    assert_eq!((loaded.encoding(), loaded.muon_windows()), (IdEncoding::Run3, saved.muon_windows()));
+    assert!(
+        (loaded.velo(), loaded.ut(), loaded.scifi(), loaded.muon())
+            == (saved.velo(), saved.ut(), saved.scifi(), saved.muon())
+    );
+
+    Geometry::load(folder_with(VELO, &good_bytes()).path()).unwrap().save(&path).unwrap();
+    let velo_only = Geometry::load(&path).unwrap();
+    assert!(velo_only.ut().is_none() && velo_only.polarity().is_none());
+}
+
+#[test]
+fn lhcbs_folder_is_saved_byte_for_byte() {
+    let Some(data) = hadrix_test_support::data_dir() else { return };
+    let dir = TempDir::new().unwrap();
+    Geometry::load(&data.join("detector")).unwrap().save(dir.path()).unwrap();
+    let names: Vec<_> = fs::read_dir(dir.path()).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    assert_eq!(names.len(), 10);
+    for name in names.iter().filter(|&name| name != "id_encoding.txt") {
+        assert!(
+            fs::read(dir.path().join(name)).unwrap() == fs::read(data.join("detector").join(name)).unwrap(),
+            "{name:?}"
+        );
+    }
+}
+
+#[test]
+fn a_bad_word_of_a_downstream_detector_reports_its_file_offset_and_meaning() {
+    let nan = f32::NAN.to_bits();
+    let cases = [
+        ("ut_geometry.bin", 0, 1047, "the number of sectors is 1047, not 1048"),
+        ("ut_geometry.bin", 4 + 4 * 1050, nan, "the pitch of sector 2 is NaN"),
+        ("ut_geometry.bin", 4 + 32 * 1048, 2642.5_f32.to_bits(), "the z of sector 0 is 2642.5"),
+        ("ut_boards.bin", 4, 100, "the number of strips in a lane of board 0 is 100, not 512"),
+        ("ut_boards.bin", 964, 3, "lane 0 of board 0 reads a sector that the UT does not have"),
+        ("ut_boards.bin", 964 + 4 * 5760, 0x12A_0800, "lane 0 of board 0 reads sector 0, but has the ID 0x12A0800"),
+        ("scifi_geometry.bin", 8, 16, "the number of layers is 16, not 12"),
+        ("scifi_geometry.bin", 224, 7, "the format number is 7, outside 0 to 3"),
+        ("scifi_geometry.bin", 228, 0x40001, "bank 1 has a link that starts at 0x40001"),
+        ("scifi_geometry.bin", 228, 0x40000, "banks 0 and 1 both read channel 0x40000"),
+        ("scifi_geometry.bin", 1188, 461_f32.to_bits(), "the x of mat 0 is 461.0"),
+        ("muon_geometry.bin", 136, 0xFFFF_FFFF, "0xFFFFFFFF is not a tile ID"),
+        ("muon_geometry.bin", 136, 0x0304_0010, "muon_tables.bin reads no tiles of 1 by 3 in region 0 of M2"),
+        ("muon_geometry.bin", 140, 0x01C0_0300, "this tile is also at address 0 of board 0"),
+        ("muon_tables.bin", 8, 50, "the grid of region 0 of M2 is 50, outside 1 to 49"),
+        ("muon_tables.bin", 152, nan, "the half width of a tile in region 0 of M2 is NaN"),
+        ("muon_tables.bin", 24744, 1 << 30, "the tiles of region 0 of M2 run past their lists"),
+        ("field_of_interest_params.bin", 36, nan, "b in x for region 1 of M2 is NaN"),
+    ];
+    let dir = TempDir::new().unwrap();
+    Geometry::built_in().save(dir.path()).unwrap();
+    for (name, offset, value, expected) in cases {
+        let (path, good) = (dir.path().join(name), fs::read(dir.path().join(name)).unwrap());
+        fs::write(&path, [&good[..offset], &u32::to_le_bytes(value), &good[offset + 4..]].concat()).unwrap();
+        assert_refused(dir.path(), &format!("{name}, byte {offset}: {expected}"));
+        fs::write(&path, &good[..good.len() - 1]).unwrap();
+        assert_refused(dir.path(), &format!("{name}, byte {}: the file is cut off", good.len() - 1));
+        fs::write(&path, good).unwrap();
     }
 }

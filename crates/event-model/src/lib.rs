@@ -27,6 +27,6 @@ mod tracks;
 
 pub use fault::Fault;
 pub use hits::{EventHits, VeloHit, VeloHits};
-pub use id::{IdEncoding, LhcbId, VeloChannel};
+pub use id::{Detector, IdEncoding, LhcbId, MuonTile, SciFiChannel, UtChannel, UtPlace2019, UtPlaceRun3, VeloChannel};
 pub use interfaces::{IdContainer, IdSequence, MultiEventIdContainer};
 pub use tracks::{EventTracks, VeloState, VeloTrack, VeloTracks};

@@ -3,6 +3,7 @@
 use std::array;
 
 use super::{COLUMNS, MODULES, SENSORS, SENSORS_PER_MODULE, VeloGeometry};
+use crate::bytes::Reader;
 use crate::error::FormatError;
 
 /// The early layout pads each transform to this many floats.
@@ -26,7 +27,7 @@ impl VeloGeometry {
     /// (16,380), and an earlier one with no counts (19,456). The last has no module positions either, so each is taken
     /// as the mean z of the module's sensors.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FormatError> {
-        let mut reader = Reader { bytes, offset: 0 };
+        let mut reader = Reader::new(bytes);
         let is_early = bytes.len() == EARLY_SIZE && !bytes.starts_with(&(MODULES as u64).to_le_bytes());
         let (geometry, offsets) = if is_early { read_early(&mut reader)? } else { read_counted(&mut reader)? };
         geometry.check(&offsets)?;
@@ -97,27 +98,7 @@ fn read_early(reader: &mut Reader) -> Result<(VeloGeometry, Offsets), FormatErro
     Ok((VeloGeometry { module_z, local_x, x_pitch, transforms, missing_module_pairs: None }, offsets))
 }
 
-struct Reader<'a> {
-    bytes: &'a [u8],
-    offset: usize,
-}
-
 impl Reader<'_> {
-    fn take<const N: usize>(&mut self, what: &'static str) -> Result<[u8; N], FormatError> {
-        let cut_off = || FormatError::CutOff { offset: self.bytes.len(), what };
-        let taken = *self.bytes[self.offset..].first_chunk().ok_or_else(cut_off)?;
-        self.offset += N;
-        Ok(taken)
-    }
-
-    fn count(&mut self, expected: usize, what: &'static str) -> Result<(), FormatError> {
-        let offset = self.offset;
-        match u64::from_le_bytes(self.take("the length of a table")?) {
-            found if found == expected as u64 => Ok(()),
-            found => Err(FormatError::WrongCount { offset, what, found, expected }),
-        }
-    }
-
     /// A table and its offset.
     fn floats<const N: usize>(&mut self, what: &'static str) -> Result<(usize, [f32; N]), FormatError> {
         let offset = self.offset;

@@ -1,8 +1,8 @@
 //! The geometry in the form that the kernels read.
 
 use hadrix_detector::Geometry;
-use hadrix_event_model::LhcbId;
 use hadrix_event_model::device::velo::{VELO_LAYERS, VELO_SENSORS, VeloConstants, VeloSensor};
+use hadrix_event_model::{Detector, LhcbId};
 
 pub(super) fn constants(geometry: &Geometry) -> VeloConstants {
     let velo = geometry.velo();
@@ -25,6 +25,6 @@ pub(super) fn constants(geometry: &Geometry) -> VeloConstants {
         layer_half_depth: depths.fold(0.0, f32::max),
         beam_x,
         beam_y,
-        id_prefix: geometry.encoding().velo_code() << LhcbId::DETECTOR_SHIFT,
+        id_prefix: geometry.encoding().code(Detector::Velo) << LhcbId::DETECTOR_SHIFT,
     }
 }
