@@ -110,6 +110,7 @@ MODEL
 for test in $tests; do
     step "tests $test" limited "$here/tests/$test"
 done
+step "failed kernel" limited "$here/tests/container" --ignored failure::
 for layout in allen mep; do
     step "cpu equals gpu $layout" same_bytes "$layout"
 done

@@ -156,8 +156,11 @@ impl Stream {
 
     /// Waits until all queued work is done. A kernel's failure shows here.
     pub fn wait(&mut self) -> Result<(), Error> {
-        let Some(gpu) = &self.gpu else { return Ok(()) };
-        // SAFETY: the stream is live.
-        unsafe { result::stream::synchronize(gpu.bind()?) }.map_err(failed("running kernels"))
+        self.gpu.as_ref().map_or(Ok(()), StreamHandle::wait)
+    }
+
+    /// Makes [`wait`](Self::wait) leave the core to other threads. By default it spins, which ends sooner.
+    pub fn sleep_while_waiting(&mut self) -> Result<(), Error> {
+        self.gpu.as_mut().map_or(Ok(()), StreamHandle::sleep_while_waiting)
     }
 }

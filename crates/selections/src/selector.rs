@@ -281,9 +281,8 @@ impl Selector {
         Ok(())
     }
 
-    /// Waits for the stream, and fetches whatever of the selected objects the first copy did not cover.
+    /// Fetches whatever of the selected objects the first copy did not cover. Wait for the stream first.
     pub fn finish(&self, stream: &mut Stream, buffers: &mut SelectorBuffers) -> Result<(), SelectError> {
-        stream.wait()?;
         let Some(results) = &mut buffers.results else { return Ok(()) };
         let used = buffers.words.len().min(results.words_used[0] as usize);
         let mut present = results.words_expected;

@@ -6,7 +6,8 @@ use std::path::Path;
 use hadrix_detector::BUILT_IN_RUN;
 use hadrix_event_model::Fault;
 use hadrix_event_model::device::batch::FAULT_ODIN;
-use hadrix_raw_layout::{Bank, Odin, mdf, mep};
+use hadrix_raw_layout::any::Event as Stored;
+use hadrix_raw_layout::{Odin, mdf};
 use hadrix_reconstruction::VeloBanks;
 
 use crate::Error;
@@ -20,27 +21,7 @@ pub(crate) struct RawEvent {
     pub stored: Stored,
 }
 
-#[derive(Debug)]
-pub(crate) enum Stored {
-    Mdf(mdf::Event),
-    Mep(mep::Event),
-}
-
 impl RawEvent {
-    pub fn banks(&self) -> Box<dyn Iterator<Item = Bank<'_>> + '_> {
-        match &self.stored {
-            Stored::Mdf(event) => Box::new(event.banks()),
-            Stored::Mep(event) => Box::new(event.banks()),
-        }
-    }
-
-    pub fn body_len(&self) -> usize {
-        match &self.stored {
-            Stored::Mdf(event) => event.body_len(),
-            Stored::Mep(event) => event.body_len(),
-        }
-    }
-
     /// What is known of it without ODIN.
     pub fn header(&self) -> mdf::Header {
         if let Stored::Mdf(event) = &self.stored { event.header() } else { mdf::Header::default() }
@@ -48,12 +29,18 @@ impl RawEvent {
 
     /// Its place in a TAE group.
     pub fn crossing(&self) -> Option<mdf::Crossing> {
-        if let Stored::Mdf(event) = &self.stored { event.crossing() } else { None }
+        self.stored.place().crossing
     }
 
     pub fn place_in_packet(&self) -> Option<usize> {
-        if let Stored::Mep(event) = &self.stored { Some(event.index()) } else { None }
+        self.stored.place().index
     }
+}
+
+/// Brings `bytes` into this core's cache with loads that overlap. Going from bank to bank would wait for each in turn.
+fn warm(bytes: &[u8]) {
+    const CACHE_LINE: usize = 64;
+    std::hint::black_box(bytes.iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
 }
 
 /// An event with its identity read and its VELO banks picked out.
@@ -81,6 +68,7 @@ impl<'a> Event<'a> {
         let velo = match (known, &raw.stored) {
             (Some(known), _) => Ok(known.clone()),
             (None, Stored::Mdf(event)) => {
+                warm(event.body());
                 VeloBanks::by_rule(event.banks(), plan.job.source_rule).map(|it| it.within(event.body()))
             }
             (None, Stored::Mep(event)) => VeloBanks::by_rule(event.banks(), plan.job.source_rule),

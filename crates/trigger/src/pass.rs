@@ -1,11 +1,12 @@
 //! What a worker makes of a chunk of the input.
 
 use hadrix_event_model::Fault;
+use hadrix_raw_layout::any::Event as Stored;
 use hadrix_reconstruction::VeloBanks;
 use hadrix_selections::Gathered;
 
 use crate::batch::HostBatch;
-use crate::event::{Event, RawEvent, Stored};
+use crate::event::{Event, RawEvent};
 use crate::plan::Plan;
 use crate::reports::{self, Reported, Reports};
 use crate::sink::Results;
@@ -119,8 +120,14 @@ fn report<'a>(
     }
     if crossing.is_none_or(|crossing| crossing.index + 1 == crossing.count) {
         if std::mem::take(&mut group.is_kept) {
-            reports::write(&group.events, &mut results.records)?;
-            results.summary.written += group.events.len() as u64;
+            match reports::write(&group.events, &mut results.records) {
+                Ok(()) => results.summary.written += group.events.len() as u64,
+                Err(cause) if plan.job.strict => return Err(event.error(cause)),
+                Err(cause) => {
+                    results.summary.skipped += 1;
+                    results.notices.push(Notice::Skipped(format!("{event} cannot be written as MDF: {cause}")));
+                }
+            }
         }
         group.events.clear();
     }

@@ -2,7 +2,7 @@
 
 use hadrix_detector::Geometry;
 use hadrix_reconstruction::{Depth, Velo};
-use hadrix_runtime::{Device, Module};
+use hadrix_runtime::{Device, Module, Stream};
 use hadrix_selections::{Lines, Selector};
 
 use crate::variables::{EVENT_VARIABLES, ODIN_FIELDS, Origin, VELO_TRACKS};
@@ -68,6 +68,13 @@ impl Plan {
         let (velo, selector) = (velo.transpose()?.zip(depth), selector?);
         let names = LineNames::new(selector.lines().names().map(String::from));
         Ok(Self { names, velo, selector, extensions, job, device, reads_back, odin_fields })
+    }
+
+    /// A stream whose waits leave the cores to the threads that read and unpack.
+    pub fn stream(&self) -> Result<Stream, Error> {
+        let mut stream = self.device.stream()?;
+        stream.sleep_while_waiting()?;
+        Ok(stream)
     }
 
     pub fn line_count(&self) -> usize {

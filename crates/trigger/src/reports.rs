@@ -145,7 +145,12 @@ pub(crate) struct Reported<'a> {
 impl Reported<'_> {
     /// Its own banks, less any earlier first-level reports, and then the new ones.
     fn banks(&self) -> impl Iterator<Item = Bank<'_>> {
-        self.event.raw.banks().filter(|bank| !is_hlt1_report(bank)).chain(self.reports.iter().map(OwnedBank::as_bank))
+        self.event
+            .raw
+            .stored
+            .banks()
+            .filter(|bank| !is_hlt1_report(bank))
+            .chain(self.reports.iter().map(OwnedBank::as_bank))
     }
 
     fn bx(&self) -> Option<i32> {
@@ -154,14 +159,13 @@ impl Reported<'_> {
 }
 
 /// Appends the record of one event, or of the crossings of a TAE group.
-pub(crate) fn write(events: &[Reported<'_>], out: &mut Vec<u8>) -> Result<(), Error> {
+pub(crate) fn write(events: &[Reported<'_>], out: &mut Vec<u8>) -> Result<(), mdf::WriteError> {
     let Some(central) = events.iter().min_by_key(|event| event.bx().map(i32::unsigned_abs)) else { return Ok(()) };
     let options = mdf::WriteOptions::default();
-    let written = match central.bx() {
+    match central.bx() {
         None => mdf::encode_record(out, &central.header, central.banks(), options),
         Some(_) => {
             mdf::encode_group(out, &central.header, events.iter().map(|it| (it.bx().unwrap_or(0), it.banks())), options)
         }
-    };
-    written.map_err(|cause| central.event.error(cause))
+    }
 }

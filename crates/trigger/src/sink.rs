@@ -116,7 +116,8 @@ impl<'a> Sink<'a> {
         self.oddities.other_geometry.merge(results.oddities.other_geometry);
         self.observer.progress(results.summary.input_bytes);
 
-        self.kept_bytes += results.raw.iter().map(|event| size_of::<RawEvent>() + event.body_len()).sum::<usize>();
+        self.kept_bytes +=
+            results.raw.iter().map(|event| size_of::<RawEvent>() + event.stored.body_len()).sum::<usize>();
         self.kept.extend(results.raw);
         if self.kept_bytes > MAX_KEPT_BYTES {
             return Err(Error::Job(

@@ -25,7 +25,7 @@ pub struct Summary {
     pub selected: u64,
     /// Events kept because of a [`Fault`](hadrix_event_model::Fault).
     pub marked: u64,
-    /// Damaged stretches of the input that were left out, each of one record or more.
+    /// Damaged stretches of the input that were left out, each of one record or more, and kept events too large for MDF.
     pub skipped: u64,
     /// Events written to the output.
     pub written: u64,

@@ -14,7 +14,7 @@ use crate::{Error, Job, Observer, Summary, pipeline, repeat};
 const CPU_BATCH: usize = 8;
 /// With the streams below, enough blocks in flight to fill a large GPU while other batches are being copied.
 const GPU_BATCH: usize = 500;
-const GPU_STREAMS: usize = 8;
+const GPU_STREAMS: usize = 12;
 /// More streams than this take memory and gain nothing.
 const MAX_GPU_STREAMS: usize = 16;
 /// A GPU that has no room for batches of this size counts as full.

@@ -18,7 +18,7 @@ use crate::{Error, Feed};
 const RECORDS_AT_ONCE: usize = 64;
 
 /// A packet that is longer than this is read by several threads.
-const BYTES_PER_THREAD: usize = 16 << 20;
+const BYTES_PER_THREAD: usize = 4 << 20;
 
 /// The sizes at which [`Feed::Auto`] copies a packet whole. Smaller ones fill a batch only together, and larger ones
 /// take too long to pin.
@@ -204,7 +204,7 @@ impl<'a> Unpacker<'a> {
         let Some(((velo, _), bytes)) = plan.velo.as_ref().zip(bytes) else { return Ok(None) };
         let stream = match &mut self.stream {
             Some(stream) => stream,
-            none => none.insert(plan.device.stream()?),
+            none => none.insert(plan.stream()?),
         };
         match self.memory.on_device.filled(
             bytes,

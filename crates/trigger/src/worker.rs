@@ -75,7 +75,7 @@ pub(crate) struct Worker {
 impl Worker {
     pub fn new(plan: &Plan, max_events: usize) -> Result<Self, Error> {
         Ok(Self {
-            stream: plan.device.stream()?,
+            stream: plan.stream()?,
             buffers: Arena::build(&plan.device, |arena| Buffers::new(plan, arena, max_events))??,
             state: HostBuffer::new(&plan.device, 1 + max_events)?,
             max_events,

@@ -10,6 +10,8 @@ const LANES: usize = 16;
 const FEWEST_LANES: usize = 3;
 /// How many bytes of each lane are fetched at a time.
 const TILE_LEN: usize = 64;
+/// How far ahead of each lane its bytes are asked for, as a processor does not foresee so many streams.
+const AHEAD: usize = 6 * TILE_LEN;
 
 /// LHCb's algorithm 1: Jenkins' one-at-a-time hash, over signed bytes.
 pub(super) fn checksum(bytes: &[u8]) -> u32 {
@@ -55,6 +57,7 @@ fn advance(lanes: &mut [Lane<'_>]) {
     for at in (0..tiles).map(|index| index * TILE_LEN) {
         for (row, lane) in tile.iter_mut().zip(&*lanes) {
             row.copy_from_slice(&lane.rest[at..at + TILE_LEN]);
+            prefetch_index::prefetch_index(lane.rest, at + AHEAD);
         }
         for column in 0..TILE_LEN / 4 {
             for (hash, row) in hashes.iter_mut().zip(&tile) {

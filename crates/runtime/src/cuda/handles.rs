@@ -130,6 +130,8 @@ unsafe impl Sync for FunctionHandle {}
 pub(crate) struct StreamHandle {
     pub context: Arc<Context>,
     stream: sys::CUstream,
+    /// An event that puts its waiter to sleep, if the stream is not to spin.
+    alarm: Option<sys::CUevent>,
 }
 
 // SAFETY: a stream may be used from any thread on which its context is current.
@@ -139,7 +141,28 @@ impl StreamHandle {
     pub fn new(context: &Arc<Context>) -> Result<Self, Error> {
         context.bind()?;
         let stream = result::stream::create(result::stream::StreamKind::NonBlocking);
-        Ok(Self { context: context.clone(), stream: stream.map_err(failed("creating a stream"))? })
+        Ok(Self { context: context.clone(), stream: stream.map_err(failed("creating a stream"))?, alarm: None })
+    }
+
+    pub fn sleep_while_waiting(&mut self) -> Result<(), Error> {
+        if self.alarm.is_none() {
+            self.context.bind()?;
+            let alarm = result::event::create(sys::CUevent_flags::CU_EVENT_BLOCKING_SYNC);
+            self.alarm = Some(alarm.map_err(failed("creating an event"))?);
+        }
+        Ok(())
+    }
+
+    pub fn wait(&self) -> Result<(), Error> {
+        let stream = self.bind()?;
+        // SAFETY: the stream and the event are live.
+        let waited = unsafe {
+            match self.alarm {
+                Some(alarm) => result::event::record(alarm, stream).and_then(|()| result::event::synchronize(alarm)),
+                None => result::stream::synchronize(stream),
+            }
+        };
+        waited.map_err(failed("running kernels"))
     }
 
     /// The stream, with its context made current.
@@ -153,6 +176,8 @@ impl Drop for StreamHandle {
         if let Ok(stream) = self.bind() {
             // SAFETY: the stream is live and is not used again.
             let _ = unsafe { result::stream::synchronize(stream).and(result::stream::destroy(stream)) };
+            // SAFETY: likewise.
+            let _ = self.alarm.map(|alarm| unsafe { result::event::destroy(alarm) });
         }
     }
 }

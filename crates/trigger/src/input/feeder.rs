@@ -12,8 +12,11 @@ use crate::pipeline::Unpacked;
 use crate::plan::Plan;
 use crate::threads::{Pool, Ticket};
 
-/// The most bytes under way, for three units, for four, and for more. Two may have any size.
-const BYTES_UNDER_WAY: [usize; 3] = [1 << 30, 512 << 20, 192 << 20];
+/// The most bytes under way for three units and for four. Two may have any size.
+const BYTES_OF_FEW_UNITS: [usize; 2] = [1 << 30, 512 << 20];
+
+/// A unit ends with the record that takes it to this many bytes once unpacked.
+const RECORD_BYTES: usize = 8 << 20;
 
 /// The sizes and thread counts that suit a device.
 #[derive(Clone, Copy, Debug)]
@@ -24,24 +27,23 @@ pub(crate) struct Pace {
     pub unpackers: usize,
     /// Events that a worker takes at once. There are enough of them to verify their checksums side by side.
     pub chunk: usize,
-    /// A unit ends with the record that takes it to this many bytes once unpacked, or with the MEP that takes it to
-    /// that many.
-    record_bytes: usize,
+    /// A unit ends with the MEP that takes it to this many bytes.
     packet_bytes: usize,
     units_under_way: usize,
+    /// The most bytes under way for more than four units.
+    bytes_under_way: usize,
 }
 
 impl Pace {
     pub fn new(plan: &Plan, workers: usize, batch: usize) -> Self {
         let chunk = batch * 32_usize.div_ceil(batch);
-        let (block, unpackers, record_bytes, packet_bytes) = match plan.device.gpu() {
-            None => (1 << 20, workers, 8 << 20, 1 << 20),
-            Some(_) => {
-                (2 << 20, std::thread::available_parallelism().map_or(1, usize::from).clamp(2, 12), 16 << 20, 6 << 20)
-            }
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let (block, unpackers, packet_bytes, bytes_under_way) = match plan.device.gpu() {
+            None => (1 << 20, workers, 1 << 20, 192 << 20),
+            Some(_) => (2 << 20, cores.clamp(2, 12), 6 << 20, 384 << 20),
         };
-        let readers = unpackers.div_ceil(2).min(8);
-        Self { block, readers, unpackers, chunk, record_bytes, packet_bytes, units_under_way: unpackers + workers + 2 }
+        let (readers, units_under_way) = ((2 * unpackers).div_ceil(3).min(8), unpackers + workers + 2);
+        Self { block, readers, unpackers, chunk, packet_bytes, units_under_way, bytes_under_way }
     }
 }
 
@@ -88,10 +90,10 @@ impl<'a> Feeder<'a> {
 
     pub fn push(&mut self, input: usize, item: Item) -> Result<(), Ended> {
         let (bytes, enough) = match &item {
-            Item::Record(Ok(record)) => (record.plain_len().max(record.stored_len()), self.pace.record_bytes),
+            Item::Record(Ok(record)) => (record.plain_len().max(record.stored_len()), RECORD_BYTES),
             Item::Packet(Ok(record)) => (record.stored_len(), self.pace.packet_bytes),
             Item::PacketAt { len, .. } => (*len, self.pace.packet_bytes),
-            _ => (0, self.pace.record_bytes),
+            _ => (0, RECORD_BYTES),
         };
         self.unit.push((input, item));
         self.bytes += bytes;
@@ -100,7 +102,11 @@ impl<'a> Feeder<'a> {
 
     fn has_room(&self, bytes: usize) -> bool {
         let units = self.under_way.len();
-        let most_bytes = units.checked_sub(2).map_or(usize::MAX, |beyond| BYTES_UNDER_WAY[beyond.min(2)]);
+        let most_bytes = match units {
+            0 | 1 => usize::MAX,
+            2 | 3 => BYTES_OF_FEW_UNITS[units - 2],
+            _ => self.pace.bytes_under_way,
+        };
         units < self.pace.units_under_way && bytes + self.under_way.iter().sum::<usize>() <= most_bytes
     }
 

@@ -182,3 +182,16 @@ fn a_whole_packet_cannot_have_the_allen_layout() {
         try_run(&cpu(), &[], &config(&LINES), |job| (job.feed, job.layout) = (Feed::Whole, Some(Layout::Allen)));
     assert!(refused.is_err_and(|error| error.to_string().contains("feed it in parts")));
 }
+
+#[test]
+fn kept_event_with_a_fragment_too_large_for_mdf_costs_only_itself() {
+    let mut events = events(3);
+    events[1].last_mut().unwrap().payload.resize(65_530, 0);
+    let (file, config) = (packets(&events, 3), config(&LINES));
+    let found = try_run(&cpu(), &file, &config, |_| ()).unwrap();
+    assert_eq!((found.summary.events, found.summary.written, found.summary.skipped), (3, 2, 1));
+    assert!(matches!(&found.notices[..], [Notice::Skipped(why)] if why.contains("event 2") && why.contains("65530")));
+    events.remove(1);
+    assert!(found.output == run(&cpu(), &events, &LINES).output);
+    assert!(try_run(&cpu(), &file, &config, |job| job.strict = true).is_err());
+}
