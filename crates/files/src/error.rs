@@ -1,7 +1,18 @@
-//! Why an output could not be written.
+//! Why a file could not be read or written.
 
 use std::io;
 use std::path::{Path, PathBuf};
+
+/// An input cannot be opened or read.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}: {cause}", path.display())]
+#[non_exhaustive]
+pub struct ReadError {
+    /// The input's [name](crate::Input::name).
+    pub path: PathBuf,
+    /// What the system said, or what is wrong with the name.
+    pub cause: io::Error,
+}
 
 /// An output cannot be created, written or given its name.
 #[derive(Debug, thiserror::Error)]

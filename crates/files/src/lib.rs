@@ -1,7 +1,8 @@
-//! Outputs that appear whole or not at all.
+//! Inputs that may be standard input, and outputs that appear whole or not at all.
 //!
-//! Write to an [`AtomicFile`], and [`commit`](AtomicFile::commit) it when all is well. Ask [`same_file`] first
-//! whether the output would replace an input. This crate knows no file format.
+//! An [`Input`] is what a user named, where `-` is standard input. Write to an [`AtomicFile`], and
+//! [`commit`](AtomicFile::commit) it when all is well. Ask [`same_file`] first whether the output would replace an
+//! input. This crate knows no file format.
 //!
 //! ```
 //! use std::io::Write;
@@ -21,7 +22,9 @@
 mod atomic;
 mod error;
 mod identity;
+mod input;
 
 pub use atomic::AtomicFile;
-pub use error::Error;
+pub use error::{Error, ReadError};
 pub use identity::same_file;
+pub use input::{Input, check_inputs};

@@ -1,10 +1,11 @@
 //! Reads chosen columns of several files as one table.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use hadrix_files::Input;
 
 use crate::csv::{Collector, CsvFile, OnBadColumn};
 use crate::names::Names;
@@ -33,20 +34,20 @@ enum Source {
 }
 
 impl Reader {
-    /// Reads the header of each file, which may be a pipe such as `/dev/stdin`.
+    /// Reads the header of each file, which may be a pipe, or `-` for standard input.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
         let (mut parts, mut notes, mut seen) = (Vec::<Part>::new(), Vec::new(), HashMap::new());
-        for path in paths.iter().map(AsRef::as_ref) {
-            let name = path.display().to_string();
+        for input in paths.iter().map(Input::new) {
+            let (name, path) = (input.to_string(), input.path());
             let metadata = path.metadata().map_err(Error::read(&name))?;
             if let Some(earlier) = seen.insert(identity(path, &metadata), name.clone()) {
-                if !metadata.is_file() {
+                if !input.is_file() {
                     return Err(Error::file(&name, "it is named twice, but a pipe can be read only once"));
                 }
                 let alias = if earlier == name { String::new() } else { format!(" (also as {earlier})") };
                 notes.push(format!("{name} is named more than once{alias}, so its rows count more than once"));
             }
-            let csv = open(path, &name)?;
+            let csv = open(input, &name)?;
             let names = match parts.last() {
                 Some(last) if last.names.all() == csv.names() => Arc::clone(&last.names),
                 _ => Arc::new(Names::new(csv.names().to_vec())),
@@ -138,7 +139,7 @@ impl Reader {
                 }
             }
             let csv = match part.source {
-                Source::Path(path) => open(&path, &part.name)?,
+                Source::Path(path) => open(Input::new(&path), &part.name)?,
                 Source::Open(csv) => *csv,
             };
             if csv.names() != part.names.all() {
@@ -157,8 +158,8 @@ impl std::fmt::Debug for Reader {
     }
 }
 
-fn open(path: &Path, name: &str) -> Result<CsvFile, Error> {
-    CsvFile::new(name, Box::new(File::open(path).map_err(Error::read(name))?))
+fn open(input: Input<'_>, name: &str) -> Result<CsvFile, Error> {
+    CsvFile::new(name, Box::new(input.open().map_err(Error::read(name))?))
 }
 
 /// The same for every path that leads to one file.

@@ -6,12 +6,12 @@ use std::path::Path;
 use hadrix_detector::BUILT_IN_RUN;
 use hadrix_event_model::Fault;
 use hadrix_event_model::device::batch::FAULT_ODIN;
+use hadrix_files::Input;
 use hadrix_raw_layout::any::Event as Stored;
 use hadrix_raw_layout::{Odin, mdf};
 use hadrix_reconstruction::VeloBanks;
 
 use crate::Error;
-use crate::input::shown;
 use crate::plan::Plan;
 
 /// An unpacked event, and which of the job's inputs it came from.
@@ -56,7 +56,7 @@ pub(crate) struct Event<'a> {
 impl<'a> Event<'a> {
     /// `known` saves picking out its VELO banks.
     pub fn new(plan: &'a Plan, raw: &'a RawEvent, known: Option<&VeloBanks<'a>>) -> Result<Self, Error> {
-        let path = shown(&plan.job.inputs[raw.input]);
+        let path = Input::new(&plan.job.inputs[raw.input]).name();
         let odin = match &raw.stored {
             Stored::Mdf(event) => event.odin().map_err(|error| error.cause().to_string()),
             Stored::Mep(event) => event.odin().map_err(|error| error.to_string()),

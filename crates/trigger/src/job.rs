@@ -5,12 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use hadrix_detector::Geometry;
-use hadrix_files::same_file;
+use hadrix_files::{Input, check_inputs, same_file};
 use hadrix_raw_layout::SourceRule;
 use hadrix_raw_layout::layout::Layout;
 use hadrix_selections::Config;
 
-use crate::input::is_standard_input;
 use crate::{Error, Extension, LineNames};
 
 /// How the events of a MEP get to the device.
@@ -118,18 +117,10 @@ impl Job {
                 "a whole MEP is in the MEP layout; for the Allen layout, feed it in parts".to_owned(),
             ));
         }
-        if self.inputs.iter().filter(|input| is_standard_input(input)).count() > 1 {
-            return Err(Error::Job("standard input is named twice, but can be read only once".to_owned()));
-        }
-        for input in self.inputs.iter().filter(|input| !is_standard_input(input)) {
-            if input.metadata().map_err(Error::file("read", input))?.is_dir() {
-                return Err(Error::file("read", input)(std::io::ErrorKind::IsADirectory.into()));
-            }
-        }
+        check_inputs(&self.inputs).map_err(|error| Error::file("read", &error.path)(error.cause))?;
         let names = self.names_path();
         let outputs: Vec<&Path> = self.output.iter().chain(&self.dump).chain(&names).map(PathBuf::as_path).collect();
-        let inputs =
-            self.inputs.iter().map(|input| if is_standard_input(input) { Path::new("/dev/stdin") } else { input });
+        let inputs = self.inputs.iter().map(|input| Input::new(input).path());
         for (index, output) in outputs.iter().enumerate() {
             if inputs.clone().chain(outputs[..index].iter().copied()).any(|other| same_file(output, other)) {
                 return Err(Error::Job(format!(

@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io;
 use std::sync::Arc;
 
+use hadrix_files::Input;
 use hadrix_raw_layout::layout::Layout;
 use hadrix_raw_layout::{Bytes, mdf, mep};
 use hadrix_reconstruction::{DeviceMep, Error as VeloError};
 use hadrix_runtime::{Device, Error as DeviceError, HostBuffer, Stream};
 
-use crate::input::{At, Item, Pace, Recycler, Unit, shown};
+use crate::input::{At, Item, Pace, Recycler, Unit};
 use crate::plan::Plan;
 use crate::threads::on_threads;
 use crate::{Error, Feed};
@@ -109,7 +110,7 @@ impl<'a> Unpacker<'a> {
         is_damage: bool,
         cause: impl std::error::Error + Send + Sync + 'static,
     ) -> Result<(), Error> {
-        let path = shown(&self.plan.job.inputs[input]);
+        let path = Input::new(&self.plan.job.inputs[input]).name();
         if !is_damage || self.plan.job.strict {
             return Err(Error::Input { path: path.to_owned(), cause: Box::new(cause) });
         }

@@ -1,4 +1,5 @@
-//! Outputs, as the file system shows them.
+//! Inputs and outputs, as the file system shows them.
 
 mod atomic;
 mod identity;
+mod input;

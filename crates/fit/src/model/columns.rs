@@ -5,6 +5,7 @@ use std::path::Path;
 
 use hadrix_expr::syntax::Syntax;
 use hadrix_expr::{Ast, Comparison, suggest};
+use hadrix_files::Input;
 use hadrix_tables::{Reader, Table};
 
 use super::{Formula, Model, Place};
@@ -26,10 +27,10 @@ fn names_outside_isnan(ast: &Ast) -> impl Iterator<Item = &str> {
 }
 
 impl Model {
-    /// Reads the columns that the model needs from one or more files.
+    /// Reads the columns that the model needs from one or more files. `-` is standard input.
     pub fn read_data(&self, paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
         let mut reader = Reader::open(paths)?;
-        let source = paths.first().map(|path| path.as_ref().display().to_string()).unwrap_or_default();
+        let source = paths.first().map(|path| Input::new(path).to_string()).unwrap_or_default();
         let names = self.require_columns(&source, |name| reader.has(name), reader.names())?;
         for name in self.compared_with_text() {
             reader = reader.as_text(name);

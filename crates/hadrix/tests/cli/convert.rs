@@ -129,6 +129,8 @@ fn what_cannot_be_done_is_refused_with_the_reason_and_leaves_nothing() {
         assert_mentions(&folder.run(&format!("convert {arguments}"), status).err, &[reason]);
         assert_eq!(names_in(&folder), before, "{arguments}");
     }
+    let onto_itself = finish(folder.command("convert - toy.mdf").stdin(File::open(folder.path("toy.mdf")).unwrap()), 1);
+    assert_mentions(&onto_itself.err, &["input too"]);
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn error_is_status_1_names_the_file_and_the_cause_and_writes_nothing() {
     folder.write("table.csv", "mass,charge\n3096.9,0\n".repeat(9));
     let cases: [(&str, &[&str]); 10] = [
         ("absent.mdf", &["absent.mdf", "No such file"]),
-        ("truth", &["truth", "directory"]),
+        ("truth", &["truth", "folder"]),
         ("table.csv", &["table.csv", "not an MDF"]),
         ("toy.mdf --config absent.toml", &["absent.toml", "No such file"]),
         ("toy.mdf --config typo.toml", &["typo.toml:3:11", "did you mean `n_hits`?"]),

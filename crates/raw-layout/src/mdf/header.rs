@@ -14,7 +14,7 @@ pub(super) const CHECKSUM_AT: usize = 12;
 /// From version 2 on, the checksum covers everything from here to the end of the record.
 pub(super) const CHECKED_FROM: usize = 16;
 const COMPRESSION_AT: usize = 16;
-pub(super) const VERSION_AT: usize = 17;
+pub(crate) const VERSION_AT: usize = 17;
 const BODY_TYPE_AT: usize = 18;
 const MASK_AT: usize = 20;
 const MASK_AT_IN_VERSION_0: usize = 24;
@@ -23,7 +23,7 @@ const ORBIT_AT: usize = 40;
 const BUNCH_AT: usize = 44;
 
 /// Version 3 in the high half, and its seven words of mask, run, orbit and bunch in the low half.
-const VERSION_3: u8 = 0x37;
+pub(crate) const VERSION_3: u8 = 0x37;
 pub(super) const BODY_BANKS: u8 = 1;
 pub(super) const BODY_MEP: u8 = 2;
 

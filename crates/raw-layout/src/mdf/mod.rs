@@ -42,6 +42,7 @@ pub use compression::Compression;
 pub use error::{Cause, Damage, Error, Unsupported};
 pub use event::{Event, Events};
 pub use header::Header;
+pub(crate) use header::{VERSION_3, VERSION_AT};
 pub use input::{Blocks, Input};
 pub use reader::Reader;
 pub use record::{Record, unpack_all};

@@ -7,7 +7,6 @@ mod recycler;
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::fd::AsFd;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,6 +15,7 @@ use blocks::{Joined, Readers};
 use crossbeam_channel::RecvTimeoutError;
 use feeder::Ended;
 pub(crate) use feeder::{Feeder, Item, Pace, Unit};
+use hadrix_files::Input;
 use hadrix_raw_layout::{Bytes, Format, mdf, mep};
 pub(crate) use recycler::Recycler;
 
@@ -26,15 +26,6 @@ use crate::plan::Plan;
 /// Memory for a longer packet is taken only once a part of it, of the second length, has proved sound.
 const LONG_PACKET: u64 = 128 << 20;
 const LOOK_INTO_LONG_PACKET: u64 = 4 << 20;
-
-pub(crate) fn is_standard_input(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// What messages call an input.
-pub(crate) fn shown(path: &Path) -> &Path {
-    if is_standard_input(path) { Path::new("standard input") } else { path }
-}
 
 /// Why an input was not read to its end.
 enum Halt {
@@ -77,7 +68,7 @@ pub(crate) fn frame<'a>(
             Ok(()) => {}
             Err(Halt::Ended) => return,
             Err(Halt::Failed(cause)) => {
-                let _ = framer.push(Item::Failure(Error::file("read", shown(path))(cause)));
+                let _ = framer.push(Item::Failure(Error::file("read", Input::new(path).name())(cause)));
                 break;
             }
         }
@@ -91,12 +82,9 @@ impl Framer<'_> {
     }
 
     fn read(&self, path: &Path) -> Result<(), Halt> {
-        if is_standard_input(path) {
-            return self.pipe(|| Ok(io::stdin().as_fd().try_clone_to_owned()?.into()));
-        }
-        if !path.metadata()?.is_file() {
+        if !Input::new(path).is_file() {
             let path = path.to_owned();
-            return self.pipe(|| File::open(path));
+            return self.pipe(move || Input::new(&path).open());
         }
         let file = Arc::new(File::open(path)?);
         let (len, mut start) = (file.metadata()?.len(), vec![0; Format::PEEK]);
@@ -120,17 +108,12 @@ impl Framer<'_> {
             Err(RecvTimeoutError::Timeout) => self.feeder.borrow_mut().flush().ok().map(|()| Ok(Bytes::new())),
             received => received.ok(),
         });
-        // Only a damaged start needs a long look, and a slow pipe's first events should not wait for that.
-        let is_plain = |start: &[u8]| {
-            mep::packet_len(start).is_some()
-                || start.get(..12).is_some_and(|sizes| sizes[..8] == sizes[4..] && sizes[..4] != [0; 4])
-        };
         let mut start = Vec::new();
-        while start.len() < Format::PEEK && !(start.len() >= 64 && is_plain(&start)) {
+        while !Format::is_settled(&start) {
             let Some(block) = blocks.next() else { break };
             start.extend_from_slice(&block?);
         }
-        match Format::of(&start[..start.len().min(Format::PEEK)]) {
+        match Format::of(&start) {
             Format::Mep => mep::Reader::new(Joined { blocks, rest: start.into() })
                 .try_for_each(|packet| self.push(Item::Packet(packet))),
             _ => self.records([Ok(start.into())].into_iter().chain(blocks)),

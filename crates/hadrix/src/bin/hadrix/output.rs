@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use hadrix::files::{AtomicFile, same_file};
+use hadrix::files::{AtomicFile, Input, same_file};
 
 /// Endings of files that are of another format, or that a run reads: geometry, truth and configurations.
 const FOREIGN: [&str; 9] = ["mdf", "jsonl", "mep", "root", "csv", "parquet", "npy", "bin", "toml"];
@@ -35,7 +35,8 @@ pub fn check_apart<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf
         path != Path::new("-") && !is_a_standard_stream(path),
         "cannot write {name}: the summary and the messages go there; name a file or a pipe of its own"
     );
-    ensure!(!inputs.into_iter().any(|input| same_file(input, path)), "cannot write {name}: it is an input too");
+    let is_input = inputs.into_iter().any(|input| same_file(Input::new(input).path(), path));
+    ensure!(!is_input, "cannot write {name}: it is an input too");
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Progress on standard error, shown only on a terminal.
 
+use hadrix::files::Input;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 fn bar(total: Option<u64>, template: &str) -> ProgressBar {
@@ -12,7 +13,8 @@ fn bar(total: Option<u64>, template: &str) -> ProgressBar {
 
 /// A bar for reading these files. With a pipe among them, nobody knows how much is left.
 pub fn for_files(paths: &[impl AsRef<std::path::Path>]) -> ProgressBar {
-    let lengths = paths.iter().map(|path| path.as_ref().metadata().ok().filter(|it| it.is_file()).map(|it| it.len()));
+    let lengths =
+        paths.iter().map(|path| Input::new(path).path().metadata().ok().filter(|it| it.is_file()).map(|it| it.len()));
     match lengths.sum() {
         Some(total) => {
             bar(Some(total), "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left")

@@ -184,6 +184,17 @@ fn other_input_is_not_taken_for_packets() {
 }
 
 #[test]
+fn sound_start_settles_the_format_at_once_and_a_wiped_one_only_after_a_long_look() {
+    let settled_at = |file: &[u8]| (0..file.len()).find(|&len| Format::is_settled(&file[..len]));
+    let (mdf, mut mep) = (record([bank(63, 0, &[1; 99])], UNCHECKED), packets().concat());
+    assert_eq!([settled_at(&mdf), settled_at(&mep)], [Some(18); 2]);
+    assert_eq!([Format::of(&mdf[..18]), Format::of(&mep[..18])], [Format::Mdf, Format::Mep]);
+    mep[..64].fill(0);
+    assert_eq!(settled_at(&mep), None);
+    assert!(Format::is_settled(&vec![0; Format::PEEK]));
+}
+
+#[test]
 fn file_whose_first_table_is_wiped_is_still_mep() {
     for filler in [0, 0xFF] {
         let mut parts = packets();

@@ -1,44 +1,25 @@
 //! Opens the inputs, so that Ctrl-C is heard even while a pipe is silent.
 
-use std::fs::File;
 use std::io::{self, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use hadrix::files::{Input, ReadError};
 
 const BLOCK_LEN: usize = 64 << 10;
 const BLOCKS_AHEAD: usize = 16;
 /// How long a wait for a pipe goes on before it looks whether it should stop.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-fn is_standard(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// What messages call the input.
-pub fn name(path: &Path) -> String {
-    if is_standard(path) { "standard input".to_owned() } else { path.display().to_string() }
-}
-
-/// Finds a mistyped name before any work is done.
-pub fn check(paths: &[PathBuf]) -> Result<()> {
-    ensure!(paths.iter().filter(|path| is_standard(path)).count() <= 1, "standard input, `-`, can be read only once");
-    for path in paths.iter().filter(|path| !is_standard(path)) {
-        let metadata = path.metadata().map_err(|cause| anyhow!("cannot read {}: {cause}", path.display()))?;
-        ensure!(!metadata.is_dir(), "cannot read {}: it is a folder; name the files in it", path.display());
-    }
-    Ok(())
-}
-
 /// Once `stop` is set, reading from a pipe fails instead of waiting.
-pub fn open(path: &Path, stop: &Arc<AtomicBool>) -> Result<Box<dyn Read>> {
-    let failure = |cause| anyhow!("cannot read {}: {cause}", name(path));
-    if !is_standard(path) && path.is_file() {
-        return Ok(Box::new(File::open(path).map_err(failure)?));
+pub fn open(path: &Path, stop: &Arc<AtomicBool>) -> Result<Box<dyn Read>, ReadError> {
+    let input = Input::new(path);
+    let failure = |cause| input.error(cause);
+    if input.is_file() {
+        return Ok(Box::new(input.open().map_err(failure)?));
     }
     let ((sender, blocks), owned) = (mpsc::sync_channel(BLOCKS_AHEAD), path.to_owned());
     // The thread may wait for ever, even to open a named pipe, so it is never joined.
@@ -48,7 +29,7 @@ pub fn open(path: &Path, stop: &Arc<AtomicBool>) -> Result<Box<dyn Read>> {
 }
 
 fn pump(path: &Path, sender: &SyncSender<io::Result<Vec<u8>>>) -> io::Result<()> {
-    let mut input: Box<dyn Read> = if is_standard(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut input = Input::new(path).open()?;
     let mut buffer = vec![0; BLOCK_LEN];
     loop {
         match input.read(&mut buffer) {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::ValueEnum;
-use hadrix::files::AtomicFile;
+use hadrix::files::{AtomicFile, Input, check_inputs};
 use hadrix::raw_layout::convert::{Converter, Error, Options, Target};
 use hadrix::raw_layout::{Format, mdf, mep};
 use hadrix::trigger::{Job, LineNames};
@@ -117,7 +117,7 @@ fn ending(path: &Path) -> String {
 }
 
 fn explain(input: &Path, error: &Error) -> anyhow::Error {
-    let name = input::name(input);
+    let name = Input::new(input);
     match error {
         Error::Write(_) | Error::Thread(_) => anyhow!("{error}"),
         Error::Banks { .. } => anyhow!("{name}: {error}; --drop-banks leaves them out"),
@@ -132,7 +132,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let options = args.options()?;
     let (format, stop) = (options.target.format(), options.stop.clone());
     output::check_apart(&args.output, &args.inputs)?;
-    input::check(&args.inputs)?;
+    check_inputs(&args.inputs)?;
 
     let mut warnings = Warnings::default();
     let mut converter = Converter::new(AtomicFile::create(&args.output)?, options);

@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
+use hadrix::files::Input;
 use hadrix::trigger::LineNames;
 
 use crate::outcome::Warnings;
@@ -10,7 +11,8 @@ use crate::outcome::Warnings;
 /// The first names that are kept beside an input. Their key stops them from being shown for another trigger's events.
 pub fn of_inputs(inputs: &[PathBuf], warnings: &mut Warnings) -> Option<LineNames> {
     let mut first: Option<(PathBuf, LineNames)> = None;
-    for path in inputs.iter().map(|input| LineNames::path_beside(input)) {
+    let named = inputs.iter().filter(|input| !Input::new(input).is_standard());
+    for path in named.map(|input| LineNames::path_beside(input)) {
         match (LineNames::read(&path), &first) {
             (Ok(names), None) => first = Some((path, names)),
             (Ok(names), Some((kept, same))) if names != *same => warnings.add_recurring(format_args!(

@@ -8,7 +8,6 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use hadrix::fit::{Engine, Error, Fit, Method};
 
 use crate::compute::Compute;
@@ -38,7 +37,7 @@ pub struct Args {
     #[command(flatten)]
     model: ModelArgs,
     /// The tables, which make one data set: CSV, also gzipped; `-` is standard input
-    #[arg(value_name = "DATA", required = true, value_parser = PathBufValueParser::new().map(dash_as_stdin))]
+    #[arg(value_name = "DATA", required = true)]
     data: Vec<PathBuf>,
     /// Find each parameter's asymmetric errors from the profile likelihood
     #[arg(long)]
@@ -59,10 +58,6 @@ pub struct Args {
     compute: Compute,
     #[command(flatten)]
     plots: plots::Args,
-}
-
-fn dash_as_stdin(path: PathBuf) -> PathBuf {
-    if path.as_os_str() == "-" { PathBuf::from("/dev/stdin") } else { path }
 }
 
 pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {

@@ -9,11 +9,11 @@ mod raw;
 mod totals;
 mod tree;
 
-use std::fs::File;
-use std::io::{self, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::io::{Cursor, Read};
+use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
+use hadrix::files::Input;
 
 use crate::outcome::Outcome;
 
@@ -43,10 +43,6 @@ impl Args {
     pub fn listing(file: PathBuf, first: usize) -> Self {
         Self { file, first, event: None, tree: false, id_encoding: None, lines: None }
     }
-
-    fn reads_standard_input(&self) -> bool {
-        self.file == Path::new("-")
-    }
 }
 
 /// The first few of a list, such as `1 2 3 ...`.
@@ -57,13 +53,9 @@ fn abridged(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let name = if args.reads_standard_input() { "standard input".to_owned() } else { args.file.display().to_string() };
-    let failure = |cause| anyhow!("cannot read {name}: {cause}");
-    let mut file: Box<dyn Read + Send> = if args.reads_standard_input() {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(&args.file).map_err(failure)?)
-    };
+    let input = Input::new(&args.file);
+    let (name, failure) = (input.to_string(), |cause| input.error(cause));
+    let mut file = input.open().map_err(failure)?;
     // A pipe cannot be opened again, so the bytes that tell the format are put back in front.
     let mut start = Vec::new();
     (&mut file).take(columns::START).read_to_end(&mut start).map_err(failure)?;

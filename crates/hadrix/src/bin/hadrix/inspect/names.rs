@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use hadrix::files::Input;
 use hadrix::plot::words::count;
 use hadrix::raw_layout::reports::Stage;
 use hadrix::trigger::LineNames;
@@ -22,7 +23,7 @@ impl Names {
         if let Some(path) = &args.lines {
             return Ok(Self(Some((LineNames::read(path)?, path.clone()))));
         }
-        if args.reads_standard_input() {
+        if Input::new(&args.file).is_standard() {
             return Ok(Self(None));
         }
         let path = LineNames::path_beside(&args.file);
