@@ -29,6 +29,8 @@ fn files_under(folder: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
 }
 
 /// The flags for the sanitizers named in `HADRIX_SANITIZE`, such as `address,undefined`. Links their libraries.
+///
+/// The name `coverage` adds a call in each block of code, for the fuzzer.
 fn sanitizer_flags() -> Vec<String> {
     let Some(names) = env::var("HADRIX_SANITIZE").ok().filter(|names| !names.is_empty()) else { return Vec::new() };
     for (name, library) in [("address", "asan"), ("thread", "tsan"), ("undefined", "ubsan")] {
@@ -36,7 +38,9 @@ fn sanitizer_flags() -> Vec<String> {
             println!("cargo::rustc-link-lib=dylib={library}");
         }
     }
-    vec![format!("-fsanitize={names}"), "-fno-sanitize-recover=all".to_owned(), "-O1".to_owned(), "-g1".to_owned()]
+    let flag =
+        |name| if name == "coverage" { "-fsanitize-coverage=trace-pc".into() } else { format!("-fsanitize={name}") };
+    names.split(',').map(flag).chain(["-fno-sanitize-recover=all", "-O1", "-g1"].map(String::from)).collect()
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

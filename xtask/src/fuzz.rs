@@ -37,7 +37,7 @@ fn fuzzer(name: &str, folder: &Path) -> Result<Command> {
         return Ok(Command::new(Executables::build(build.arg("--no-default-features"))?.get("libfuzzer")?));
     }
     ensure!(MEMORY.available(folder)?, "no program runs with the sanitizers; install their libraries");
-    let built = Executables::build(MEMORY.instrument(&mut build))?;
+    let built = Executables::build(MEMORY.instrument_with_coverage(&mut build))?;
     MEMORY.ensure_instrumented(built.get("libfuzzer")?)?;
     MEMORY.command(built.get("libfuzzer")?)
 }

@@ -61,5 +61,5 @@ fn geometry_reader_withstands_mutated_files() {
 #[test]
 #[cfg(feature = "decoders")]
 fn velo_kernels_withstand_mutated_banks() {
-    fuzz("decoders", 280);
+    fuzz("decoders", 3000);
 }

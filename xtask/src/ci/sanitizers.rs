@@ -49,6 +49,11 @@ impl Sanitizers {
         build.env("HADRIX_SANITIZE", self.names)
     }
 
+    /// As [`instrument`](Self::instrument), and makes the kernels report each block of code that they reach.
+    pub fn instrument_with_coverage<'a>(&self, build: &'a mut Command) -> &'a mut Command {
+        build.env("HADRIX_SANITIZE", format!("{},coverage", self.names))
+    }
+
     /// Runs `executable` with the library preloaded, since rustc does not put it first when linking.
     pub fn command(&self, executable: &Path) -> Result<Command> {
         let library = compiler().arg(format!("-print-file-name={}", self.library)).read()?;
