@@ -4,9 +4,13 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 /// Each feature's files in `kernels/`, and whether they are worth a second build for CPUs with AVX2.
-const GROUPS: [(&str, &[&str], bool); 3] = [
+const GROUPS: [(&str, &[&str], bool); 7] = [
     ("SELECTIONS", &["gather_selected.cu"], false),
-    ("VELO", &["mep_index.cu", "velo_fit_tracks.cu", "velo_track_views.cu"], false),
+    ("BANKS", &["mep_index.cu", "gec_count.cu"], false),
+    ("UT", &["ut_decode.cu"], false),
+    ("SCIFI", &["scifi_decode.cu"], false),
+    ("MUON", &["muon_decode.cu"], false),
+    ("VELO", &["velo_fit_tracks.cu", "velo_track_views.cu"], false),
     ("VELO", &["velo_decode.cu", "velo_find_tracks.cu"], true),
 ];
 

@@ -3,7 +3,7 @@
 // Launch: one block per event, any block size.
 // Reads:  super-pixel or Retina cluster banks, in either layout.
 // Writes: hits (mm) by layer, then bin of azimuth, then place in the banks; and the table of where each bin starts.
-// An event with a corrupt bank, or beyond VELO_MAX_WORDS, VELO_MAX_HITS or VELO_MAX_BIN_HITS, is marked and has no
+// An event with a corrupt bank, or beyond MAX_WORDS, VELO_MAX_HITS or VELO_MAX_BIN_HITS, is marked and has no
 // hits.
 #include "hadrix/velo/azimuth.cuh"
 #include "hadrix/velo/clusters.cuh"
@@ -15,7 +15,7 @@ constexpr float ROW_PITCH = 0.055f;
 constexpr u32 BINS = VELO_LAYERS * VELO_PHI_BINS;
 // A hit's key is its bin, above the number of its first piece or word.
 constexpr u32 BIN_SHIFT = 18;
-static_assert(2 * VELO_MAX_WORDS <= 1u << BIN_SHIFT && BINS <= 1u << (32 - BIN_SHIFT), "a key must fit 32 bits");
+static_assert(2 * MAX_WORDS <= 1u << BIN_SHIFT && BINS <= 1u << (32 - BIN_SHIFT), "a key must fit 32 bits");
 
 struct DecodeShared {
   BankTable banks;
@@ -42,8 +42,8 @@ HX_DEVICE VeloHit make_hit(const VeloConstants& constants, const Centre& centre,
 // Collective: stores the `count` hits that produce(emit) makes, by calling emit(origin, centre, ID flags) for each.
 template <class Block, class Produce>
 HX_DEVICE void store_hits(Block block, const VeloDecodeArgs& args, DecodeShared& shared, u32 count, Produce produce) {
-  if (count > VELO_MAX_HITS) return mark(block, args.batch, FAULT_VELO_TOO_MANY_HITS);
-  const u32 first = take_rows(block, args.batch, args.hit_pool, count + VELO_HIT_PADDING);
+  if (count > VELO_MAX_HITS) return mark(block, args.input.batch, FAULT_TOO_MANY_HITS);
+  const u32 first = take_rows(block, args.input.batch, args.hit_pool, count + VELO_HIT_PADDING);
   if (first == NONE) return;
   VeloHit* const unsorted = args.unsorted + first;
   u32* const keys = args.keys + first;
@@ -61,7 +61,7 @@ HX_DEVICE void store_hits(Block block, const VeloDecodeArgs& args, DecodeShared&
     keys[i] = bin << BIN_SHIFT | origin;
     too_dense |= block.add(&shared.bins[bin], 1) >= VELO_MAX_BIN_HITS;
   });
-  if (block.any(too_dense)) return mark(block, args.batch, FAULT_VELO_TOO_DENSE);
+  if (block.any(too_dense)) return mark(block, args.input.batch, FAULT_TOO_DENSE);
 
   scan_in_place(block, shared.bins, BINS + 1);
   u16* const bin_starts = bin_starts_of(args.out, block.index());
@@ -78,8 +78,8 @@ HX_DEVICE void store_hits(Block block, const VeloDecodeArgs& args, DecodeShared&
 
 template <class Block>
 HX_DEVICE void decode_super_pixels(Block block, const VeloDecodeArgs& args, DecodeShared& shared, Span rows) {
-  load_words<SuperPixel>(block, args, shared.banks, args.words + rows.begin);
-  if (is_marked(block, args.batch)) return;
+  load_words<SuperPixel>(block, args.input, shared.banks, args.words + rows.begin);
+  if (is_marked(block, args.input.batch)) return;
   const Clusters<Block> clusters(block, args, rows, shared.clusters);
   store_hits(block, args, shared, clusters.find(), [&](auto emit) {
     clusters.for_each_cluster([&](u32 root, u32 sensor, const PixelSums& sums) {
@@ -94,9 +94,9 @@ HX_DEVICE void decode_super_pixels(Block block, const VeloDecodeArgs& args, Deco
 template <class Block>
 HX_DEVICE void decode_retina(Block block, const VeloDecodeArgs& args, DecodeShared& shared, Span rows) {
   u32* const words = args.words + rows.begin;
-  const u32 count = sum(block, load_words<RetinaCluster>(block, args, shared.banks, words));
-  if (is_marked(block, args.batch)) return;
-  const bool fractions_in_id = args.raw.version >= RetinaCluster::FIRST_QUARTERS_VERSION;
+  const u32 count = sum(block, load_words<RetinaCluster>(block, args.input, shared.banks, words));
+  if (is_marked(block, args.input.batch)) return;
+  const bool fractions_in_id = args.input.raw.version >= RetinaCluster::FIRST_QUARTERS_VERSION;
   store_hits(block, args, shared, count, [&](auto emit) {
     HX_SHORT_LOOP
     for (u32 i = block.thread(); i < rows.count; i += block.size()) {
@@ -116,14 +116,14 @@ HX_DEVICE void decode(Block block, const VeloDecodeArgs& args, DecodeShared& sha
     args.out.rows[block.index()] = {0, 0};
     args.out.counts[block.index()] = 0;
   }
-  with_banks(args.raw, block.index(), [&](const auto& banks) { list_banks(block, args, banks, shared.banks); });
-  if (is_marked(block, args.batch)) return;
+  list_banks(block, args.input, shared.banks);
+  if (is_marked(block, args.input.batch)) return;
 
   const u32 count = scan_in_place(block, shared.banks.starts, VELO_SENSORS + 1);
-  if (count > VELO_MAX_WORDS) return mark(block, args.batch, FAULT_VELO_TOO_MUCH_DATA);
-  const u32 first = take_rows(block, args.batch, args.word_pool, count);
+  if (count > MAX_WORDS) return mark(block, args.input.batch, FAULT_TOO_MUCH_DATA);
+  const u32 first = take_rows(block, args.input.batch, args.word_pool, count);
   if (first == NONE) return;
-  if (args.bank_type == BANK_VP_RETINA_CLUSTER) {
+  if (args.input.bank_type == BANK_VP_RETINA_CLUSTER) {
     decode_retina(block, args, shared, {first, count});
   } else {
     decode_super_pixels(block, args, shared, {first, count});

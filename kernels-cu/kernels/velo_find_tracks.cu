@@ -24,7 +24,7 @@ HX_DEVICE void find_tracks(Block block, const VeloFindArgs& args, FindShared& sh
   if (rows.count == 0) return;
   if (!Sweep<Block>(block, args, rows, shared.sweep).run() ||
       !Leftovers<Block>(block, args, rows, shared.sweep.counters, shared.leftover_bin_starts).run()) {
-    mark(block, args.batch, FAULT_VELO_TOO_DENSE);
+    mark(block, args.batch, FAULT_TOO_DENSE);
   }
 }
 

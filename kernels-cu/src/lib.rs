@@ -15,7 +15,7 @@ use hadrix_abi::Source;
 /// Every header, under the name by which a kernel includes it.
 pub const HEADERS: &[Source] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
-#[cfg(any(feature = "selections", feature = "velo"))]
+#[allow(unused_macros, reason = "every group of kernels may be switched off")]
 macro_rules! source {
     ($name:literal) => {
         hadrix_abi::Source::embedded($name, include_str!(concat!("../kernels/", $name)))
@@ -34,23 +34,66 @@ pub mod selections {
     pub const GATHER: Kernel<GatherArgs> = kernel!(gather_selected);
 }
 
+/// What is done with banks before they are decoded.
+#[cfg(feature = "banks")]
+pub mod banks {
+    use hadrix_abi::{Kernel, Source, kernel};
+    use hadrix_event_model::device::raw::{GecArgs, MepIndexArgs};
+
+    /// The sources of [`INDEX_MEP`] and [`GEC_COUNT`].
+    pub const SOURCES: [Source; 2] = [source!("mep_index.cu"), source!("gec_count.cu")];
+    /// Finds the fragments in a whole MEP.
+    pub const INDEX_MEP: Kernel<MepIndexArgs> = kernel!(mep_index);
+    /// Measures how busy each event is, and applies the global event cut.
+    pub const GEC_COUNT: Kernel<GecArgs> = kernel!(gec_count);
+}
+
+/// Decoding of the UT.
+#[cfg(feature = "ut")]
+pub mod ut {
+    use hadrix_abi::{Kernel, Source, kernel};
+    use hadrix_event_model::device::ut::UtDecodeArgs;
+
+    /// The source of [`DECODE`].
+    pub const SOURCES: [Source; 1] = [source!("ut_decode.cu")];
+    /// Turns banks into sorted hits.
+    pub const DECODE: Kernel<UtDecodeArgs> = kernel!(ut_decode);
+}
+
+/// Decoding of the SciFi.
+#[cfg(feature = "scifi")]
+pub mod scifi {
+    use hadrix_abi::{Kernel, Source, kernel};
+    use hadrix_event_model::device::scifi::SciFiDecodeArgs;
+
+    /// The source of [`DECODE`].
+    pub const SOURCES: [Source; 1] = [source!("scifi_decode.cu")];
+    /// Turns banks into sorted hits.
+    pub const DECODE: Kernel<SciFiDecodeArgs> = kernel!(scifi_decode);
+}
+
+/// Decoding of the muon stations.
+#[cfg(feature = "muon")]
+pub mod muon {
+    use hadrix_abi::{Kernel, Source, kernel};
+    use hadrix_event_model::device::muon::MuonDecodeArgs;
+
+    /// The source of [`DECODE`].
+    pub const SOURCES: [Source; 1] = [source!("muon_decode.cu")];
+    /// Turns banks into sorted hits.
+    pub const DECODE: Kernel<MuonDecodeArgs> = kernel!(muon_decode);
+}
+
 /// VELO decoding, tracking and views.
 #[cfg(feature = "velo")]
 pub mod velo {
     use hadrix_abi::{Kernel, Source, kernel};
-    use hadrix_event_model::device::raw::MepIndexArgs;
     use hadrix_event_model::device::select::ViewArgs;
     use hadrix_event_model::device::velo::{VeloDecodeArgs, VeloFindArgs, VeloFitArgs};
 
-    /// The sources of [`INDEX_MEP`], [`DECODE`], [`FIND_TRACKS`] and [`FIT_TRACKS`].
-    pub const SOURCES: [Source; 4] = [
-        source!("mep_index.cu"),
-        source!("velo_decode.cu"),
-        source!("velo_find_tracks.cu"),
-        source!("velo_fit_tracks.cu"),
-    ];
-    /// Finds the fragments in a whole MEP.
-    pub const INDEX_MEP: Kernel<MepIndexArgs> = kernel!(mep_index);
+    /// The sources of [`DECODE`], [`FIND_TRACKS`] and [`FIT_TRACKS`].
+    pub const SOURCES: [Source; 3] =
+        [source!("velo_decode.cu"), source!("velo_find_tracks.cu"), source!("velo_fit_tracks.cu")];
     /// Turns banks into sorted hits.
     pub const DECODE: Kernel<VeloDecodeArgs> = kernel!(velo_decode);
     /// Finds tracks among the hits.

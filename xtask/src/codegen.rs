@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use hadrix_abi::{Constant, Header, HostLaunch};
 use hadrix_event_model::VeloHit;
-use hadrix_event_model::device::{batch, raw, select, velo};
+use hadrix_event_model::device::{batch, muon, raw, scifi, select, ut, velo, zones};
 use hadrix_raw_layout::BankType;
 use hadrix_raw_layout::reports::class;
 
@@ -23,6 +23,11 @@ fn bank_types() -> Vec<Constant> {
     vec![
         bank("BANK_VP_RETINA_CLUSTER", &[" VELO clusters."], BankType::VP_RETINA_CLUSTER),
         bank("BANK_VELO_ERROR", &[" An error reported by the VELO."], BankType::VELO_ERROR),
+        bank("BANK_UT", &[" UT clusters or strips."], BankType::UT),
+        bank("BANK_UT_ERROR", &[" UT strips, from a board that reports an error."], BankType::UT_ERROR),
+        bank("BANK_FT_CLUSTER", &[" SciFi clusters."], BankType::FT_CLUSTER),
+        bank("BANK_FT_ERROR", &[" An error reported by the SciFi."], BankType::FT_ERROR),
+        bank("BANK_MUON_ERROR", &[" Muon channels, from a board that reports an error."], BankType::MUON_ERROR),
         bank("BANK_ABSENT", &[" A source that sent nothing, in the MEP layout."], BankType::ABSENT),
         Constant { name: "BANK_DAQ_ERROR_FIRST", doc: &[" The lowest type of a readout error."], value: errors[0] },
         Constant { name: "BANK_DAQ_ERROR_MASK", doc: &[" Which of the 32 types from there are errors."], value: mask },
@@ -36,13 +41,16 @@ fn report_classes() -> [Constant; 2] {
     ]
 }
 
-fn headers() -> [(&'static str, Header); 5] {
+fn headers() -> Vec<(&'static str, Header)> {
     let header = || Header::new("hx");
     let launch = header().structure::<HostLaunch>();
     let raw = header()
+        .include("hadrix/generated/batch.cuh")
         .constants(raw::CONSTANTS)
         .constants(&bank_types())
         .structure::<raw::RawArrays>()
+        .structure::<raw::DecodeInput>()
+        .structure::<raw::GecArgs>()
         .structure::<raw::MepIndexArgs>();
     let batch = header()
         .constants(batch::CONSTANTS)
@@ -74,7 +82,42 @@ fn headers() -> [(&'static str, Header); 5] {
         .structure::<velo::VeloFindArgs>()
         .structure::<velo::VeloTrackColumns>()
         .structure::<velo::VeloFitArgs>();
-    [("launch.cuh", launch), ("raw.cuh", raw), ("batch.cuh", batch), ("select.cuh", select), ("velo.cuh", velo)]
+    let zones =
+        header().include("hadrix/generated/raw.cuh").constants(zones::CONSTANTS).structure::<zones::ZoneSortArgs>();
+    let ut = header()
+        .include("hadrix/generated/zones.cuh")
+        .constants(ut::CONSTANTS)
+        .structure::<ut::UtSectorConstants>()
+        .structure::<ut::UtConstants>()
+        .structure::<ut::UtHitArrays>()
+        .structure::<ut::UtDecodeArgs>();
+    let scifi = header()
+        .include("hadrix/generated/zones.cuh")
+        .constants(scifi::CONSTANTS)
+        .structure::<scifi::SciFiMatConstants>()
+        .structure::<scifi::SciFiConstants>()
+        .structure::<scifi::SciFiHitArrays>()
+        .structure::<scifi::SciFiDecodeArgs>();
+    let muon = header()
+        .include("hadrix/generated/raw.cuh")
+        .constants(muon::CONSTANTS)
+        .structure::<muon::MuonTileConstants>()
+        .structure::<muon::MuonGroup>()
+        .structure::<muon::MuonWindow>()
+        .structure::<muon::MuonConstants>()
+        .structure::<muon::MuonHitArrays>()
+        .structure::<muon::MuonDecodeArgs>();
+    vec![
+        ("launch.cuh", launch),
+        ("raw.cuh", raw),
+        ("batch.cuh", batch),
+        ("select.cuh", select),
+        ("velo.cuh", velo),
+        ("zones.cuh", zones),
+        ("ut.cuh", ut),
+        ("scifi.cuh", scifi),
+        ("muon.cuh", muon),
+    ]
 }
 
 /// Rewrites the headers that are stale, or with `check`, fails if any is.

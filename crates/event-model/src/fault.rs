@@ -3,8 +3,11 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
+use crate::Detector;
 use crate::device::batch::*;
-use crate::device::velo::{VELO_MAX_BANKS, VELO_MAX_HITS, VELO_MAX_WORDS};
+use crate::device::raw::{MAX_BANKS, MAX_WORDS};
+use crate::device::velo::VELO_MAX_HITS;
+use crate::device::zones::ZONES_MAX_HITS;
 
 /// What kept an event from being processed in full: a corrupt bank, or a size beyond a stated capacity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +24,12 @@ impl Fault {
         code << FAULT_SHIFT | source_id as u32
     }
 
-    /// Which of the `FAULT_` constants it is.
+    /// The code of a `FAULT_` constant that is about one detector, when it is about `detector`.
+    pub const fn code_in(detector: Detector, code: u32) -> u32 {
+        code + detector as u32 * FAULT_OF_UT
+    }
+
+    /// Which of the `FAULT_` constants it is, with the `FAULT_OF_` constant of its detector added.
     pub fn code(self) -> u32 {
         self.0.get() >> FAULT_SHIFT
     }
@@ -35,23 +43,29 @@ impl Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let source = self.0.get() as u16;
-        let bank = format_args!("the VELO bank with source ID {source} ({source:#06X})");
-        match self.code() {
+        let detector = Detector::ALL[(self.code() / FAULT_OF_UT) as usize % Detector::ALL.len()];
+        let (unit, most_hits) =
+            if detector == Detector::Velo { ("sensor", VELO_MAX_HITS) } else { ("board", ZONES_MAX_HITS) };
+        let bank = format_args!("the {detector} bank with source ID {source} ({source:#06X})");
+        match self.code() - Self::code_in(detector, 0) {
             FAULT_TOO_MANY_SELECTED => write!(f, "its lines select more than the reports can hold"),
             FAULT_CONTAINER_FULL => write!(f, "a container has no room for all its objects"),
-            FAULT_VELO_TOO_DENSE => write!(f, "its VELO hits are too dense to search for tracks"),
-            FAULT_VELO_TOO_MANY_HITS => write!(f, "it has more than {VELO_MAX_HITS} VELO clusters"),
-            FAULT_VELO_TOO_MUCH_DATA => {
-                write!(f, "its VELO data exceed {VELO_MAX_WORDS} words or {VELO_MAX_BANKS} banks")
-            }
-            FAULT_VELO_PIXEL => write!(f, "{bank} is corrupt: it names a pixel outside the sensor"),
-            FAULT_VELO_SIZE => write!(f, "{bank} is corrupt: its size does not match its number of words"),
-            FAULT_VELO_REPEATED_SOURCE => write!(f, "its VELO banks are corrupt: two are from sensor {source}"),
-            FAULT_VELO_SOURCE => write!(f, "{bank} is corrupt: the VELO has no such sensor"),
-            FAULT_VELO_ERROR_BANK => write!(f, "{bank} is an error bank from the readout"),
-            FAULT_VELO_MIXED_VERSIONS => write!(f, "{bank} is corrupt: its version differs from the others'"),
+            FAULT_TOO_DENSE => write!(f, "its {detector} hits are too dense to search for tracks"),
+            FAULT_TOO_MANY_HITS => write!(f, "it has more than {most_hits} {detector} clusters"),
+            FAULT_TOO_MUCH_DATA => write!(f, "its {detector} data exceed {MAX_WORDS} words or {MAX_BANKS} banks"),
+            FAULT_CHANNEL => match detector {
+                Detector::Velo => write!(f, "{bank} is corrupt: it names a pixel outside the sensor"),
+                Detector::Ut => write!(f, "{bank} is corrupt: it names a strip that its board does not read"),
+                Detector::SciFi => write!(f, "{bank} is corrupt: it has a cluster outside its board's channels"),
+                Detector::Muon => write!(f, "{bank} is corrupt: it names a channel twice"),
+            },
+            FAULT_SIZE => write!(f, "{bank} is corrupt: its size does not match its number of words"),
+            FAULT_REPEATED_SOURCE => write!(f, "its {detector} banks are corrupt: two are from {unit} {source}"),
+            FAULT_SOURCE => write!(f, "{bank} is corrupt: the geometry has no such {unit}"),
+            FAULT_ERROR_BANK => write!(f, "{bank} is an error bank from the readout"),
+            FAULT_MIXED_VERSIONS => write!(f, "{bank} is corrupt: its version differs from the others'"),
             FAULT_ODIN => write!(f, "its ODIN bank is missing, repeated or unreadable"),
-            code => write!(f, "a kernel marked it with fault {code}"),
+            _ => write!(f, "a kernel marked it with fault {}", self.code()),
         }
     }
 }

@@ -23,10 +23,12 @@ mod fault;
 mod hits;
 mod id;
 mod interfaces;
+mod sorted_hits;
 mod tracks;
 
 pub use fault::Fault;
 pub use hits::{EventHits, VeloHit, VeloHits};
 pub use id::{Detector, IdEncoding, LhcbId, MuonTile, SciFiChannel, UtChannel, UtPlace2019, UtPlaceRun3, VeloChannel};
 pub use interfaces::{IdContainer, IdSequence, MultiEventIdContainer};
+pub use sorted_hits::{Hit, HitsOfEvent, MuonHit, MuonHits, SciFiHit, SciFiHits, SortedHits, UtHit, UtHits};
 pub use tracks::{EventTracks, VeloState, VeloTrack, VeloTracks};

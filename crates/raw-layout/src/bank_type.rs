@@ -49,6 +49,8 @@ impl BankType {
     pub const CALO: Self = Self(77);
     /// The PLUME luminometer.
     pub const PLUME: Self = Self(84);
+    /// An error reported by the SciFi.
+    pub const FT_ERROR: Self = Self(88);
     /// Not one of LHCb's types: marks a source that sent nothing for an event, in the MEP layout.
     pub const ABSENT: Self = Self(255);
 

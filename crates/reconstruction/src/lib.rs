@@ -1,29 +1,49 @@
 //! Turns LHCb's raw banks into hits and tracks, on a GPU or the CPU.
 //!
-//! Start with [`Velo::reconstruct`], which does a few events in one call. A pipeline instead keeps a [`VeloInput`]
-//! and [`VeloBuffers`] for each stream, and calls [`Velo::enqueue`]. This crate reads no files and makes no
-//! trigger decisions.
+//! Choose the [`Stages`], and start with [`Reconstruction::reconstruct`], which does a few events in one call. A
+//! pipeline instead keeps an [`Input`] and [`Buffers`] for each stream, and calls [`Reconstruction::enqueue`]. This
+//! crate reads no files and makes no trigger decisions.
 //!
 //! ```
 //! use hadrix_detector::Geometry;
 //! use hadrix_raw_layout::{OwnedBank, layout::Layout};
-//! use hadrix_reconstruction::Velo;
+//! use hadrix_reconstruction::{Reconstruction, Stage, Stages};
 //! use hadrix_runtime::Device;
 //! use hadrix_simulation::{Settings, Simulator};
 //!
 //! let geometry = Geometry::built_in();
 //! let event = Simulator::new(&geometry, Settings::default())?.event(1);
 //!
-//! let velo = Velo::new(&Device::cpu(1), &geometry)?;
+//! let velo = Reconstruction::new(&Device::cpu(1), &geometry, Stages::of([Stage::VeloTracks]))?;
 //! let found = velo.reconstruct(Layout::Allen, [event.banks.iter().map(OwnedBank::as_bank)])?;
 //! assert_eq!(found.faults, [None]);
-//! let tracks = found.tracks.event(0).expect("one event went in");
+//! let tracks = found.velo_tracks.event(0).expect("one event went in");
 //! assert!(tracks.len() > 20 && tracks.iter().all(|track| track.ids.len() >= 3));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod banks;
+mod buffers;
 mod error;
+mod formats;
+mod front;
+mod input;
+mod launch;
+mod mep;
+mod muon;
+mod read_back;
+mod reconstruction;
+mod scifi;
+mod scratch;
+mod stage;
+mod ut;
 mod velo;
+mod zones;
 
+pub use banks::Banks;
+pub use buffers::{Buffers, Reconstructed};
 pub use error::Error;
-pub use velo::{Depth, DeviceMep, Reconstructed, Velo, VeloBanks, VeloBuffers, VeloInput};
+pub use input::Input;
+pub use mep::DeviceMep;
+pub use reconstruction::Reconstruction;
+pub use stage::{Stage, Stages};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hadrix_raw_layout::layout::Layout;
-use hadrix_reconstruction::{DeviceMep, Error as VeloError, VeloBanks, VeloInput};
+use hadrix_reconstruction::{Banks, DeviceMep, Error as ReconstructionError, Input};
 use hadrix_runtime::HostBuffer;
 
 use crate::Error;
@@ -19,7 +19,8 @@ pub(crate) struct HostBatch {
     pub event_numbers: HostBuffer<u64>,
     /// For each of [`ODIN_FIELDS`] that the device needs.
     pub odin: Vec<Option<HostBuffer<u32>>>,
-    pub velo: VeloInput,
+    /// Its banks, unless the plan reconstructs nothing.
+    pub input: Option<Input>,
     /// Whether its banks are in a whole MEP on the device, and need no copy.
     pub is_in_mep: bool,
 }
@@ -35,17 +36,15 @@ impl HostBatch {
             state: HostBuffer::new(&plan.device, 1 + max_events)?,
             event_numbers: HostBuffer::new(&plan.device, max_events)?,
             odin: odin.collect::<Result<_, _>>()?,
-            velo: VeloInput::new(&plan.device, max_events)?,
+            input: plan.reconstruction.as_ref().map(|it| Input::new(it, max_events)).transpose()?,
         })
     }
 
     /// Replaces the contents, or returns false if the events cannot share a batch.
     pub fn fill(&mut self, plan: &Plan, events: &[&Event<'_>], mep: Option<&Arc<DeviceMep>>) -> Result<bool, Error> {
-        if plan.velo.is_some() {
-            match self.fill_velo(plan, events, mep) {
-                Err(VeloError::DoesNotFit) => return Ok(false),
-                other => other?,
-            }
+        match self.fill_input(plan, events, mep) {
+            Err(ReconstructionError::DoesNotFit) => return Ok(false),
+            other => other?,
         }
         self.events = events.len();
         for (index, event) in events.iter().enumerate() {
@@ -61,15 +60,21 @@ impl HostBatch {
         Ok(true)
     }
 
-    fn fill_velo(&mut self, plan: &Plan, events: &[&Event<'_>], mep: Option<&Arc<DeviceMep>>) -> Result<(), VeloError> {
-        let banks: Vec<&VeloBanks<'_>> = events.iter().map(|event| &event.velo).collect();
+    fn fill_input(
+        &mut self,
+        plan: &Plan,
+        events: &[&Event<'_>],
+        mep: Option<&Arc<DeviceMep>>,
+    ) -> Result<(), ReconstructionError> {
+        let Some(input) = &mut self.input else { return Ok(()) };
+        let banks: Vec<&Banks<'_>> = events.iter().map(|event| &event.banks).collect();
         let first = events.first().and_then(|event| event.raw.place_in_packet());
         // An event without ODIN is not decoded, so its banks must not be seen.
         self.is_in_mep = match mep.zip(first).filter(|_| events.iter().all(|event| event.odin.is_ok())) {
-            Some((mep, first)) => self.velo.point_into(mep, first, &banks)?,
+            Some((mep, first)) => input.point_into(mep, first, &banks)?,
             None => false,
         };
         let nearest = if first.is_some() { Layout::Mep } else { Layout::Allen };
-        if self.is_in_mep { Ok(()) } else { self.velo.fill(plan.job.layout.unwrap_or(nearest), &banks) }
+        if self.is_in_mep { Ok(()) } else { input.fill(plan.job.layout.unwrap_or(nearest), &banks) }
     }
 }

@@ -1,6 +1,6 @@
 //! One line of JSON for each event.
 
-use hadrix_event_model::{EventHits, VeloTrack};
+use hadrix_event_model::{IdSequence, LhcbId, VeloTrack};
 use hadrix_selections::{Gathered, Lines};
 use serde::Serialize;
 
@@ -15,6 +15,12 @@ struct Line<'a> {
     /// The number of candidates of each line that fired.
     lines: serde_json::Map<String, serde_json::Value>,
     velo_hits: Option<Hits>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ut_hits: Option<Hits>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scifi_hits: Option<Hits>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    muon_hits: Option<Hits>,
     velo_tracks: Option<Vec<Track<'a>>>,
 }
 
@@ -25,9 +31,9 @@ struct Hits {
     crc32: u32,
 }
 
-impl From<EventHits<'_>> for Hits {
-    fn from(hits: EventHits<'_>) -> Self {
-        let mut ids = hits.id.to_vec();
+impl Hits {
+    fn of(hits: impl IdSequence) -> Self {
+        let mut ids: Vec<LhcbId> = hits.ids().collect();
         ids.sort_unstable();
         let bytes: Vec<u8> = ids.iter().flat_map(|id| id.0.to_le_bytes()).collect();
         Self { count: ids.len(), crc32: crc32fast::hash(&bytes) }
@@ -76,7 +82,10 @@ pub(crate) fn write(
         event: result.event,
         marked: result.fault.map(|fault| fault.to_string()),
         lines: fired.into_iter().map(|(line, count)| (names[line].to_owned(), count.into())).collect(),
-        velo_hits: result.velo_hits.map(Hits::from),
+        velo_hits: result.velo_hits.map(Hits::of),
+        ut_hits: result.ut_hits.map(Hits::of),
+        scifi_hits: result.scifi_hits.map(Hits::of),
+        muon_hits: result.muon_hits.map(Hits::of),
         velo_tracks: result.velo_tracks.map(|tracks| tracks.iter().map(Track::from).collect()),
     };
     serde_json::to_writer(&mut *out, &line)?;

@@ -4,12 +4,12 @@ use std::fmt;
 use std::path::Path;
 
 use hadrix_detector::BUILT_IN_RUN;
-use hadrix_event_model::Fault;
 use hadrix_event_model::device::batch::FAULT_ODIN;
+use hadrix_event_model::{Detector, Fault};
 use hadrix_files::Input;
 use hadrix_raw_layout::any::Event as Stored;
 use hadrix_raw_layout::{Odin, mdf};
-use hadrix_reconstruction::VeloBanks;
+use hadrix_reconstruction::{Banks, Stage};
 
 use crate::Error;
 use crate::plan::Plan;
@@ -43,38 +43,43 @@ fn warm(bytes: &[u8]) {
     std::hint::black_box(bytes.iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
 }
 
-/// An event with its identity read and its VELO banks picked out.
+/// An event with its identity read and the banks for the stages picked out.
 #[derive(Debug)]
 pub(crate) struct Event<'a> {
     pub raw: &'a RawEvent,
     path: &'a Path,
     /// Its ODIN bank, or why that is missing or unreadable.
     pub odin: Result<Odin, String>,
-    pub velo: VeloBanks<'a>,
+    pub banks: Banks<'a>,
 }
 
 impl<'a> Event<'a> {
-    /// `known` saves picking out its VELO banks.
-    pub fn new(plan: &'a Plan, raw: &'a RawEvent, known: Option<&VeloBanks<'a>>) -> Result<Self, Error> {
+    /// `known` saves picking out its banks.
+    pub fn new(plan: &'a Plan, raw: &'a RawEvent, known: Option<&Banks<'a>>) -> Result<Self, Error> {
         let path = Input::new(&plan.job.inputs[raw.input]).name();
         let odin = match &raw.stored {
             Stored::Mdf(event) => event.odin().map_err(|error| error.cause().to_string()),
             Stored::Mep(event) => event.odin().map_err(|error| error.to_string()),
         };
-        let mut event = Self { raw, path, odin, velo: VeloBanks::default() };
-        if plan.velo.is_none() || event.odin.is_err() {
+        let mut event = Self { raw, path, odin, banks: Banks::default() };
+        let Some(reconstruction) = plan.reconstruction.as_ref().filter(|_| event.odin.is_ok()) else {
             return Ok(event);
-        }
-        let velo = match (known, &raw.stored) {
+        };
+        let banks = match (known, &raw.stored) {
             (Some(known), _) => Ok(known.clone()),
             (None, Stored::Mdf(event)) => {
                 warm(event.body());
-                VeloBanks::by_rule(event.banks(), plan.job.source_rule).map(|it| it.within(event.body()))
+                reconstruction.banks_of(event.banks(), plan.job.source_rule).map(|it| it.within(event.body()))
             }
-            (None, Stored::Mep(event)) => VeloBanks::by_rule(event.banks(), plan.job.source_rule),
+            (None, Stored::Mep(event)) => reconstruction.banks_of(event.banks(), plan.job.source_rule),
         };
-        event.velo = velo.map_err(|cause| event.error(cause))?;
-        if plan.job.geometry.is_none() && !event.is_from_built_in_geometry() && !event.velo.is_absent() {
+        event.banks = banks.map_err(|cause| event.error(cause))?;
+        let is_decoded =
+            |detector| plan.stages().contains(Stage::hits_of(detector)) && !event.banks.is_absent(detector);
+        if plan.job.geometry.is_none()
+            && !event.is_from_built_in_geometry()
+            && Detector::ALL.into_iter().any(is_decoded)
+        {
             return Err(
                 event.error("it was not simulated with the built-in geometry; give its detector with --geometry DIR")
             );
@@ -93,7 +98,7 @@ impl<'a> Event<'a> {
 
     /// The status word with which it goes to the device.
     pub fn status(&self) -> u32 {
-        if self.odin.is_ok() { self.velo.status() } else { Fault::status(FAULT_ODIN, 0) }
+        if self.odin.is_ok() { self.banks.status() } else { Fault::status(FAULT_ODIN, 0) }
     }
 
     pub fn error(&self, cause: impl fmt::Display) -> Error {

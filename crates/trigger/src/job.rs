@@ -49,6 +49,8 @@ pub struct Job {
     pub feed: Feed,
     /// How to tell which sub-detector a bank belongs to. By default each event decides.
     pub source_rule: Option<SourceRule>,
+    /// The global event cut: an event whose `gec_count` is this or more gets no hits, and so no other objects.
+    pub gec_limit: Option<u32>,
     /// Whether a damaged record is an error, and is not skipped.
     pub strict: bool,
     /// Setting this ends the run early, with valid outputs of the events finished so far.
@@ -82,6 +84,7 @@ impl Job {
             layout: None,
             feed: Feed::Auto,
             source_rule: None,
+            gec_limit: None,
             strict: false,
             stop: Arc::default(),
             batch: None,

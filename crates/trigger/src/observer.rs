@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hadrix_event_model::{EventHits, EventTracks, Fault};
+use hadrix_event_model::{EventHits, EventTracks, Fault, HitsOfEvent, MuonHit, SciFiHit, UtHit};
 
 /// Whatever error an [`Observer`] returns. It ends the run.
 pub type ObserverError = Box<dyn std::error::Error + Send + Sync>;
@@ -40,7 +40,13 @@ pub struct EventResult<'a> {
     pub fault: Option<Fault>,
     /// Its VELO hits, with [`Job::observe_reconstruction`](crate::Job::observe_reconstruction).
     pub velo_hits: Option<EventHits<'a>>,
-    /// Its VELO tracks, likewise.
+    /// Its UT hits, likewise, if the geometry has the UT.
+    pub ut_hits: Option<HitsOfEvent<'a, UtHit>>,
+    /// Its SciFi hits, likewise.
+    pub scifi_hits: Option<HitsOfEvent<'a, SciFiHit>>,
+    /// Its muon hits, likewise.
+    pub muon_hits: Option<HitsOfEvent<'a, MuonHit>>,
+    /// Its VELO tracks, with `observe_reconstruction`.
     pub velo_tracks: Option<EventTracks<'a>>,
 }
 

@@ -2,7 +2,7 @@
 
 use hadrix_event_model::Fault;
 use hadrix_raw_layout::any::Event as Stored;
-use hadrix_reconstruction::VeloBanks;
+use hadrix_reconstruction::{Banks, Stage};
 use hadrix_selections::Gathered;
 
 use crate::batch::HostBatch;
@@ -25,10 +25,10 @@ struct Group<'a> {
 }
 
 /// What stands for each event of a chunk whose packet is on the device, if the host need not look at their banks.
-fn alike(plan: &Plan, chunk: &Chunk) -> Option<VeloBanks<'static>> {
+fn alike(plan: &Plan, chunk: &Chunk) -> Option<Banks<'static>> {
     match (&chunk.mep, &chunk.pieces[..]) {
         (Some(_), [Piece::Slice(_, slice)]) if slice.range().len() <= MOST_SPARSE_EVENTS => {
-            VeloBanks::of_each_in(slice, plan.job.source_rule)
+            plan.reconstruction.as_ref()?.banks_of_each_in(slice, plan.job.source_rule)
         }
         _ => None,
     }
@@ -78,7 +78,7 @@ pub(crate) fn process(plan: &Plan, worker: &mut Worker, batch: &mut HostBatch, c
         let count = worker.run_some(plan, batch, &left[..attempt.min(left.len())], chunk.mep.as_ref())?;
         results.summary.fed_whole += if batch.is_in_mep { count as u64 } else { 0 };
         if plan.reads_back {
-            worker.read_back(count, &mut results.hits, &mut results.tracks)?;
+            worker.read_back(count, &mut results.found)?;
         }
         for (event, (fault, gathered)) in left.iter().zip(worker.results(plan, count)) {
             while let Some((_, notice)) = skipped.next_if(|(before, _)| *before == results.events.len()) {
@@ -146,12 +146,15 @@ fn record(
     if let Some(fault) = fault {
         let cause: &dyn std::fmt::Display = event.odin.as_ref().err().map_or(&fault, |cause| cause);
         results.notices.push(Notice::Marked(format!("{event} is kept and marked: {cause}")));
-    } else if plan.velo.is_some() && event.velo.is_absent() {
-        results.oddities.no_velo.add(event, 1);
-    } else if event.velo.missing_sensors() != 0 {
-        results.oddities.missing_sensors.add(event, 1);
+    } else {
+        for detector in plan.missed_if_absent.detectors().filter(|&detector| event.banks.is_absent(detector)) {
+            results.oddities.absent[detector as usize].add(event, 1);
+        }
+        if event.banks.missing_velo_sensors() != 0 {
+            results.oddities.missing_sensors.add(event, 1);
+        }
     }
-    if plan.velo.is_some()
+    if plan.stages().iter().any(|stage| stage != Stage::GecCount)
         && event.is_from_built_in_geometry()
         && plan.job.geometry.as_ref().is_some_and(|given| !given.is_built_in())
     {

@@ -1,7 +1,8 @@
 //! What all workers of a run share.
 
 use hadrix_detector::Geometry;
-use hadrix_reconstruction::{Depth, Velo};
+use hadrix_event_model::Detector;
+use hadrix_reconstruction::{Reconstruction, Stage, Stages};
 use hadrix_runtime::{Device, Module, Stream};
 use hadrix_selections::{Lines, Selector};
 
@@ -15,9 +16,11 @@ pub(crate) struct Plan {
     pub device: Device,
     pub selector: Selector,
     pub names: LineNames,
-    /// The VELO's kernels and how far to run them, unless neither the lines nor the outputs need the VELO.
+    /// The kernels of the stages that the lines and the outputs need, unless they need none.
     /// Repetitions go as far as the first pass, so that the same events are marked.
-    pub velo: Option<(Velo, Depth)>,
+    pub reconstruction: Option<Reconstruction>,
+    /// The stages that draw a warning for an event without their detectors: all but those that only give hits to the dump.
+    pub missed_if_absent: Stages,
     /// The kernels of each of the job's extensions that the lines need.
     pub extensions: Vec<Option<Module>>,
     /// Whether hits and tracks are read back for the dump or the observer.
@@ -38,18 +41,24 @@ impl Plan {
 
         // Prescales need the run number.
         let mut odin_fields = std::array::from_fn(|field| field == 0);
-        let mut lines_depth =
-            (0..catalog.containers.len()).any(|index| lines.uses_container(index)).then_some(Depth::Tracks);
+        let reads_back = job.observe_reconstruction || job.dump.is_some();
+        let needs_tracks = reads_back || (0..catalog.containers.len()).any(|index| lines.uses_container(index));
+        let mut needed = Stages::of(needs_tracks.then_some(Stage::VeloTracks));
         for (_, (.., origin)) in EVENT_VARIABLES.iter().enumerate().filter(|(index, _)| lines.uses_event_column(*index))
         {
             match *origin {
-                Origin::Velo(depth) => lines_depth = lines_depth.max(Some(depth)),
+                Origin::Count(stage) => needed = needed.with(stage),
+                Origin::PassesGec => needed = needed.with(Stage::GecCount),
                 Origin::Odin(field) => odin_fields[field] = true,
                 Origin::EventNumber => {}
             }
         }
-        let reads_back = job.observe_reconstruction || job.dump.is_some();
-        let depth = if reads_back { Some(Depth::Tracks) } else { lines_depth };
+        if let Some(limit) = job.gec_limit.filter(|_| !needed.is_empty()) {
+            needed = needed.with_gec_limit(limit);
+        }
+        let geometry = (!needed.is_empty()).then(|| job.geometry.clone().unwrap_or_else(Geometry::built_in));
+        let is_read_back = |&detector: &Detector| reads_back && geometry.as_ref().is_some_and(|it| it.has(detector));
+        let stages = Detector::ALL.into_iter().filter(is_read_back).map(Stage::hits_of).fold(needed, Stages::with);
 
         let device = device.clone().serial();
         let extensions = (job.extensions.iter().zip(VELO_TRACKS + 1..))
@@ -58,16 +67,31 @@ impl Plan {
             })
             .collect::<Result<_, _>>()?;
 
-        // The two modules compile side by side.
-        let load_velo = || Velo::new(&device, &job.geometry.clone().unwrap_or_else(Geometry::built_in));
-        let (velo, selector) = std::thread::scope(|scope| {
-            let velo = depth.is_some().then(|| scope.spawn(load_velo));
+        // The lines compile beside the stages.
+        let (reconstruction, selector) = std::thread::scope(|scope| {
+            let loading =
+                geometry.as_ref().map(|geometry| scope.spawn(|| Reconstruction::new(&device, geometry, stages)));
             let selector = Selector::new(&device, lines);
-            (velo.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))), selector)
+            (loading.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))), selector)
         });
-        let (velo, selector) = (velo.transpose()?.zip(depth), selector?);
+        let (reconstruction, selector) = (reconstruction.transpose()?, selector?);
         let names = LineNames::new(selector.lines().names().map(String::from));
-        Ok(Self { names, velo, selector, extensions, job, device, reads_back, odin_fields })
+        Ok(Self {
+            names,
+            reconstruction,
+            missed_if_absent: needed,
+            selector,
+            extensions,
+            job,
+            device,
+            reads_back,
+            odin_fields,
+        })
+    }
+
+    /// The stages that are run.
+    pub fn stages(&self) -> Stages {
+        self.reconstruction.as_ref().map_or_else(Stages::default, Reconstruction::stages)
     }
 
     /// A stream whose waits leave the cores to the threads that read and unpack.

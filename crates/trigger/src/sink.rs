@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use hadrix_event_model::{Fault, VeloHits, VeloTracks};
+use hadrix_event_model::{Detector, Fault};
 use hadrix_files::AtomicFile;
+use hadrix_reconstruction::Reconstructed;
 
 use crate::event::RawEvent;
 use crate::plan::Plan;
@@ -21,8 +22,7 @@ pub(crate) struct Results {
     pub notices: Vec<Notice>,
     /// Each event's run, number and fault.
     pub events: Vec<(u32, u64, Option<Fault>)>,
-    pub hits: VeloHits,
-    pub tracks: VeloTracks,
+    pub found: Reconstructed,
     pub records: Vec<u8>,
     pub dump: Vec<u8>,
     pub oddities: Oddities,
@@ -32,7 +32,17 @@ pub(crate) struct Results {
 impl Results {
     pub fn event(&self, index: usize) -> EventResult<'_> {
         let (run, event, fault) = self.events[index];
-        EventResult { run, event, fault, velo_hits: self.hits.event(index), velo_tracks: self.tracks.event(index) }
+        let found = &self.found;
+        EventResult {
+            run,
+            event,
+            fault,
+            velo_hits: found.velo_hits.event(index),
+            ut_hits: found.ut_hits.event(index),
+            scifi_hits: found.scifi_hits.event(index),
+            muon_hits: found.muon_hits.event(index),
+            velo_tracks: found.velo_tracks.event(index),
+        }
     }
 }
 
@@ -59,7 +69,8 @@ impl Oddity {
 
 #[derive(Default)]
 pub(crate) struct Oddities {
-    pub no_velo: Oddity,
+    /// For each detector, the events without its banks.
+    pub absent: [Oddity; Detector::ALL.len()],
     pub missing_sensors: Oddity,
     pub other_geometry: Oddity,
 }
@@ -111,7 +122,7 @@ impl<'a> Sink<'a> {
         self.output.iter_mut().try_for_each(|file| file.append(&results.records))?;
         self.dump.iter_mut().try_for_each(|file| file.append(&results.dump))?;
         self.summary.add(&results.summary);
-        self.oddities.no_velo.merge(results.oddities.no_velo);
+        self.oddities.absent.iter_mut().zip(results.oddities.absent).for_each(|(all, later)| all.merge(later));
         self.oddities.missing_sensors.merge(results.oddities.missing_sensors);
         self.oddities.other_geometry.merge(results.oddities.other_geometry);
         self.observer.progress(results.summary.input_bytes);
@@ -134,9 +145,12 @@ impl<'a> Sink<'a> {
 
     pub fn finish(mut self, interrupted: bool) -> Result<Finished, Error> {
         self.summary.interrupted = interrupted;
-        let Oddities { no_velo, missing_sensors, other_geometry } = self.oddities;
+        let Oddities { absent, missing_sensors, other_geometry } = self.oddities;
+        for (oddity, detector) in absent.into_iter().zip(Detector::ALL) {
+            let notice = oddity.notice(&format!("there are no {detector} banks, so the lines saw no {detector} hits"));
+            notice.iter().for_each(|notice| self.observer.notice(notice));
+        }
         let notices = [
-            no_velo.notice("there are no VELO banks, so the lines saw no hits and no tracks"),
             missing_sensors.notice("some VELO sensors sent no bank, so hits and tracks may be missing"),
             other_geometry.notice("simulated with the built-in geometry, but reconstructed with the one given"),
             (self.summary.events + self.summary.skipped == 0 && !interrupted)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hadrix_files::Input;
 use hadrix_raw_layout::layout::Layout;
 use hadrix_raw_layout::{Bytes, mdf, mep};
-use hadrix_reconstruction::{DeviceMep, Error as VeloError};
+use hadrix_reconstruction::{DeviceMep, Error as ReconstructionError};
 use hadrix_runtime::{Device, Error as DeviceError, HostBuffer, Stream};
 
 use crate::input::{At, Item, Pace, Recycler, Unit};
@@ -135,7 +135,7 @@ impl<'a> Unpacker<'a> {
 
     /// Whether to try to copy a packet of this size whole.
     fn goes_whole(&self, len: usize) -> bool {
-        let Plan { job, device, velo, .. } = self.plan;
+        let Plan { job, device, reconstruction, .. } = self.plan;
         let is_wanted = match job.feed {
             Feed::Auto => {
                 device.gpu().is_some() && job.layout != Some(Layout::Allen) && WORTH_COPYING_WHOLE.contains(&len)
@@ -143,7 +143,7 @@ impl<'a> Unpacker<'a> {
             Feed::Parts => false,
             Feed::Whole => u32::try_from(len).is_ok(),
         };
-        is_wanted && velo.is_some()
+        is_wanted && reconstruction.is_some()
     }
 
     fn read(&self, file: &File, offset: u64, len: usize) -> io::Result<Bytes> {
@@ -200,9 +200,9 @@ impl<'a> Unpacker<'a> {
     /// The packet on the device, unless it is to go in parts.
     fn upload(&mut self, packet: &mep::Packet) -> Result<Option<Arc<DeviceMep>>, Error> {
         let plan = self.plan;
-        let bytes =
-            DeviceMep::bytes_for(packet).filter(|_| self.goes_whole(packet.bytes().len()) && packet.event_count() != 0);
-        let Some(((velo, _), bytes)) = plan.velo.as_ref().zip(bytes) else { return Ok(None) };
+        let goes_whole = self.goes_whole(packet.bytes().len()) && packet.event_count() != 0;
+        let Some(reconstruction) = plan.reconstruction.as_ref().filter(|_| goes_whole) else { return Ok(None) };
+        let Some(bytes) = reconstruction.bytes_for(packet) else { return Ok(None) };
         let stream = match &mut self.stream {
             Some(stream) => stream,
             none => none.insert(plan.stream()?),
@@ -210,10 +210,10 @@ impl<'a> Unpacker<'a> {
         match self.memory.on_device.filled(
             bytes,
             |bytes| DeviceMep::new(&plan.device, bytes),
-            |mep| velo.upload(stream, packet, mep),
+            |mep| reconstruction.upload(stream, packet, mep),
         ) {
             Ok((mep, ())) => Ok(Some(mep)),
-            Err(VeloError::Device(DeviceError::GpuFull { .. })) => Ok(None),
+            Err(ReconstructionError::Device(DeviceError::GpuFull { .. })) => Ok(None),
             Err(error) => Err(error.into()),
         }
     }

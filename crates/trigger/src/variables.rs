@@ -6,7 +6,7 @@ use hadrix_abi::{ConstPtr, Opaque};
 use hadrix_event_model::device::velo::VeloTrackColumns;
 use hadrix_kernels_cu::velo::{TRACK_VIEW_BYTES, TRACK_VIEWS, TRACK_VIEWS_SOURCE};
 use hadrix_raw_layout::Odin;
-use hadrix_reconstruction::{Depth, VeloBuffers};
+use hadrix_reconstruction::{Buffers, Stage};
 use hadrix_selections::ColumnType::{self, F32, Flag, U32, U64};
 use hadrix_selections::{Catalog, ColumnInfo, ContainerData, ContainerKind, Views};
 
@@ -21,8 +21,9 @@ pub(crate) enum Origin {
     EventNumber,
     /// An index into [`ODIN_FIELDS`].
     Odin(usize),
-    /// The number of hits or tracks.
-    Velo(Depth),
+    /// What a stage counts in each event.
+    Count(Stage),
+    PassesGec,
 }
 
 /// The 32-bit fields of the ODIN bank that go to the device. The first is the run number.
@@ -35,9 +36,18 @@ pub(crate) const ODIN_FIELDS: [fn(&Odin) -> u32; 6] = [
     |odin| odin.crossing_type.into(),
 ];
 
-pub(crate) const EVENT_VARIABLES: [(&str, &str, Origin); 9] = [
-    ("n_velo_tracks", "Number of VELO tracks", Origin::Velo(Depth::Tracks)),
-    ("n_velo_hits", "Number of VELO clusters", Origin::Velo(Depth::Hits)),
+pub(crate) const EVENT_VARIABLES: [(&str, &str, Origin); 14] = [
+    ("n_velo_tracks", "Number of VELO tracks", Origin::Count(Stage::VeloTracks)),
+    ("n_velo_hits", "Number of VELO clusters", Origin::Count(Stage::VeloHits)),
+    ("n_ut_hits", "Number of UT clusters", Origin::Count(Stage::UtHits)),
+    ("n_scifi_hits", "Number of SciFi clusters", Origin::Count(Stage::SciFiHits)),
+    ("n_muon_hits", "Number of muon pads and uncrossed strips", Origin::Count(Stage::MuonHits)),
+    ("gec_count", "Size of the UT's and the SciFi's banks, about their clusters", Origin::Count(Stage::GecCount)),
+    (
+        "passes_gec",
+        "Whether `gec_count` is below the limit of the global event cut, if there is one",
+        Origin::PassesGec,
+    ),
     ("run", "Run number", Origin::Odin(0)),
     ("event", "Event number", Origin::EventNumber),
     ("orbit", "Orbit number", Origin::Odin(1)),
@@ -71,7 +81,12 @@ const TRACK_VARIABLES: [(&str, ColumnType, &str, &str, TrackColumn); 12] = [
 /// The variables and containers that lines can use, with those of `extensions` last.
 pub fn catalog(extensions: &[Arc<dyn Extension>]) -> Catalog {
     let event_columns = EVENT_VARIABLES.map(|(name, meaning, origin)| {
-        ColumnInfo::new(name, if matches!(origin, Origin::EventNumber) { U64 } else { U32 }, "", meaning)
+        let kind = match origin {
+            Origin::EventNumber => U64,
+            Origin::PassesGec => Flag,
+            Origin::Odin(_) | Origin::Count(_) => U32,
+        };
+        ColumnInfo::new(name, kind, "", meaning)
     });
     let track_columns =
         TRACK_VARIABLES.map(|(name, kind, unit, meaning, _)| ColumnInfo::new(name, kind, unit, meaning));
@@ -82,12 +97,12 @@ pub fn catalog(extensions: &[Arc<dyn Extension>]) -> Catalog {
     catalog
 }
 
-pub(crate) fn velo_tracks_data(velo: &VeloBuffers) -> ContainerData {
-    let tracks = velo.track_columns();
-    ContainerData {
+pub(crate) fn velo_tracks_data(buffers: &Buffers) -> Option<ContainerData> {
+    let tracks = buffers.velo_tracks()?;
+    Some(ContainerData {
         rows: tracks.rows.into(),
-        capacity: velo.track_capacity(),
+        capacity: buffers.velo_track_capacity()?,
         columns: TRACK_VARIABLES.map(|(.., column)| ConstPtr::<Opaque>::from_address(column(&tracks))).into(),
         view_input: bytemuck::bytes_of(&tracks).to_vec(),
-    }
+    })
 }

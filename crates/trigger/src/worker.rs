@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use hadrix_abi::{ConstPtr, Opaque};
+use hadrix_event_model::Fault;
 use hadrix_event_model::device::batch::{BATCH_WRONG_VIEW_SIZE, Batch, FAULT_CONTAINER_FULL};
-use hadrix_event_model::{Fault, VeloHits, VeloTracks};
-use hadrix_reconstruction::{Depth, DeviceMep, VeloBuffers};
+use hadrix_reconstruction::{Buffers as StageBuffers, DeviceMep, Reconstructed};
 use hadrix_runtime::{Arena, Buffer, HostBuffer, Stream};
 use hadrix_selections::{EventData, Gathered, SelectorBuffers};
 
@@ -22,7 +22,7 @@ pub(crate) struct Buffers {
     state: Buffer<u32>,
     event_numbers: Buffer<u64>,
     odin: [Buffer<u32>; ODIN_FIELDS.len()],
-    velo: Option<VeloBuffers>,
+    stages: StageBuffers,
     fillers: Vec<Box<dyn Filler>>,
     selector: SelectorBuffers,
 }
@@ -32,15 +32,14 @@ impl Buffers {
         let lines = plan.selector.lines();
         let (state, event_numbers) = (arena.buffer(1 + max_events), arena.buffer(max_events));
         let odin: [Buffer<u32>; _] = std::array::from_fn(|_| arena.buffer(max_events));
-        let velo = plan.velo.as_ref().map(|_| VeloBuffers::new(arena, max_events));
+        let stages = StageBuffers::new(plan.stages(), arena, max_events);
 
         let column = |origin: Origin| -> ConstPtr<Opaque> {
-            match (origin, &velo) {
-                (Origin::EventNumber, _) => event_numbers.const_ptr().cast(),
-                (Origin::Odin(field), _) => odin[field].const_ptr().cast(),
-                (Origin::Velo(Depth::Hits), Some(velo)) => velo.hit_arrays().counts.cast().into(),
-                (Origin::Velo(Depth::Tracks), Some(velo)) => velo.track_columns().counts.cast().into(),
-                (Origin::Velo(_), None) => ConstPtr::NULL,
+            match origin {
+                Origin::EventNumber => event_numbers.const_ptr().cast(),
+                Origin::Odin(field) => odin[field].const_ptr().cast(),
+                Origin::Count(stage) => stages.counts(stage).map_or(ConstPtr::NULL, ConstPtr::cast),
+                Origin::PassesGec => stages.passes_gec().map_or(ConstPtr::NULL, ConstPtr::cast),
             }
         };
         let events = EventData {
@@ -50,7 +49,7 @@ impl Buffers {
             columns: EVENT_VARIABLES.map(|(.., origin)| column(origin)).into(),
         };
 
-        let mut containers = vec![velo.as_ref().filter(|_| lines.uses_container(VELO_TRACKS)).map(velo_tracks_data)];
+        let mut containers = vec![velo_tracks_data(&stages).filter(|_| lines.uses_container(VELO_TRACKS))];
         let mut fillers = Vec::new();
         for (extension, module) in plan.job.extensions.iter().zip(&plan.extensions) {
             let filler = module.as_ref().map(|module| extension.allocate(module, arena, max_events)).transpose()?;
@@ -58,7 +57,7 @@ impl Buffers {
             fillers.extend(filler);
         }
         let selector = plan.selector.buffers(arena, events, containers)?;
-        Ok(Self { state, event_numbers, odin, velo, fillers, selector })
+        Ok(Self { state, event_numbers, odin, stages, fillers, selector })
     }
 }
 
@@ -110,13 +109,15 @@ impl Worker {
             for (column, values) in buffers.odin.iter_mut().zip(&host.odin) {
                 stream.upload(column, values.as_ref().map_or(&[], |values| &values[..events]))?;
             }
-            if let (Some((velo, depth)), Some(velo_buffers)) = (&plan.velo, &mut buffers.velo) {
-                velo.enqueue(stream, &host.velo, velo_buffers, batch, *depth)?;
+            if let Some((reconstruction, input)) = plan.reconstruction.as_ref().zip(host.input.as_ref()) {
+                reconstruction.enqueue(stream, input, &mut buffers.stages, batch)?;
+            }
+            if let Some((velo_hits, velo_tracks)) = buffers.stages.velo_hits().zip(buffers.stages.velo_tracks()) {
                 let input = FillInput {
                     batch,
                     events: events as u32,
-                    velo_hits: velo_buffers.hit_arrays(),
-                    velo_tracks: velo_buffers.track_columns(),
+                    velo_hits,
+                    velo_tracks,
                     velo_track_views: buffers.selector.views(VELO_TRACKS),
                 };
                 for filler in &mut buffers.fillers {
@@ -160,11 +161,7 @@ impl Worker {
     }
 
     /// Appends the hits and tracks of the last batch.
-    pub fn read_back(&mut self, events: usize, hits: &mut VeloHits, tracks: &mut VeloTracks) -> Result<(), Error> {
-        if let Some(velo) = &self.buffers.velo {
-            velo.read_hits(&mut self.stream, events, hits)?;
-            velo.read_tracks(&mut self.stream, events, tracks)?;
-        }
-        Ok(())
+    pub fn read_back(&mut self, events: usize, into: &mut Reconstructed) -> Result<(), Error> {
+        Ok(self.buffers.stages.read(&mut self.stream, events, into)?)
     }
 }

@@ -11,7 +11,7 @@
 // The last type is the block's shared memory, which starts uninitialised. A block has these methods:
 //
 //   index(), thread(), size()   its number, this thread's number in it, and its number of threads
-//   add, keep_min, keep_max, replace (compare and swap), load, store
+//   add, set_bits, keep_min, keep_max, replace (compare and swap), load, store
 //                               atomic among the block's threads, with no ordering
 //   add_across_blocks, set_across_blocks
 //                               atomic among all blocks

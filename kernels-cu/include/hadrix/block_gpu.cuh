@@ -7,6 +7,8 @@ namespace hx {
 // The place of the lowest set bit of a number that is not zero.
 HX_DEVICE u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
 
+HX_DEVICE u32 count_bits(u32 bits) { return __popc(bits); }
+
 struct GpuBlock {
   static constexpr bool ONE_THREAD = false;
 
@@ -17,6 +19,7 @@ struct GpuBlock {
 
   HX_DEVICE u32 add(u32* at, u32 value) const { return atomicAdd(at, value); }
   HX_DEVICE u64 add(u64* at, u64 value) const { return atomicAdd(at, value); }
+  HX_DEVICE u32 set_bits(u32* at, u32 bits) const { return atomicOr(at, bits); }
   HX_DEVICE void keep_min(u64* at, u64 value) const { atomicMin(at, value); }
   HX_DEVICE void keep_max(u32* at, u32 value) const { atomicMax(at, value); }
   HX_DEVICE bool replace(u32* at, u32 expected, u32 value) const { return atomicCAS(at, expected, value) == expected; }

@@ -14,6 +14,8 @@ namespace hx {
 // The place of the lowest set bit of a number that is not zero.
 inline u32 lowest_bit(u32 bits) { return u32(__builtin_ctz(bits)); }
 
+inline u32 count_bits(u32 bits) { return u32(__builtin_popcount(bits)); }
+
 struct HostBlock {
   u32 block_index;
 
@@ -31,6 +33,11 @@ struct SoloBlock : HostBlock {
 
   u32 add(u32* at, u32 value) const { return (*at += value) - value; }
   u64 add(u64* at, u64 value) const { return (*at += value) - value; }
+  u32 set_bits(u32* at, u32 bits) const {
+    const u32 before = *at;
+    *at = before | bits;
+    return before;
+  }
   void keep_min(u64* at, u64 value) const { *at = lesser(*at, value); }
   void keep_max(u32* at, u32 value) const { *at = greater(*at, value); }
   bool replace(u32* at, u32 expected, u32 value) const {
@@ -91,6 +98,7 @@ struct TeamBlock : HostBlock {
 
   u32 add(u32* at, u32 value) const { return __atomic_fetch_add(at, value, __ATOMIC_RELAXED); }
   u64 add(u64* at, u64 value) const { return __atomic_fetch_add(at, value, __ATOMIC_RELAXED); }
+  u32 set_bits(u32* at, u32 bits) const { return __atomic_fetch_or(at, bits, __ATOMIC_RELAXED); }
   void keep_min(u64* at, u64 value) const {
     for (u64 old = load(at); value < old && !replace(at, old, value);) old = load(at);
   }

@@ -80,8 +80,8 @@ pub struct SciFiBank {
 }
 
 impl SciFiMat {
-    /// The line at `u`.
-    fn fibre_at(&self, u: f64) -> Fibre {
+    /// The line at `u`, without any [shift](SciFiGeometry::shifts).
+    pub fn fibre_at(&self, u: f64) -> Fibre {
         let [x, y, z] = [0, 1, 2].map(|axis| f64::from(self.centre[axis]) + u * f64::from(self.axis[axis]));
         let (x, z) = (x - f64::from(self.dxdy) * y, z - f64::from(self.dzdy) * y);
         Fibre { x, z, y_inner: y, y_outer: y + f64::from(self.length_y) }
@@ -123,7 +123,7 @@ impl SciFiGeometry {
     /// A bank serves up to this many photomultipliers, one on each link.
     pub const LINKS: usize = 24;
     /// The most banks in a file.
-    pub const MAX_BANKS: usize = 512;
+    pub const MAX_BANKS: usize = 256;
 
     /// The 1,024 mats, in ascending number.
     pub fn mats(&self) -> &[SciFiMat] {

@@ -11,29 +11,36 @@ shared_constants! {
     pub const FAULT_TOO_MANY_SELECTED: u32 = 1;
     /// A container needs more room for this event than it has for a whole batch.
     pub const FAULT_CONTAINER_FULL: u32 = 2;
-    /// The VELO's hits are too dense to search in bounded time.
-    pub const FAULT_VELO_TOO_DENSE: u32 = 3;
-    /// The VELO has more than `VELO_MAX_HITS` clusters.
-    pub const FAULT_VELO_TOO_MANY_HITS: u32 = 4;
-    /// The VELO's banks exceed `VELO_MAX_WORDS` or `VELO_MAX_BANKS`.
-    pub const FAULT_VELO_TOO_MUCH_DATA: u32 = 5;
+    /// A detector's hits are too dense to sort or search in bounded time.
+    pub const FAULT_TOO_DENSE: u32 = 3;
+    /// A detector has more hits than its limit.
+    pub const FAULT_TOO_MANY_HITS: u32 = 4;
+    /// A detector has more banks or words than its limit.
+    pub const FAULT_TOO_MUCH_DATA: u32 = 5;
 
     /// Faults from this one on mean a corrupt bank, and those below it an event beyond a capacity.
     pub const FAULT_FIRST_CORRUPT: u32 = 128;
-    /// A word of a VELO bank names a pixel that does not exist.
-    pub const FAULT_VELO_PIXEL: u32 = 128;
-    /// A VELO bank's size contradicts its count word, or is not whole words.
-    pub const FAULT_VELO_SIZE: u32 = 129;
-    /// Two VELO banks are from the same sensor.
-    pub const FAULT_VELO_REPEATED_SOURCE: u32 = 130;
-    /// A VELO bank's source ID names no sensor.
-    pub const FAULT_VELO_SOURCE: u32 = 131;
-    /// The readout sent an error bank in place of VELO data.
-    pub const FAULT_VELO_ERROR_BANK: u32 = 132;
-    /// The event's VELO banks differ in version.
-    pub const FAULT_VELO_MIXED_VERSIONS: u32 = 133;
+    /// A word of a bank names a channel that does not exist, or that it cannot name there.
+    pub const FAULT_CHANNEL: u32 = 128;
+    /// A bank's size contradicts its counts, or is not whole words.
+    pub const FAULT_SIZE: u32 = 129;
+    /// Two banks are from the same sensor or board.
+    pub const FAULT_REPEATED_SOURCE: u32 = 130;
+    /// A bank's source ID names no sensor or board.
+    pub const FAULT_SOURCE: u32 = 131;
+    /// The readout sent an error bank in place of data.
+    pub const FAULT_ERROR_BANK: u32 = 132;
+    /// A detector's banks differ in version.
+    pub const FAULT_MIXED_VERSIONS: u32 = 133;
     /// The ODIN bank is missing or cannot be read.
     pub const FAULT_ODIN: u32 = 134;
+
+    /// A fault of one detector is the VELO's as it stands. Adding this makes it the UT's.
+    pub const FAULT_OF_UT: u32 = 16;
+    /// Likewise for the SciFi.
+    pub const FAULT_OF_SCIFI: u32 = 2 * FAULT_OF_UT;
+    /// Likewise for the muon stations.
+    pub const FAULT_OF_MUON: u32 = 3 * FAULT_OF_UT;
 
     /// A bit of `Batch::flags`: a pool ran out, so the batch's results are void and it must be split.
     pub const BATCH_FULL: u32 = 1;

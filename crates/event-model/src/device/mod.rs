@@ -4,6 +4,10 @@
 //! crate needs [`batch`] and perhaps [`velo::VeloTrackColumns`]; most users need nothing from here.
 
 pub mod batch;
+pub mod muon;
 pub mod raw;
+pub mod scifi;
 pub mod select;
+pub mod ut;
 pub mod velo;
+pub mod zones;

@@ -2,11 +2,20 @@
 
 use hadrix_abi::{ConstPtr, Ptr, shared_constants, shared_struct};
 
+use super::batch::Batch;
+
 shared_constants! {
     /// Each event's banks are contiguous.
     pub const LAYOUT_ALLEN: u32 = 0;
     /// Each source's fragments are contiguous.
     pub const LAYOUT_MEP: u32 = 1;
+
+    /// The most banks of one detector in an event.
+    pub const MAX_BANKS: u32 = 1024;
+    /// The most words of hits of one detector in an event.
+    pub const MAX_WORDS: u32 = 1 << 17;
+    /// The bits of a Run 3 source ID that number it within its detector.
+    pub const SOURCE_NUMBER_MASK: u32 = 0x7FF;
 }
 
 shared_struct! {
@@ -26,6 +35,32 @@ shared_struct! {
         pub version: u32,
         /// In the MEP layout, the place in the arrays of the batch's first event.
         pub first_event: u64,
+    }
+
+    /// What every decoder reads.
+    pub struct DecodeInput {
+        /// The batch.
+        pub batch: Batch,
+        /// The detector's banks.
+        pub raw: RawArrays,
+        /// The type of the banks to decode.
+        pub bank_type: u64,
+        /// For each event, 0 if it failed the global event cut and is to get no hits. Null if there is no cut.
+        pub passes_gec: ConstPtr<u32>,
+    }
+
+    /// Arguments of `gec_count`.
+    pub struct GecArgs {
+        /// The UT's banks.
+        pub ut: RawArrays,
+        /// The SciFi's banks.
+        pub scifi: RawArrays,
+        /// An event passes if its count is below this.
+        pub limit: u64,
+        /// Out: each event's count.
+        pub counts: Ptr<u32>,
+        /// Out: 1 for an event that passes, and 0 for any other.
+        pub passes: Ptr<u32>,
     }
 
     /// Makes three of the four arrays for some sources of a MEP. The MEP itself is the fourth.

@@ -3,7 +3,7 @@
 use hadrix_abi::{ConstPtr, Ptr, shared_constants, shared_struct};
 
 use super::batch::{Batch, Pool, Span};
-use super::raw::RawArrays;
+use super::raw::DecodeInput;
 use crate::{LhcbId, VeloChannel, VeloHit};
 
 shared_constants! {
@@ -20,10 +20,6 @@ shared_constants! {
 
     /// From this version on a bank serves two sensors, has no count word, and may be left out.
     pub const VELO_FIRST_PAIR_VERSION: u32 = 4;
-    /// The most VELO banks in an event.
-    pub const VELO_MAX_BANKS: u32 = 1024;
-    /// The most super-pixel or cluster words in an event.
-    pub const VELO_MAX_WORDS: u32 = 1 << 17;
     /// A super-pixel has at most this many neighbours that sort before it.
     pub const VELO_EDGES_PER_WORD: u32 = 4;
     /// The most clusters in an event.
@@ -106,12 +102,8 @@ shared_struct! {
 
     /// Arguments of `velo_decode`.
     pub struct VeloDecodeArgs {
-        /// The batch.
-        pub batch: Batch,
-        /// The banks.
-        pub raw: RawArrays,
-        /// The type of the banks to decode.
-        pub bank_type: u64,
+        /// The batch and its banks.
+        pub input: DecodeInput,
         /// The geometry.
         pub constants: ConstPtr<VeloConstants>,
         /// Hands out rows of the six arrays that follow.

@@ -41,14 +41,17 @@ pub fn run(input: &[u8]) -> bool {
     for (layout, plain_instructions) in [(Layout::Allen, !swap), (Layout::Mep, swap)] {
         let other = rig::reconstruct(&events, Feed::Packed(layout), plain_instructions).unwrap();
         assert_eq!(found.faults, other.faults, "{layout:?}");
-        assert!(found.hits == other.hits && found.tracks == other.tracks, "the {layout:?} layout disagrees");
+        assert!(
+            found.velo_hits == other.velo_hits && found.velo_tracks == other.velo_tracks,
+            "the {layout:?} layout disagrees"
+        );
     }
     for (event, fault) in found.faults.iter().enumerate() {
-        let hits = found.hits.event(event).unwrap();
-        assert!(fault.is_none() || found.tracks.event(event).unwrap().is_empty());
+        let hits = found.velo_hits.event(event).unwrap();
+        assert!(fault.is_none() || found.velo_tracks.event(event).unwrap().is_empty());
         assert!((0..hits.id.len()).all(|i| hits.x[i].hypot(hits.y[i]) < 60.0 && (-300.0..760.0).contains(&hits.z[i])));
     }
-    found.faults.iter().all(Option::is_none) && found.tracks.event(0).is_some_and(|tracks| !tracks.is_empty())
+    found.faults.iter().all(Option::is_none) && found.velo_tracks.event(0).is_some_and(|tracks| !tracks.is_empty())
 }
 
 /// The input's events as a reader gives them, unless the format cannot hold them.

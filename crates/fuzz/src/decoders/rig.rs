@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use hadrix_event_model::Fault;
 use hadrix_event_model::device::batch::Batch;
-use hadrix_event_model::{Fault, VeloHits, VeloTracks};
 use hadrix_raw_layout::any::Event;
 use hadrix_raw_layout::layout::Layout;
 use hadrix_raw_layout::mep::Packet;
-use hadrix_reconstruction::{Depth, DeviceMep, Error, Velo, VeloBanks, VeloBuffers, VeloInput};
+use hadrix_reconstruction::{Banks, Buffers, DeviceMep, Error, Input, Reconstructed, Reconstruction, Stage, Stages};
 use hadrix_runtime::{Arena, Buffer, Checks, Device, Stream};
 
 use super::{GEOMETRY, MOST_EVENTS};
@@ -22,18 +22,11 @@ pub enum Feed {
     AsStored,
 }
 
-#[derive(Default)]
-pub struct Found {
-    pub hits: VeloHits,
-    pub tracks: VeloTracks,
-    pub faults: Vec<Option<Fault>>,
-}
-
 struct Rig {
     stream: Stream,
-    velo: Velo,
-    input: VeloInput,
-    buffers: VeloBuffers,
+    reconstruction: Reconstruction,
+    input: Input,
+    buffers: Buffers,
     /// The batch's flags, then each event's status.
     state: Buffer<u32>,
 }
@@ -44,7 +37,7 @@ thread_local! {
 }
 
 /// Events of a packet must be its first ones. Gives nothing if a bank version has no decoder.
-pub fn reconstruct(events: &[Event], feed: Feed, plain_instructions: bool) -> Option<Found> {
+pub fn reconstruct(events: &[Event], feed: Feed, plain_instructions: bool) -> Option<Reconstructed> {
     match RIGS.with_borrow_mut(|rigs| rigs[usize::from(plain_instructions)].reconstruct(events, feed)) {
         Err(Error::UnknownVersion { .. }) => None,
         found => Some(found.unwrap()),
@@ -56,33 +49,39 @@ impl Rig {
         // Separate buffers let a sanitizer see their edges.
         let device =
             Device::cpu(1).with_checks(Checks { separate_buffers: true, block_threads: 1, plain_instructions });
+        let stages = Stages::of([Stage::VeloTracks]);
         let (buffers, state) =
-            Arena::build(&device, |arena| (VeloBuffers::new(arena, MOST_EVENTS), arena.buffer(1 + MOST_EVENTS)))?;
-        let (velo, input) = (Velo::new(&device, &GEOMETRY)?, VeloInput::new(&device, MOST_EVENTS)?);
-        Ok(Self { stream: device.stream()?, velo, input, buffers, state })
+            Arena::build(&device, |arena| (Buffers::new(stages, arena, MOST_EVENTS), arena.buffer(1 + MOST_EVENTS)))?;
+        let reconstruction = Reconstruction::new(&device, &GEOMETRY, stages)?;
+        let input = Input::new(&reconstruction, MOST_EVENTS)?;
+        Ok(Self { stream: device.stream()?, reconstruction, input, buffers, state })
     }
 
-    fn reconstruct(&mut self, events: &[Event], feed: Feed) -> Result<Found, Error> {
+    fn reconstruct(&mut self, events: &[Event], feed: Feed) -> Result<Reconstructed, Error> {
         let picked = events.iter().map(|event| match (event, feed) {
-            (Event::Mdf(event), Feed::AsStored) => Ok(VeloBanks::of(event.banks())?.within(event.body())),
-            _ => VeloBanks::of(event.banks()),
+            (Event::Mdf(event), Feed::AsStored) => {
+                Ok(self.reconstruction.banks_of(event.banks(), None)?.within(event.body()))
+            }
+            _ => self.reconstruction.banks_of(event.banks(), None),
         });
-        let mut banks = picked.collect::<Result<Vec<_>, _>>()?;
+        let mut banks = picked.collect::<Result<Vec<_>, Error>>()?;
         let (layout, whole) = match (feed, &events[0]) {
             (Feed::Packed(layout), _) => (layout, None),
             (Feed::AsStored, Event::Mdf(_)) => (Layout::Allen, None),
             (Feed::AsStored, Event::Mep(event)) => {
                 let (whole, slice) = (self.upload(event.packet())?, event.packet().slices(events.len()).next());
-                if let Some(each) = whole.as_ref().and(slice).and_then(|slice| VeloBanks::of_each_in(&slice, None)) {
+                if let Some(each) =
+                    whole.as_ref().and(slice).and_then(|slice| self.reconstruction.banks_of_each_in(&slice, None))
+                {
                     banks.fill(each);
                 }
                 (Layout::Mep, whole)
             }
         };
         // The first event goes alone, so that the batch of the others starts within its packet.
-        let (mut found, mut pending) = (Found::default(), vec![1..events.len(), 0..1]);
+        let (mut found, mut pending) = (Reconstructed::default(), vec![1..events.len(), 0..1]);
         while let Some(range) = pending.pop().filter(|range| !range.is_empty()) {
-            let batch: Vec<&VeloBanks<'_>> = banks[range.clone()].iter().collect();
+            let batch: Vec<&Banks<'_>> = banks[range.clone()].iter().collect();
             let is_in_place = whole.as_ref().map_or(Ok(false), |mep| self.input.point_into(mep, range.start, &batch));
             let filled = is_in_place.and_then(|it| if it { Ok(()) } else { self.input.fill(layout, &batch) });
             match filled.and_then(|()| self.run(&batch, &mut found)) {
@@ -95,23 +94,22 @@ impl Rig {
 
     /// The packet ends where its memory does, so that a sanitizer sees any read beyond it.
     fn upload(&mut self, packet: &Packet) -> Result<Option<Arc<DeviceMep>>, Error> {
-        let Some(bytes) = DeviceMep::bytes_for(packet) else { return Ok(None) };
+        let Some(bytes) = self.reconstruction.bytes_for(packet) else { return Ok(None) };
         let mut mep = DeviceMep::new(self.stream.device(), bytes)?;
-        self.velo.upload(&mut self.stream, packet, &mut mep)?;
+        self.reconstruction.upload(&mut self.stream, packet, &mut mep)?;
         Ok(Some(Arc::new(mep)))
     }
 
     /// Runs the kernels on what the input holds, and appends their results.
-    fn run(&mut self, events: &[&VeloBanks<'_>], found: &mut Found) -> Result<(), Error> {
-        let Self { stream, velo, input, buffers, state } = self;
+    fn run(&mut self, events: &[&Banks<'_>], found: &mut Reconstructed) -> Result<(), Error> {
+        let Self { stream, reconstruction, input, buffers, state } = self;
         let start: Vec<u32> = [0].into_iter().chain(events.iter().map(|event| event.status())).collect();
         stream.write(state, &start)?;
         let batch = Batch { flags: state.ptr(), status: state.ptr().offset(1) };
         // SAFETY: everything is of one device, `state` has a word for each event, and reading it waits for the stream.
-        unsafe { velo.enqueue(stream, input, buffers, batch, Depth::Tracks) }?;
+        unsafe { reconstruction.enqueue(stream, input, buffers, batch) }?;
         let [0, statuses @ ..] = &stream.read(state, 0..start.len())?[..] else { return Err(Error::DoesNotFit) };
         found.faults.extend(statuses.iter().copied().map(Fault::from_status));
-        buffers.read_hits(stream, events.len(), &mut found.hits)?;
-        buffers.read_tracks(stream, events.len(), &mut found.tracks)
+        buffers.read(stream, events.len(), found)
     }
 }

@@ -7,7 +7,7 @@ use hadrix_detector::Geometry;
 use hadrix_event_model::{EventHits, LhcbId};
 use hadrix_raw_layout::layout::Layout;
 use hadrix_raw_layout::{BankType, OwnedBank, mdf};
-use hadrix_reconstruction::{Reconstructed, Velo};
+use hadrix_reconstruction::{Reconstructed, Reconstruction, Stage, Stages};
 use hadrix_runtime::Device;
 use hadrix_simulation::{Settings, SimulatedEvent, Simulator, VeloHit};
 use hadrix_test_support::{cpu, devices, gpu};
@@ -53,34 +53,42 @@ pub fn by_sensor(kind: BankType, words: impl IntoIterator<Item = (u32, u32)>) ->
     sensors.iter().map(|(sensor, words)| bank(kind, 2, *sensor as u16, words)).collect()
 }
 
-pub fn reconstruct(velo: &Velo, layout: Layout, events: &[Event]) -> Reconstructed {
+pub fn reconstruct(velo: &Reconstruction, layout: Layout, events: &[Event]) -> Reconstructed {
     velo.reconstruct(layout, events.iter().map(|banks| banks.iter().map(OwnedBank::as_bank))).unwrap()
 }
 
+pub fn velo_stages() -> Stages {
+    Stages::of([Stage::VeloTracks])
+}
+
 /// What all of these devices find in both layouts, having checked that they agree exactly.
-fn agreed(devices: impl IntoIterator<Item = Device>, geometry: &Geometry, events: &[Event]) -> Reconstructed {
+pub fn agreed(
+    devices: impl IntoIterator<Item = Device>,
+    geometry: &Geometry,
+    stages: Stages,
+    events: &[Event],
+) -> Reconstructed {
     let mut first = None;
     for device in devices {
-        let velo = Velo::new(&device, geometry).unwrap();
+        let velo = Reconstruction::new(&device, geometry, stages).unwrap();
         for layout in [Layout::Allen, Layout::Mep] {
             let found = reconstruct(&velo, layout, events);
             let first = first.get_or_insert_with(|| found.clone());
             assert_eq!(first.faults, found.faults, "in {layout:?} on {device:?}");
-            assert!(first.hits == found.hits, "the hits differ in {layout:?} on {device:?}");
-            assert!(first.tracks == found.tracks, "the tracks differ in {layout:?} on {device:?}");
+            assert!(*first == found, "the results differ in {layout:?} on {device:?}");
         }
     }
     first.unwrap()
 }
 
-/// What every device finds.
+/// What every device finds in the VELO.
 pub fn everywhere(geometry: &Geometry, events: &[Event]) -> Reconstructed {
-    agreed(devices(), geometry, events)
+    agreed(devices(), geometry, velo_stages(), events)
 }
 
 /// Leaves out the CPU with several threads in a block, which is too slow for much data.
 pub fn on_fast_devices(geometry: &Geometry, events: &[Event]) -> Reconstructed {
-    agreed([cpu()].into_iter().chain(gpu()), geometry, events)
+    agreed([cpu()].into_iter().chain(gpu()), geometry, velo_stages(), events)
 }
 
 /// The hits by ascending ID.
@@ -95,7 +103,7 @@ pub fn sorted(hits: EventHits<'_>) -> Vec<VeloHit> {
 #[track_caller]
 pub fn assert_hits(found: &Reconstructed, event: usize, expected: &[VeloHit]) {
     assert_eq!(found.faults[event], None, "event {event}");
-    let found = sorted(found.hits.event(event).unwrap());
+    let found = sorted(found.velo_hits.event(event).unwrap());
     let mut ids: Vec<LhcbId> = expected.iter().map(|hit| hit.id).collect();
     ids.sort();
     assert_eq!(found.iter().map(|hit| hit.id).collect::<Vec<_>>(), ids, "event {event}");

@@ -61,7 +61,7 @@ fn straight_tracks_give_their_point_closest_to_the_beam() {
         let events: Vec<Event> = tracks.iter().map(event).collect();
         let found = everywhere(&geometry, &events);
         for (index, track) in tracks.iter().enumerate() {
-            let all: Vec<_> = found.tracks.event(index).unwrap().iter().collect();
+            let all: Vec<_> = found.velo_tracks.event(index).unwrap().iter().collect();
             let [one] = all[..] else { panic!("{track:?} about {beam:?} gives {all:?}") };
             assert_near(numbers(one.state), closest(track), [0.01, 0.01, 0.15, 1e-4, 1e-4]);
             assert_eq!(one.state.backward, track.2 < 0.0);
@@ -75,7 +75,7 @@ fn track_parallel_to_the_beam_has_a_finite_state_on_its_line() {
     let places = [[15.0, 8.0], [-20.0, 5.0], [0.5, -12.0]];
     let found = everywhere(&BUILT_IN, &places.map(|[x, y]| straight(&BUILT_IN, [x, y, -400.0], [0.0, 0.0, 1.0])));
     for (index, place) in places.iter().enumerate() {
-        let [x, y, z, tx, ty] = numbers(found.tracks.event(index).unwrap().get(0).unwrap().state);
+        let [x, y, z, tx, ty] = numbers(found.velo_tracks.event(index).unwrap().get(0).unwrap().state);
         assert_near(
             [x - tx * z, y - ty * z, 0.0, tx, ty],
             [place[0], place[1], 0.0, 0.0, 0.0],
@@ -99,7 +99,7 @@ fn every_state_is_the_least_squares_line_through_its_hits() {
     let simulator = Simulator::new(&geometry, Settings::default()).unwrap();
     let found = on_fast_devices(&geometry, &[1, 2, 3, 4].map(|number| simulator.event(number).banks));
     for event in 0..4 {
-        let (hits, tracks) = (sorted(found.hits.event(event).unwrap()), found.tracks.event(event).unwrap());
+        let (hits, tracks) = (sorted(found.velo_hits.event(event).unwrap()), found.velo_tracks.event(event).unwrap());
         assert!(tracks.len() > 20);
         for track in tracks.iter() {
             let position = |id| hits[hits.binary_search_by_key(id, |hit| hit.id).unwrap()].position;

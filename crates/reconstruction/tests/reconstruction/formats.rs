@@ -3,11 +3,11 @@
 use hadrix_event_model::{IdEncoding, LhcbId, VeloChannel};
 use hadrix_raw_layout::BankType;
 use hadrix_raw_layout::layout::Layout;
-use hadrix_reconstruction::{Error, Velo};
+use hadrix_reconstruction::{Error, Reconstruction};
 use hadrix_simulation::{VeloHit, reference_clusters};
 use hadrix_test_support::cpu;
 
-use crate::common::{BUILT_IN, Event, assert_hits, bank, everywhere};
+use crate::common::{BUILT_IN, Event, assert_hits, bank, everywhere, velo_stages};
 
 const RETINA: BankType = BankType::VP_RETINA_CLUSTER;
 /// The upper bits of a source ID of Run 3.
@@ -93,12 +93,15 @@ fn hits_stored_both_as_pixels_and_as_clusters_count_once() {
 fn ids_take_the_encoding_of_the_geometry() {
     let geometry = BUILT_IN.clone().with_encoding(IdEncoding::Run3);
     let found = everywhere(&geometry, &[vec![bank(RETINA, 2, 5, &[20 << 14 | 8 << 3])]]);
-    assert_eq!(found.hits.event(0).unwrap().id, [LhcbId::velo(IdEncoding::Run3, VeloChannel::new(5, 20, 8).unwrap())]);
+    assert_eq!(
+        found.velo_hits.event(0).unwrap().id,
+        [LhcbId::velo(IdEncoding::Run3, VeloChannel::new(5, 20, 8).unwrap())]
+    );
 }
 
 #[test]
 fn unknown_version_is_an_error_and_not_a_guess() {
-    let velo = Velo::new(&cpu(), &BUILT_IN).unwrap();
+    let velo = Reconstruction::new(&cpu(), &BUILT_IN, velo_stages()).unwrap();
     for (kind, version) in [(BankType::VP, 1), (BankType::VP, 5), (RETINA, 5), (BankType::VELO, 3)] {
         let unknown = bank(kind, version, 0, &[1]);
         let error = velo.reconstruct(Layout::Allen, [[unknown.as_bank()].into_iter()]).unwrap_err();

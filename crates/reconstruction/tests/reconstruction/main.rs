@@ -1,7 +1,8 @@
-//! The VELO's kernels, on every device and in both layouts.
+//! The reconstruction's kernels, on every device and in both layouts.
 
 mod clusters;
 mod common;
+mod downstream;
 mod faults;
 mod fit;
 mod formats;

@@ -10,7 +10,7 @@ use crate::clusters::{Cell, pixels, untidy_banks};
 use crate::common::{Event, assert_hits, everywhere, on_fast_devices, read_events, sorted};
 use crate::tracking::{add_tracks, assert_quality};
 
-fn banks(events: &[mdf::Event]) -> Vec<Event> {
+pub fn banks(events: &[mdf::Event]) -> Vec<Event> {
     events.iter().map(|event| event.banks().map(OwnedBank::from).collect()).collect()
 }
 
@@ -22,7 +22,7 @@ fn sample_events_give_the_expected_clusters() {
     let expected: Value = serde_json::from_slice(&std::fs::read(data.join("detector/expected.json")).unwrap()).unwrap();
     assert_eq!(found.faults, [None; 10]);
     for index in 0..10 {
-        let (hits, expected) = (sorted(found.hits.event(index).unwrap()), &expected["events"][index]["velo"]);
+        let (hits, expected) = (sorted(found.velo_hits.event(index).unwrap()), &expected["events"][index]["velo"]);
         let bytes: Vec<u8> = hits.iter().flat_map(|hit| hit.id.0.to_le_bytes()).collect();
         assert_eq!(expected["count"], hits.len());
         assert_eq!(expected["crc32"], format!("{:#010X}", crc32fast::hash(&bytes)));
@@ -67,7 +67,7 @@ fn all_ten_sample_events_laid_over_each_other_are_reconstructed_as_one() {
     assert_hits(&overlaid, 0, &reference_clusters(&geometry, pixels(&cells)));
 
     let apart = on_fast_devices(&geometry, &events);
-    let tracks_apart: usize = (0..10).map(|event| apart.tracks.event(event).unwrap().len()).sum();
-    let ratio = overlaid.tracks.event(0).unwrap().len() as f64 / tracks_apart as f64;
+    let tracks_apart: usize = (0..10).map(|event| apart.velo_tracks.event(event).unwrap().len()).sum();
+    let ratio = overlaid.velo_tracks.event(0).unwrap().len() as f64 / tracks_apart as f64;
     assert!((0.95..1.25).contains(&ratio), "{ratio} times the tracks of the events apart");
 }

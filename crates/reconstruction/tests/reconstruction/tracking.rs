@@ -1,14 +1,14 @@
 //! Track finding on toy collisions, from empty events to far busier ones than usual.
 
 use hadrix_raw_layout::layout::Layout;
-use hadrix_reconstruction::{Reconstructed, Velo};
+use hadrix_reconstruction::{Reconstructed, Reconstruction};
 use hadrix_simulation::{Particle, Settings, SimulatedEvent, Simulator, TrackChecker, VeloFormat};
 use hadrix_test_support::devices;
 
 use crate::common::*;
 
 pub fn add_tracks(checker: &mut TrackChecker, particles: &[Particle], found: &Reconstructed, event: usize) {
-    checker.add_event(particles, found.tracks.event(event).unwrap().iter().map(|track| track.ids));
+    checker.add_event(particles, found.velo_tracks.event(event).unwrap().iter().map(|track| track.ids));
 }
 
 /// `efficiencies` are the least for all VELO particles, and for long ones above 5 GeV.
@@ -70,14 +70,17 @@ fn empty_events_have_no_hits_no_tracks_and_no_fault() {
         let found = everywhere(&BUILT_IN, &events);
         for index in 0..events.len() {
             assert_hits(&found, index, &[]);
-            assert!(found.tracks.event(index).unwrap().is_empty());
+            assert!(found.velo_tracks.event(index).unwrap().is_empty());
         }
     }
 }
 
 /// An event's hits and tracks as text, which tells any two numbers apart, even 0 and -0.
 fn exactly(found: &Reconstructed, event: usize) -> String {
-    format!("{:?}", (found.hits.event(event).unwrap(), found.tracks.event(event).unwrap().iter().collect::<Vec<_>>()))
+    format!(
+        "{:?}",
+        (found.velo_hits.event(event).unwrap(), found.velo_tracks.event(event).unwrap().iter().collect::<Vec<_>>())
+    )
 }
 
 #[test]
@@ -86,7 +89,7 @@ fn results_are_the_same_bit_for_bit_on_any_device_and_beside_any_events() {
     let events = [toy(1, pile_up(7.0)), toy(2, pile_up(0.0)), toy(3, retina), toy(4, pile_up(2.0))].map(|e| e.banks);
     let alone = events.clone().map(|event| exactly(&on_fast_devices(&BUILT_IN, &[event]), 0));
     for device in devices() {
-        let velo = Velo::new(&device, &BUILT_IN).unwrap();
+        let velo = Reconstruction::new(&device, &BUILT_IN, velo_stages()).unwrap();
         for (layout, order) in [(Layout::Allen, &[3, 1, 0, 2][..]), (Layout::Mep, &[0, 3, 3, 1, 2, 2])] {
             let found = reconstruct(&velo, layout, &order.iter().map(|&i| events[i].clone()).collect::<Vec<_>>());
             for (place, &event) in order.iter().enumerate() {
@@ -100,7 +103,7 @@ fn results_are_the_same_bit_for_bit_on_any_device_and_beside_any_events() {
 fn batch_that_overflows_the_pools_gives_each_event_its_own_result() {
     let busy = toy(1, pile_up(60.0)).banks;
     let alone = on_fast_devices(&BUILT_IN, std::slice::from_ref(&busy));
-    assert!(5 * alone.hits.event(0).unwrap().id.len() > 70_000);
+    assert!(5 * alone.velo_hits.event(0).unwrap().id.len() > 70_000);
     let (together, alone) = (on_fast_devices(&BUILT_IN, &vec![busy; 5]), exactly(&alone, 0));
     assert!((0..5).all(|event| exactly(&together, event) == alone));
 }

@@ -22,7 +22,7 @@ fn run_3(mut banks: Banks) -> Banks {
 /// Small events, with the banks of other detectors before and after the VELO's.
 fn events(count: u64) -> Vec<Banks> {
     let other = |system: u16, len: u64| OwnedBank {
-        kind: BankType::MUON,
+        kind: BankType::CALO,
         version: 1,
         source_id: system << 11,
         payload: vec![7; len as usize],

@@ -1,6 +1,6 @@
 //! Every kernel compiles for a GPU, which takes only NVRTC.
 
-use hadrix_reconstruction::Velo;
+use hadrix_reconstruction::{Reconstruction, Stage};
 use hadrix_selections::{Config, Lines};
 use hadrix_test_support::assert_compiles;
 use hadrix_trigger::{DEFAULT_CONFIG, catalog};
@@ -11,7 +11,18 @@ fn lines(text: &str) -> Lines {
 
 #[test]
 fn nvrtc_compiles_the_velo_kernels() {
-    assert_compiles(&Velo::program(), &["velo_decode", "velo_find_tracks", "velo_fit_tracks"]);
+    assert_compiles(
+        &Reconstruction::program(Stage::VeloTracks),
+        &["velo_decode", "velo_find_tracks", "velo_fit_tracks"],
+    );
+}
+
+#[test]
+fn nvrtc_compiles_the_other_decoders_and_the_global_event_cut() {
+    assert_compiles(&Reconstruction::program(Stage::GecCount), &["mep_index", "gec_count"]);
+    assert_compiles(&Reconstruction::program(Stage::UtHits), &["ut_decode"]);
+    assert_compiles(&Reconstruction::program(Stage::SciFiHits), &["scifi_decode"]);
+    assert_compiles(&Reconstruction::program(Stage::MuonHits), &["muon_decode"]);
 }
 
 #[test]

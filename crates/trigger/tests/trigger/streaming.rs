@@ -13,7 +13,7 @@ use crate::common::*;
 /// Events of uneven length, of which a thousand fill several of the readers' blocks.
 fn numbered(numbers: std::ops::Range<u64>) -> Vec<Banks> {
     let filler = |event: u64| OwnedBank {
-        kind: BankType::MUON,
+        kind: BankType::CALO,
         version: 1,
         source_id: 1,
         payload: vec![event as u8; (event * 37 % 9000) as usize],

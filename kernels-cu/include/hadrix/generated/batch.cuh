@@ -12,28 +12,34 @@ constexpr u32 FAULT_SHIFT = 16u;
 constexpr u32 FAULT_TOO_MANY_SELECTED = 1u;
 // A container needs more room for this event than it has for a whole batch.
 constexpr u32 FAULT_CONTAINER_FULL = 2u;
-// The VELO's hits are too dense to search in bounded time.
-constexpr u32 FAULT_VELO_TOO_DENSE = 3u;
-// The VELO has more than `VELO_MAX_HITS` clusters.
-constexpr u32 FAULT_VELO_TOO_MANY_HITS = 4u;
-// The VELO's banks exceed `VELO_MAX_WORDS` or `VELO_MAX_BANKS`.
-constexpr u32 FAULT_VELO_TOO_MUCH_DATA = 5u;
+// A detector's hits are too dense to sort or search in bounded time.
+constexpr u32 FAULT_TOO_DENSE = 3u;
+// A detector has more hits than its limit.
+constexpr u32 FAULT_TOO_MANY_HITS = 4u;
+// A detector has more banks or words than its limit.
+constexpr u32 FAULT_TOO_MUCH_DATA = 5u;
 // Faults from this one on mean a corrupt bank, and those below it an event beyond a capacity.
 constexpr u32 FAULT_FIRST_CORRUPT = 128u;
-// A word of a VELO bank names a pixel that does not exist.
-constexpr u32 FAULT_VELO_PIXEL = 128u;
-// A VELO bank's size contradicts its count word, or is not whole words.
-constexpr u32 FAULT_VELO_SIZE = 129u;
-// Two VELO banks are from the same sensor.
-constexpr u32 FAULT_VELO_REPEATED_SOURCE = 130u;
-// A VELO bank's source ID names no sensor.
-constexpr u32 FAULT_VELO_SOURCE = 131u;
-// The readout sent an error bank in place of VELO data.
-constexpr u32 FAULT_VELO_ERROR_BANK = 132u;
-// The event's VELO banks differ in version.
-constexpr u32 FAULT_VELO_MIXED_VERSIONS = 133u;
+// A word of a bank names a channel that does not exist, or that it cannot name there.
+constexpr u32 FAULT_CHANNEL = 128u;
+// A bank's size contradicts its counts, or is not whole words.
+constexpr u32 FAULT_SIZE = 129u;
+// Two banks are from the same sensor or board.
+constexpr u32 FAULT_REPEATED_SOURCE = 130u;
+// A bank's source ID names no sensor or board.
+constexpr u32 FAULT_SOURCE = 131u;
+// The readout sent an error bank in place of data.
+constexpr u32 FAULT_ERROR_BANK = 132u;
+// A detector's banks differ in version.
+constexpr u32 FAULT_MIXED_VERSIONS = 133u;
 // The ODIN bank is missing or cannot be read.
 constexpr u32 FAULT_ODIN = 134u;
+// A fault of one detector is the VELO's as it stands. Adding this makes it the UT's.
+constexpr u32 FAULT_OF_UT = 16u;
+// Likewise for the SciFi.
+constexpr u32 FAULT_OF_SCIFI = 32u;
+// Likewise for the muon stations.
+constexpr u32 FAULT_OF_MUON = 48u;
 // A bit of `Batch::flags`: a pool ran out, so the batch's results are void and it must be split.
 constexpr u32 BATCH_FULL = 1u;
 // A bit of `Batch::flags`: a container declared too small a size for its views.

@@ -1,6 +1,7 @@
 // Generated from the Rust definitions. Do not edit.
 #pragma once
 #include "hadrix/base.cuh"
+#include "hadrix/generated/batch.cuh"
 
 namespace hx {
 using namespace ::hx::types;
@@ -9,11 +10,27 @@ using namespace ::hx::types;
 constexpr u32 LAYOUT_ALLEN = 0u;
 // Each source's fragments are contiguous.
 constexpr u32 LAYOUT_MEP = 1u;
+// The most banks of one detector in an event.
+constexpr u32 MAX_BANKS = 1024u;
+// The most words of hits of one detector in an event.
+constexpr u32 MAX_WORDS = 131072u;
+// The bits of a Run 3 source ID that number it within its detector.
+constexpr u32 SOURCE_NUMBER_MASK = 2047u;
 
 // VELO clusters.
 constexpr u32 BANK_VP_RETINA_CLUSTER = 73u;
 // An error reported by the VELO.
 constexpr u32 BANK_VELO_ERROR = 29u;
+// UT clusters or strips.
+constexpr u32 BANK_UT = 66u;
+// UT strips, from a board that reports an error.
+constexpr u32 BANK_UT_ERROR = 68u;
+// SciFi clusters.
+constexpr u32 BANK_FT_CLUSTER = 64u;
+// An error reported by the SciFi.
+constexpr u32 BANK_FT_ERROR = 88u;
+// Muon channels, from a board that reports an error.
+constexpr u32 BANK_MUON_ERROR = 50u;
 // A source that sent nothing, in the MEP layout.
 constexpr u32 BANK_ABSENT = 255u;
 // The lowest type of a readout error.
@@ -46,6 +63,43 @@ HX_ASSERT_OFFSET(RawArrays, types, 24);
 HX_ASSERT_OFFSET(RawArrays, layout, 32);
 HX_ASSERT_OFFSET(RawArrays, version, 36);
 HX_ASSERT_OFFSET(RawArrays, first_event, 40);
+
+// What every decoder reads.
+struct alignas(8) DecodeInput {
+  // The batch.
+  Batch batch;
+  // The detector's banks.
+  RawArrays raw;
+  // The type of the banks to decode.
+  u64 bank_type;
+  // For each event, 0 if it failed the global event cut and is to get no hits. Null if there is no cut.
+  u32 const* passes_gec;
+};
+HX_ASSERT_SIZE(DecodeInput, 80);
+HX_ASSERT_OFFSET(DecodeInput, batch, 0);
+HX_ASSERT_OFFSET(DecodeInput, raw, 16);
+HX_ASSERT_OFFSET(DecodeInput, bank_type, 64);
+HX_ASSERT_OFFSET(DecodeInput, passes_gec, 72);
+
+// Arguments of `gec_count`.
+struct alignas(8) GecArgs {
+  // The UT's banks.
+  RawArrays ut;
+  // The SciFi's banks.
+  RawArrays scifi;
+  // An event passes if its count is below this.
+  u64 limit;
+  // Out: each event's count.
+  u32* counts;
+  // Out: 1 for an event that passes, and 0 for any other.
+  u32* passes;
+};
+HX_ASSERT_SIZE(GecArgs, 120);
+HX_ASSERT_OFFSET(GecArgs, ut, 0);
+HX_ASSERT_OFFSET(GecArgs, scifi, 48);
+HX_ASSERT_OFFSET(GecArgs, limit, 96);
+HX_ASSERT_OFFSET(GecArgs, counts, 104);
+HX_ASSERT_OFFSET(GecArgs, passes, 112);
 
 // Makes three of the four arrays for some sources of a MEP. The MEP itself is the fourth.
 struct alignas(8) MepIndexArgs {

@@ -19,10 +19,6 @@ constexpr u32 VELO_PHI_BINS = 128u;
 constexpr u32 VELO_BIN_TABLE = 3330u;
 // From this version on a bank serves two sensors, has no count word, and may be left out.
 constexpr u32 VELO_FIRST_PAIR_VERSION = 4u;
-// The most VELO banks in an event.
-constexpr u32 VELO_MAX_BANKS = 1024u;
-// The most super-pixel or cluster words in an event.
-constexpr u32 VELO_MAX_WORDS = 131072u;
 // A super-pixel has at most this many neighbours that sort before it.
 constexpr u32 VELO_EDGES_PER_WORD = 4u;
 // The most clusters in an event.
@@ -142,12 +138,8 @@ HX_ASSERT_OFFSET(VeloHitArrays, bin_starts, 48);
 
 // Arguments of `velo_decode`.
 struct alignas(8) VeloDecodeArgs {
-  // The batch.
-  Batch batch;
-  // The banks.
-  RawArrays raw;
-  // The type of the banks to decode.
-  u64 bank_type;
+  // The batch and its banks.
+  DecodeInput input;
   // The geometry.
   VeloConstants const* constants;
   // Hands out rows of the six arrays that follow.
@@ -175,23 +167,21 @@ struct alignas(8) VeloDecodeArgs {
   // Out: the hits.
   VeloHitArrays out;
 };
-HX_ASSERT_SIZE(VeloDecodeArgs, 240);
-HX_ASSERT_OFFSET(VeloDecodeArgs, batch, 0);
-HX_ASSERT_OFFSET(VeloDecodeArgs, raw, 16);
-HX_ASSERT_OFFSET(VeloDecodeArgs, bank_type, 64);
-HX_ASSERT_OFFSET(VeloDecodeArgs, constants, 72);
-HX_ASSERT_OFFSET(VeloDecodeArgs, word_pool, 80);
-HX_ASSERT_OFFSET(VeloDecodeArgs, words, 96);
-HX_ASSERT_OFFSET(VeloDecodeArgs, parents, 104);
-HX_ASSERT_OFFSET(VeloDecodeArgs, pixel_counts, 112);
-HX_ASSERT_OFFSET(VeloDecodeArgs, places, 120);
-HX_ASSERT_OFFSET(VeloDecodeArgs, edges, 128);
-HX_ASSERT_OFFSET(VeloDecodeArgs, split, 136);
-HX_ASSERT_OFFSET(VeloDecodeArgs, hit_pool, 144);
-HX_ASSERT_OFFSET(VeloDecodeArgs, unsorted, 160);
-HX_ASSERT_OFFSET(VeloDecodeArgs, keys, 168);
-HX_ASSERT_OFFSET(VeloDecodeArgs, binned_keys, 176);
-HX_ASSERT_OFFSET(VeloDecodeArgs, out, 184);
+HX_ASSERT_SIZE(VeloDecodeArgs, 248);
+HX_ASSERT_OFFSET(VeloDecodeArgs, input, 0);
+HX_ASSERT_OFFSET(VeloDecodeArgs, constants, 80);
+HX_ASSERT_OFFSET(VeloDecodeArgs, word_pool, 88);
+HX_ASSERT_OFFSET(VeloDecodeArgs, words, 104);
+HX_ASSERT_OFFSET(VeloDecodeArgs, parents, 112);
+HX_ASSERT_OFFSET(VeloDecodeArgs, pixel_counts, 120);
+HX_ASSERT_OFFSET(VeloDecodeArgs, places, 128);
+HX_ASSERT_OFFSET(VeloDecodeArgs, edges, 136);
+HX_ASSERT_OFFSET(VeloDecodeArgs, split, 144);
+HX_ASSERT_OFFSET(VeloDecodeArgs, hit_pool, 152);
+HX_ASSERT_OFFSET(VeloDecodeArgs, unsorted, 168);
+HX_ASSERT_OFFSET(VeloDecodeArgs, keys, 176);
+HX_ASSERT_OFFSET(VeloDecodeArgs, binned_keys, 184);
+HX_ASSERT_OFFSET(VeloDecodeArgs, out, 192);
 
 // One hit of a track, in a list that runs towards positive z.
 struct alignas(8) VeloLink {

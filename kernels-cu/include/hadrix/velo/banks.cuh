@@ -1,53 +1,27 @@
 // Checks an event's VELO banks, and brings the words of every bank version into one form.
 #pragma once
-#include "hadrix/batch.cuh"
+#include "hadrix/banks.cuh"
 #include "hadrix/generated/velo.cuh"
-#include "hadrix/raw.cuh"
 
 namespace hx::velo {
 
-// The banks by sensor, so that their order in the event does not matter. A pair's bank is at its first sensor.
-struct BankTable {
-  const u32* words[VELO_SENSORS];
-  u32 starts[VELO_SENSORS + 1];
-  u32 claimed[VELO_SENSORS];
-  u16 source_ids[VELO_SENSORS];
-};
+// The banks by sensor. A pair's bank is at its first sensor.
+using BankTable = hx::BankTable<VELO_SENSORS>;
 
-// Collective: fills the table, leaving each bank's number of words in `starts`, and marks the event for any bank
-// that cannot be read.
-template <class Block, class Banks>
-HX_DEVICE void list_banks(Block block, const VeloDecodeArgs& args, const Banks& banks, BankTable& table) {
-  for (u32 i = block.thread(); i < VELO_SENSORS; i += block.size()) table.claimed[i] = 0;
-  fill(block, table.starts, VELO_SENSORS + 1, 0u);
-
-  const bool pairs = args.raw.version >= VELO_FIRST_PAIR_VERSION;
-  for (u32 bank = block.thread(); bank < banks.bank_count(); bank += block.size()) {
-    const u32 type = banks.type(bank), source_id = banks.source_id(bank);
-    if (type != args.bank_type) {
-      if (type == BANK_VELO_ERROR || is_daq_error(type)) mark(block, args.batch, FAULT_VELO_ERROR_BANK, source_id);
-      continue;
+// Collective: fills the table with each bank's words, and marks the event for any bank that cannot be read.
+template <class Block>
+HX_DEVICE void list_banks(Block block, const DecodeInput& input, BankTable& table) {
+  const bool pairs = input.raw.version >= VELO_FIRST_PAIR_VERSION;
+  const u32 head = pairs ? 0 : 1;
+  table.clear(block);
+  for_each_bank(block, input, BankKinds{0, BANK_VELO_ERROR, false}, [&](const Bank& bank) {
+    const u32 sensor = pairs ? 2 * (bank.source_id & 0x1FF) : bank.source_id & SOURCE_NUMBER_MASK;
+    if (sensor >= VELO_SENSORS) return bank_fault(FAULT_SOURCE, bank);
+    if (bank.size % 4 != 0 || (!pairs && (bank.size == 0 || bank.payload[0] != bank.size / 4 - 1))) {
+      return bank_fault(FAULT_SIZE, bank);
     }
-    const u32 sensor = pairs ? 2 * (source_id & 0x1FF) : source_id & 0x7FF;
-    const u32 size = banks.size(bank);
-    const u32* const payload = banks.payload(bank);
-    const u32 head = pairs ? 0 : 1;
-    if (sensor >= VELO_SENSORS) {
-      mark(block, args.batch, FAULT_VELO_SOURCE, source_id);
-      continue;
-    }
-    if (size % 4 != 0 || (!pairs && (size == 0 || payload[0] != size / 4 - 1))) {
-      mark(block, args.batch, FAULT_VELO_SIZE, source_id);
-    } else if (block.add(&table.claimed[sensor], 1) != 0) {
-      // Which of the banks comes second depends on the threads, so the sensor stands for both.
-      mark(block, args.batch, FAULT_VELO_REPEATED_SOURCE, sensor);
-    } else {
-      table.words[sensor] = payload + head;
-      table.starts[sensor] = size / 4 - head;
-      table.source_ids[sensor] = u16(source_id);
-    }
-  }
-  block.sync();
+    return table.enter(block, sensor, bank, bank.payload + head, bank.size / 4 - head);
+  });
 }
 
 // Two columns by four rows of pixels. From the top, `bits` has the sensor (8), the column (9), the row (7) and the
@@ -104,15 +78,15 @@ struct RetinaCluster {
 // Collective: writes every word of the table as a Word's bits, and marks the event for any that is not valid.
 // Returns how many of those that this thread wrote are not empty.
 template <class Word, class Block>
-HX_DEVICE u32 load_words(Block block, const VeloDecodeArgs& args, const BankTable& table, u32* words) {
-  const u32 version = args.raw.version;
+HX_DEVICE u32 load_words(Block block, const DecodeInput& input, const BankTable& table, u32* words) {
+  const u32 version = input.raw.version;
   u32 filled = 0;
   for_each_in_segments(block, table.starts, VELO_SENSORS, [&](u32 sensor, u32 i) {
     bool valid = true;
     const u32 bits = Word::from_word(table.words[sensor][i - table.starts[sensor]], sensor, version, valid);
     words[i] = bits;
     filled += bits != Word::EMPTY;
-    if (!valid) mark(block, args.batch, FAULT_VELO_PIXEL, table.source_ids[sensor]);
+    if (!valid) mark(block, input.batch, FAULT_CHANNEL, table.source_ids[sensor]);
   });
   return filled;
 }

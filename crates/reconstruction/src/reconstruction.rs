@@ -1,0 +1,194 @@
+//! The kernels of some stages on one device, and the order in which they run.
+
+use std::thread::{self, ScopedJoinHandle};
+
+use hadrix_abi::ConstPtr;
+use hadrix_detector::Geometry;
+use hadrix_event_model::device::batch::Batch;
+use hadrix_event_model::device::raw::DecodeInput;
+use hadrix_event_model::{Detector, Fault};
+use hadrix_raw_layout::layout::Layout;
+use hadrix_raw_layout::{Bank, SourceRule, mep};
+use hadrix_runtime::{Arena, Device, Program, Stream};
+
+use crate::banks::Picker;
+use crate::buffers::needed;
+use crate::front::Front;
+use crate::launch::Launch;
+use crate::muon::Muon;
+use crate::scifi::SciFi;
+use crate::ut::Ut;
+use crate::velo::Velo;
+use crate::{Banks, Buffers, Error, Input, Reconstructed, Stage, Stages};
+
+/// The most events that [`Reconstruction::reconstruct`] takes memory for at once.
+const EVENTS_AT_ONCE: usize = 64;
+
+/// The kernels and the geometry of some stages on one device. Any number of streams can share it.
+#[derive(Debug)]
+pub struct Reconstruction {
+    pub(crate) device: Device,
+    stages: Stages,
+    picker: Picker,
+    pub(crate) front: Front,
+    velo: Option<Velo>,
+    ut: Option<Ut>,
+    scifi: Option<SciFi>,
+    muon: Option<Muon>,
+}
+
+fn joined<T>(loading: Option<ScopedJoinHandle<'_, Result<T, Error>>>) -> Result<Option<T>, Error> {
+    loading.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).transpose()
+}
+
+impl Reconstruction {
+    /// The CUDA C that [`new`](Self::new) compiles for a GPU, if `stage` is wanted. Stages may share a program.
+    pub fn program(stage: Stage) -> Program {
+        match stage {
+            Stage::GecCount => Front::program(),
+            Stage::VeloHits | Stage::VeloTracks => Velo::program(),
+            Stage::UtHits => Ut::program(),
+            Stage::SciFiHits => SciFi::program(),
+            Stage::MuonHits => Muon::program(),
+        }
+    }
+
+    /// Loads the kernels and the geometry of `stages`. Their programs compile side by side.
+    ///
+    /// # Errors
+    /// [`Error::Geometry`], which names the file, if a stage needs what the geometry lacks.
+    pub fn new(device: &Device, geometry: &Geometry, stages: Stages) -> Result<Self, Error> {
+        thread::scope(|scope| {
+            let velo = stages.contains(Stage::VeloHits).then(|| scope.spawn(|| Velo::load(device, geometry)));
+            let ut = stages.contains(Stage::UtHits).then(|| scope.spawn(|| Ut::load(device, geometry)));
+            let scifi = stages.contains(Stage::SciFiHits).then(|| scope.spawn(|| SciFi::load(device, geometry)));
+            let muon = stages.contains(Stage::MuonHits).then(|| scope.spawn(|| Muon::load(device, geometry)));
+            Ok(Self {
+                device: device.clone(),
+                stages,
+                picker: Picker::new(geometry, stages),
+                front: Front::load(device)?,
+                velo: joined(velo)?,
+                ut: joined(ut)?,
+                scifi: joined(scifi)?,
+                muon: joined(muon)?,
+            })
+        })
+    }
+
+    /// The stages that it runs.
+    pub fn stages(&self) -> Stages {
+        self.stages
+    }
+
+    /// Picks, in one pass over all the banks of an event, those that the stages read. Without a `rule`, the event
+    /// itself suggests one.
+    ///
+    /// # Errors
+    /// [`Error::UnknownVersion`] or [`Error::WrongCabling`] if a detector's banks agree on a version that cannot be
+    /// decoded.
+    pub fn banks_of<'a>(
+        &self,
+        event: impl Iterator<Item = Bank<'a>> + Clone,
+        rule: Option<SourceRule>,
+    ) -> Result<Banks<'a>, Error> {
+        self.picker.pick(event, rule)
+    }
+
+    /// What stands for each event of `slice`, if they are all sound and alike. It looks at no single fragment, and
+    /// suits only [`Input::point_into`].
+    pub fn banks_of_each_in(&self, slice: &mep::Slice, rule: Option<SourceRule>) -> Option<Banks<'static>> {
+        self.picker.pick_for_each_in(slice, rule)
+    }
+
+    /// Queues the copy of `input` to the device, and the kernels.
+    ///
+    /// # Errors
+    /// [`Error::DoesNotFit`] if `input` is empty or too large for `buffers`, or if either is for other stages.
+    ///
+    /// # Safety
+    /// - `batch` must point to device memory with a flags word and a status for each event of `input`.
+    /// - `buffers`, `stream` and any MEP that `input` points into must be of this reconstruction's device.
+    /// - `self`, `input`, `buffers` and what `batch` points to must stay alive, and `input` unchanged, until the
+    ///   stream has been waited for.
+    pub unsafe fn enqueue(
+        &self,
+        stream: &mut Stream,
+        input: &Input,
+        buffers: &mut Buffers,
+        batch: Batch,
+    ) -> Result<(), Error> {
+        let suits = |&(events, _): &(usize, _)| {
+            events <= buffers.max_events && [input.stages, buffers.stages] == [self.stages; 2]
+        };
+        let (events, bytes) = input.to_copy().filter(suits).ok_or(Error::DoesNotFit)?;
+        let passes_gec = self.stages.gec_limit().and(buffers.passes_gec()).unwrap_or(ConstPtr::NULL);
+        let inputs = Detector::ALL.map(|detector| DecodeInput {
+            batch,
+            raw: input.arrays(detector, buffers.raw.const_ptr()).unwrap_or_else(bytemuck::Zeroable::zeroed),
+            bank_type: input.formats[detector as usize].0.0.into(),
+            passes_gec,
+        });
+        stream.zero(&mut buffers.held.counters, buffers.held.pools)?;
+        let launch = &mut Launch { stream, batch, events: events as u32, inputs };
+        // SAFETY: the caller's promise. The packer or the index made each detector's four arrays, and each stage is
+        // queued after those that it needs.
+        unsafe {
+            launch.stream.upload(&mut buffers.raw, bytes)?;
+            self.stages.iter().try_for_each(|stage| match stage {
+                Stage::GecCount => self.front.count(launch, needed(&buffers.gec), self.stages.gec_limit()),
+                Stage::VeloHits => needed(&self.velo).decode(launch, needed(&buffers.velo_hits)),
+                Stage::UtHits => needed(&self.ut).decode(launch, needed(&buffers.ut_hits)),
+                Stage::SciFiHits => needed(&self.scifi).decode(launch, needed(&buffers.scifi_hits)),
+                Stage::MuonHits => needed(&self.muon).decode(launch, needed(&buffers.muon_hits)),
+                Stage::VeloTracks => needed(&self.velo).track(launch, needed(&buffers.velo_tracks)),
+            })
+        }
+    }
+
+    /// Reconstructs events, given all the banks of each, and returns the results in host memory.
+    pub fn reconstruct<'a, Event>(
+        &self,
+        layout: Layout,
+        events: impl IntoIterator<Item = Event>,
+    ) -> Result<Reconstructed, Error>
+    where
+        Event: Iterator<Item = Bank<'a>> + Clone,
+    {
+        let events = events.into_iter().map(|event| self.banks_of(event, None)).collect::<Result<Vec<_>, _>>()?;
+        let events: Vec<&Banks<'a>> = events.iter().collect();
+        let room = events.len().clamp(1, EVENTS_AT_ONCE);
+        let mut input = Input::new(self, room)?;
+        let (mut buffers, mut state) = Arena::build(&self.device, |arena| {
+            (Buffers::new(self.stages, arena, room), arena.buffer::<u32>(1 + room))
+        })?;
+        // Declared last, so that after an error it waits for its work before the buffers go.
+        let mut stream = self.device.stream()?;
+        let batch = Batch { flags: state.ptr(), status: state.ptr().offset(1) };
+
+        let mut found = Reconstructed::default();
+        let mut pending: Vec<&[&Banks<'a>]> = events.chunks(room).rev().collect();
+        while let Some(part) = pending.pop() {
+            let words = match input.fill(layout, part) {
+                Err(Error::DoesNotFit) => None,
+                filled => {
+                    filled?;
+                    let start: Vec<u32> = [0].into_iter().chain(part.iter().map(|event| event.status())).collect();
+                    stream.write(&mut state, &start)?;
+                    // SAFETY: `state` has a word for each event, and reading it waits for the stream.
+                    unsafe { self.enqueue(&mut stream, &input, &mut buffers, batch) }?;
+                    Some(stream.read(&state, 0..start.len())?)
+                }
+            };
+            match words.as_deref() {
+                Some([0, statuses @ ..]) => {
+                    buffers.read(&mut stream, part.len(), &mut found)?;
+                    found.faults.extend(statuses.iter().copied().map(Fault::from_status));
+                }
+                _ if part.len() == 1 => return Err(Error::DoesNotFit),
+                _ => pending.extend([&part[part.len() / 2..], &part[..part.len() / 2]]),
+            }
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,48 @@
+// Measures how busy each event is from its banks' sizes and headers, and applies the global event cut.
+//
+// Launch: one block per event, any block size.
+// Reads:  the UT's and the SciFi's banks, in either layout.
+// Writes: the half words of the SciFi's payloads, less 2, plus the UT's clusters or, in banks that hold single strips,
+//         its strips; at least 0. And whether that is below the limit.
+// It marks no event: corrupt banks are left to the decoders.
+#include "hadrix/block.cuh"
+#include "hadrix/raw.cuh"
+#include "hadrix/ut/banks.cuh"
+
+namespace hx::gec {
+
+HX_DEVICE u32 ut_count(const u32* payload, u32 size, u32 version) {
+  if (version < UT_FIRST_STRIPS_VERSION) return size < ut::CLUSTERS_HEADER_BYTES ? 0 : ut::cluster_count(payload);
+  if (!ut::StripCounts::has_hits(payload, size)) return 0;
+  u32 strips = 0;
+  for (u32 lane = 0; lane < UT_LANES; ++lane) strips += ut::StripCounts(payload)[lane];
+  return strips;
+}
+
+template <class Block>
+HX_DEVICE void count(Block block, const GecArgs& args, NoShared&) {
+  // Counting in bytes lets one sum serve both detectors.
+  u32 bytes = 0;
+  with_banks(args.scifi, block.index(), [&](const auto& banks) {
+    HX_SHORT_LOOP
+    for (u32 i = block.thread(); i < banks.bank_count(); i += block.size()) {
+      if (banks.type(i) == BANK_FT_CLUSTER) bytes += banks.size(i);
+    }
+  });
+  with_banks(args.ut, block.index(), [&](const auto& banks) {
+    HX_SHORT_LOOP
+    for (u32 i = block.thread(); i < banks.bank_count(); i += block.size()) {
+      const u32 type = banks.type(i);
+      if (type == BANK_UT || type == BANK_UT_ERROR) bytes += 2 * ut_count(banks.payload(i), banks.size(i), args.ut.version);
+    }
+  });
+  const u32 total = greater(sum(block, bytes) / 2, 2u) - 2;
+  if (block.thread() == 0) {
+    args.counts[block.index()] = total;
+    args.passes[block.index()] = total < args.limit;
+  }
+}
+
+}  // namespace hx::gec
+
+HX_KERNEL(gec_count, hx::gec::count, hx::GecArgs, hx::NoShared)

@@ -1,0 +1,140 @@
+// Turns UT banks into hits, sorted for the track search.
+//
+// Launch: one block per event, any block size.
+// Reads:  banks of clusters (version 3) or of strips (version 4), in either layout.
+// Writes: hits (mm) by layer and then x, and the table of where each bin starts.
+// An event with a corrupt bank, or beyond MAX_WORDS, ZONES_MAX_HITS or ZONES_MAX_BIN_HITS, is marked and has no hits.
+#include "hadrix/ut/banks.cuh"
+#include "hadrix/ut/hits.cuh"
+#include "hadrix/zone_sort.cuh"
+
+namespace hx::ut {
+
+// A hit's code is its lane's entry in the constants, above its position in quarters of a strip.
+class Decoder {
+ public:
+  static constexpr u32 ZONES = UT_LAYERS, FAULTS = FAULT_OF_UT;
+
+  HX_DEVICE explicit Decoder(const UtDecodeArgs& args)
+      : args_(args), constants_(*args.constants), has_strips_(args.input.raw.version >= UT_FIRST_STRIPS_VERSION) {}
+
+  template <class Block>
+  HX_DEVICE void list_banks(Block block, BoardTable& table) const {
+    for_each_bank(block, args_.input, BankKinds{FAULTS, BANK_UT_ERROR, has_strips_}, [&](const Bank& bank) {
+      const u32 board = board_of(bank.source_id), words = has_strips_ ? strip_words(bank) : cluster_words(bank);
+      if (board >= constants_.boards) return bank_fault(FAULT_SOURCE, bank);
+      if (words == NONE) return bank_fault(FAULT_SIZE, bank);
+      return table.enter(block, board, bank, bank.payload, words);
+    });
+  }
+
+  template <class Block>
+  HX_DEVICE bool read(const BoardTable& table, u32 board, u32 i, const Codes<Block>& codes) const {
+    const Cluster cluster = has_strips_ ? run_of_strips(table, board, i) : stored_cluster(table, board, i);
+    if (cluster.lane == NONE) {
+      codes.put(i, NONE);
+      return true;
+    }
+    const u32 entry = cluster.lane < UT_LANES ? constants_.lanes[UT_LANES * board + cluster.lane] : UT_NO_SECTOR;
+    codes.put(i, entry << POSITION_BITS | cluster.quarters);
+    return entry != UT_NO_SECTOR;
+  }
+
+  HX_DEVICE static u32 zone_of(u32 code) { return code >> (POSITION_BITS + UT_LANE_LAYER_SHIFT); }
+  HX_DEVICE static u32 bin_of(float x) { return ut::bin_of(x); }
+  HX_DEVICE float x_of(u32 code) const { return sector_of(code).x + position_of(code) * sector_of(code).x_step; }
+
+  HX_DEVICE void write(u32 row, u32 code, float x) const {
+    const UtSectorConstants sector = sector_of(code);
+    const float y = sector.y + position_of(code) * sector.y_step, z = sector.z + position_of(code) * sector.z_step;
+    // A stored cluster is named by the strip below it, and a run by the nearest.
+    const u32 strip = (quarters_of(code) + (has_strips_ ? 2 : 0)) / 4;
+    set(row, x, z, y, y + sector.height, sector.dxdy, sector.error, sector.first_id + strip);
+  }
+
+  HX_DEVICE void write_padding(u32 row) const { set(row, PADDING_X, 0, 0, 0, 0, 0, 0); }
+
+ private:
+  static constexpr u32 POSITION_BITS = 11;
+
+  struct Cluster {
+    // NONE if there is no cluster.
+    u32 lane;
+    u32 quarters;
+  };
+
+  HX_DEVICE u32 board_of(u32 source_id) const {
+    if (!has_strips_ || source_id <= SOURCE_NUMBER_MASK) return source_id & SOURCE_NUMBER_MASK;
+    return 2 * ((source_id & 0xFF) - 1) + (source_id >> 10 & 1);
+  }
+
+  // The number of clusters, or NONE if the bank is too short for them.
+  HX_DEVICE static u32 cluster_words(const Bank& bank) {
+    if (bank.size < CLUSTERS_HEADER_BYTES) return NONE;
+    const u32 count = cluster_count(bank.payload);
+    return CLUSTERS_HEADER_BYTES + 2 * count <= bank.size ? count : NONE;
+  }
+
+  // As many words for each lane as the fullest has, or NONE if the bank is too short for its strips.
+  HX_DEVICE static u32 strip_words(const Bank& bank) {
+    if (!StripCounts::has_hits(bank.payload, bank.size)) return 0;
+    const StripCounts counts(bank.payload);
+    u32 most = 0;
+    HX_SHORT_LOOP
+    for (u32 lane = 0; lane < UT_LANES; ++lane) {
+      if (counts[lane] != 0 && StripCounts::place_of(lane, counts[lane] - 1) >= bank.size / 2) return NONE;
+      most = greater(most, counts[lane]);
+    }
+    return UT_LANES * most;
+  }
+
+  HX_DEVICE static Cluster stored_cluster(const BoardTable& table, u32 board, u32 i) {
+    const u32 word = table.half_words(board)[CLUSTERS_HEADER_BYTES / 2 + i];
+    return {word >> POSITION_BITS & 7, quarters_of(word)};
+  }
+
+  // The run of consecutive strips that starts at a word, if one does and it has any charge. It lies at their mean.
+  HX_DEVICE static Cluster run_of_strips(const BoardTable& table, u32 board, u32 word) {
+    const u32 lane = word % UT_LANES, first = word / UT_LANES, count = StripCounts(table.words[board])[lane];
+    const auto at = [&](u32 i) -> u32 { return table.half_words(board)[StripCounts::place_of(lane, i)]; };
+    const auto strip = [&](u32 i) { return at(i) >> 5 & 0x1FF; };
+    if (first >= count || (first > 0 && strip(first - 1) + 1 == strip(first))) return {NONE, 0};
+    u32 last = first, charge = at(first) & 0x1F;
+    while (last + 1 < count && strip(last) + 1 == strip(last + 1)) charge += at(++last) & 0x1F;
+    return {charge == 0 ? NONE : lane, 2 * (strip(first) + strip(last))};
+  }
+
+  HX_DEVICE static u32 quarters_of(u32 code) { return code & ((1u << POSITION_BITS) - 1); }
+  HX_DEVICE static float position_of(u32 code) { return 0.25f * float(quarters_of(code)); }
+  HX_DEVICE const UtSectorConstants& sector_of(u32 code) const {
+    return constants_.sectors[code >> POSITION_BITS & ((1u << UT_LANE_LAYER_SHIFT) - 1)];
+  }
+
+  HX_DEVICE void set(u32 row, float x, float z, float y_min, float y_max, float dxdy, float error, u32 id) const {
+    const UtHitArrays& out = args_.out;
+    out.x[row] = x;
+    out.z[row] = z;
+    out.y_min[row] = y_min;
+    out.y_max[row] = y_max;
+    out.dxdy[row] = dxdy;
+    out.error[row] = error;
+    out.id[row] = id;
+  }
+
+  const UtDecodeArgs& args_;
+  const UtConstants& constants_;
+  bool has_strips_;
+};
+
+using DecodeShared = ZoneSortShared<UT_LAYERS>;
+
+template <class Block>
+HX_DEVICE void decode(Block block, const UtDecodeArgs& args, DecodeShared& shared) {
+  const Decoder decoder(args);
+  const ZoneSort<Block, Decoder> sort(block, args.input.batch, args.sort, decoder, shared);
+  sort.run(args.out.rows, args.out.counts, bin_starts_of(args.out, block.index()));
+}
+
+}  // namespace hx::ut
+
+HX_KERNEL(ut_decode, hx::ut::decode, hx::UtDecodeArgs, hx::ut::DecodeShared)
