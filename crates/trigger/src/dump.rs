@@ -14,6 +14,10 @@ struct Line<'a> {
     marked: Option<String>,
     /// The number of candidates of each line that fired.
     lines: serde_json::Map<String, serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gec_count: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    passes_gec: Option<bool>,
     velo_hits: Option<Hits>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ut_hits: Option<Hits>,
@@ -82,6 +86,8 @@ pub(crate) fn write(
         event: result.event,
         marked: result.fault.map(|fault| fault.to_string()),
         lines: fired.into_iter().map(|(line, count)| (names[line].to_owned(), count.into())).collect(),
+        gec_count: result.gec_count,
+        passes_gec: result.passes_gec,
         velo_hits: result.velo_hits.map(Hits::of),
         ut_hits: result.ut_hits.map(Hits::of),
         scifi_hits: result.scifi_hits.map(Hits::of),

@@ -38,7 +38,12 @@ pub struct EventResult<'a> {
     pub event: u64,
     /// Why it was marked, if it was.
     pub fault: Option<Fault>,
-    /// Its VELO hits, with [`Job::observe_reconstruction`](crate::Job::observe_reconstruction).
+    /// Its count for the global event cut, with [`Job::observe_reconstruction`](crate::Job::observe_reconstruction), if
+    /// the job has a limit or a line uses it.
+    pub gec_count: Option<u32>,
+    /// Whether it passed that cut, likewise.
+    pub passes_gec: Option<bool>,
+    /// Its VELO hits, with `observe_reconstruction`.
     pub velo_hits: Option<EventHits<'a>>,
     /// Its UT hits, likewise, if the geometry has the UT.
     pub ut_hits: Option<HitsOfEvent<'a, UtHit>>,

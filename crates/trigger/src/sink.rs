@@ -37,6 +37,8 @@ impl Results {
             run,
             event,
             fault,
+            gec_count: found.gec_counts.get(index).copied(),
+            passes_gec: found.passes_gec.get(index).copied(),
             velo_hits: found.velo_hits.event(index),
             ut_hits: found.ut_hits.event(index),
             scifi_hits: found.scifi_hits.event(index),

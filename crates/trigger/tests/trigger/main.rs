@@ -2,6 +2,7 @@
 
 mod common;
 mod damage;
+mod detectors;
 mod lines;
 mod mep;
 mod nvrtc;
