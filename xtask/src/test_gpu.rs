@@ -13,10 +13,8 @@ use crate::cargo::{Executables, ensure_selects_tests, integration_tests};
 const TESTS: [&str; 7] = ["runtime", "reconstruction", "selections", "trigger", "container", "fit", "cli"];
 
 /// What those tests read of the outside data.
-const DATA: [&str; 12] = [
-    "detector/beamline.bin",
-    "detector/expected.json",
-    "detector/velo_geometry.bin",
+const DATA: [&str; 11] = [
+    "detector",
     "fit/D0KpiData.csv.gz",
     "fit/Zmumu_Run2011A.csv",
     "fit/dimuon_mass_Run2010B.csv",
@@ -24,6 +22,7 @@ const DATA: [&str; 12] = [
     "fit/reference-fits.json",
     "fit/shapes.json",
     "raw",
+    "truth/muon-hits",
     "truth/tracks",
     "velo-200",
 ];
