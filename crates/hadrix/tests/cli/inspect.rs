@@ -93,7 +93,7 @@ fn names_that_were_edited_or_are_missing_are_not_used() {
 #[test]
 fn tree_goes_from_the_line_down_to_pixels() {
     let (folder, names) = (Folder::new(), LineNames::new(["A", "Pair"]));
-    let objects = [vertex(&[2]), track(&[0xB000_0001, PIXEL])];
+    let objects = [vertex(&[2]), track(&[0xB12A_1944, PIXEL])];
     folder.write("a.mdf", [triggered(5, names.key(), &[track(&[])]), triggered(6, names.key(), &objects)].concat());
     folder.write("a.mdf.lines.json", names.to_json());
     let text = folder.run("inspect a.mdf --event 6 --tree", 0).out;
@@ -102,13 +102,46 @@ Line 2 Pair: 1 candidate
   #1 vertex: x 1, y 2, z 30, chi2 0.5
     #2 track: z 10, x 0.25, y -0.25, tx 0.125, ty -0.125, qop 0, chi2_per_ndof 1.5, ndof 2
       0x80061BB6  VELO sensor 1, chip 2, column 27, row 182
-      0xB0000001  UT
+      0xB12A1944  UT station 1, layer 1, region 1, sector 6, strip 324
 ";
     assert!(text.ends_with(expected) && !text.contains("event 5"), "{text}");
     let tree = folder.json("inspect a.mdf --event 6 --tree", 0)["first"][0]["trees"][0].take();
     let pixel = json!({ "id": PIXEL, "detector": "VELO", "sensor": 1, "chip": 2, "column": 27, "row": 182 });
     assert_eq!(json!([tree["id_encoding"], tree["objects"][2]["hits"][0]]), json!(["2019", pixel]));
     assert_mentions(&folder.run("inspect a.mdf --event 9 --tree", 1).err, &["a.mdf", "no event number 9"]);
+}
+
+#[test]
+fn hits_behind_the_velo_are_decoded_into_their_fields_in_both_encodings() {
+    let scifi = "SciFi station 3, layer 2, quarter 1, module 5, mat 3, sipm 2, channel 77";
+    let muon = "Muon station 1, region 3, quarter 2, grid_x 48, grid_y 8, column 22, row 15";
+    let of_2019 = [
+        (0xB14C_0A00, "UT station 2, layer 1, region 2, sector 2, strip 512"),
+        (0xA00E_6F4D, scifi),
+        (0x78C0_F16F, muon),
+        (0xB12A_1800, "UT, but NO SUCH CHANNEL"),
+        (0xA004_2800, "SciFi, but NO SUCH CHANNEL"),
+    ];
+    let of_run_3 = [
+        (0x305C_7721, "UT side 1, layer 3, stave 1, face 1, module 5, sector 1, strip 289"),
+        (0x500E_6F4D, scifi),
+        (0xA701_E2CF, muon),
+        (0x3042_4000, "UT, but NO SUCH CHANNEL"),
+        (0xA700_0000, "Muon, but NO SUCH CHANNEL"),
+    ];
+    let folder = Folder::new();
+    for (encoding, hits) in [("2019", of_2019), ("run3", of_run_3)] {
+        folder.write("a.mdf", triggered(1, 0, &[track(&hits.map(|(id, _)| id))]));
+        let text = folder.run("inspect a.mdf --tree", 0).out;
+        hits.iter().for_each(|(id, fields)| assert_mentions(&text, &[&format!("{id:#010X}  {fields}\n")]));
+
+        let tree = folder.json("inspect a.mdf --tree", 0)["first"][0]["trees"][0].take();
+        let pad = json!({
+            "id": hits[2].0, "detector": "Muon",
+            "station": 1, "region": 3, "quarter": 2, "grid_x": 48, "grid_y": 8, "column": 22, "row": 15,
+        });
+        assert!(tree["id_encoding"] == encoding && items(&tree["objects"][1]["hits"]).contains(&pad), "{tree}");
+    }
 }
 
 #[test]

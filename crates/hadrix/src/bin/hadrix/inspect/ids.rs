@@ -1,7 +1,7 @@
 //! Decodes LHCbIDs, where it is known how they number the detectors.
 
 use clap::ValueEnum;
-use hadrix::event_model::{IdEncoding, LhcbId, VeloChannel};
+use hadrix::event_model::{Detector, IdEncoding, LhcbId, UtPlace2019, UtPlaceRun3};
 use serde_json::{Value, json};
 
 const COLUMNS_PER_CHIP: u32 = 256;
@@ -36,14 +36,56 @@ impl EncodingChoice {
         })
     }
 
-    fn pixel(self, id: LhcbId) -> Option<VeloChannel> {
-        id.velo_channel(if self == Self::Y2019 { IdEncoding::Y2019 } else { IdEncoding::Run3 })
+    fn encoding(self) -> IdEncoding {
+        if self == Self::Y2019 { IdEncoding::Y2019 } else { IdEncoding::Run3 }
     }
 
-    /// Whether a track can have this hit.
+    /// Whether a track can have this hit. Behind the VELO its detector is enough, since recorded data may have
+    /// channels that are not known here.
     fn fits(self, id: LhcbId) -> bool {
-        self.pixel(id).is_some() || matches!(self.detector(id), Some("UT" | "SciFi" | "Muon"))
+        let encoding = self.encoding();
+        id.detector(encoding).is_some_and(|detector| detector != Detector::Velo || id.velo_channel(encoding).is_some())
     }
+}
+
+/// The fields of a channel that exists, from the largest unit down, with the values that the ID holds.
+fn fields(encoding: IdEncoding, id: LhcbId) -> Option<Vec<(&'static str, u32)>> {
+    fn named<const N: usize>(names: [&'static str; N], values: [u32; N]) -> Vec<(&'static str, u32)> {
+        names.into_iter().zip(values).collect()
+    }
+    Some(match (id.detector(encoding)?, encoding) {
+        (Detector::Velo, _) => {
+            let pixel = id.velo_channel(encoding)?;
+            let (chip, column) = (pixel.column() / COLUMNS_PER_CHIP, pixel.column() % COLUMNS_PER_CHIP);
+            named(["sensor", "chip", "column", "row"], [pixel.sensor(), chip, column, pixel.row()])
+        }
+        (Detector::Ut, IdEncoding::Y2019) => {
+            let channel = id.ut_channel(encoding)?;
+            let UtPlace2019 { station, layer, region, sector } = channel.place_2019();
+            named(
+                ["station", "layer", "region", "sector", "strip"],
+                [station, layer, region, sector, channel.strip() + 1],
+            )
+        }
+        (Detector::Ut, IdEncoding::Run3) => {
+            let channel = id.ut_channel(encoding)?;
+            let UtPlaceRun3 { layer, side, stave, face, module, sector } = channel.place_run3();
+            let names = ["side", "layer", "stave", "face", "module", "sector", "strip"];
+            named(names, [side, layer, stave, face, module, sector, channel.strip()])
+        }
+        (Detector::SciFi, _) => {
+            let fibre = id.scifi_channel(encoding)?;
+            let (station, layer) = (fibre.layer() / 4 + 1, fibre.layer() % 4);
+            let names = ["station", "layer", "quarter", "module", "mat", "sipm", "channel"];
+            named(names, [station, layer, fibre.quarter(), fibre.module(), fibre.mat(), fibre.sipm(), fibre.cell()])
+        }
+        (Detector::Muon, _) => {
+            let tile = id.muon_tile(encoding)?;
+            let ([grid_x, grid_y], [column, row]) = (tile.grid(), tile.cell());
+            let names = ["station", "region", "quarter", "grid_x", "grid_y", "column", "row"];
+            named(names, [tile.station(), tile.region(), tile.quarter(), grid_x, grid_y, column, row])
+        }
+    })
 }
 
 /// When a report was written, as far as its format tells.
@@ -95,27 +137,23 @@ impl Ids {
         self.encoding.map(EncodingChoice::name)
     }
 
-    /// A VELO hit's sensor, chip, column within the chip, and row.
-    fn pixel(&self, id: LhcbId) -> Option<[(&'static str, u32); 4]> {
-        let pixel = self.encoding?.pixel(id)?;
-        let (chip, column) = (pixel.column() / COLUMNS_PER_CHIP, pixel.column() % COLUMNS_PER_CHIP);
-        Some([("sensor", pixel.sensor()), ("chip", chip), ("column", column), ("row", pixel.row())])
-    }
-
     pub fn text(&self, id: LhcbId) -> String {
-        match (self.encoding.map(|encoding| encoding.detector(id)), self.pixel(id)) {
-            (_, Some(fields)) => {
-                format!("{id}  VELO {}", fields.map(|(name, value)| format!("{name} {value}")).join(", "))
+        let Some(choice) = self.encoding else { return id.to_string() };
+        let details = match (fields(choice.encoding(), id), id.detector(choice.encoding())) {
+            (Some(fields), _) => {
+                fields.iter().map(|(name, value)| format!(" {name} {value}")).collect::<Vec<_>>().join(",")
             }
-            (Some(Some("VELO")), None) => format!("{id}  VELO, but NO SUCH PIXEL"),
-            (Some(detector), None) => format!("{id}  {}", detector.unwrap_or("UNKNOWN DETECTOR")),
-            (None, None) => id.to_string(),
-        }
+            (None, Some(Detector::Velo)) => ", but NO SUCH PIXEL".to_owned(),
+            (None, Some(_)) => ", but NO SUCH CHANNEL".to_owned(),
+            (None, None) => String::new(),
+        };
+        format!("{id}  {}{details}", choice.detector(id).unwrap_or("UNKNOWN DETECTOR"))
     }
 
     pub fn json(&self, id: LhcbId) -> Value {
-        let mut json = json!({ "id": id.0, "detector": self.encoding.and_then(|encoding| encoding.detector(id)) });
-        self.pixel(id).into_iter().flatten().for_each(|(name, value)| json[name] = value.into());
+        let mut json = json!({ "id": id.0, "detector": self.encoding.and_then(|choice| choice.detector(id)) });
+        let fields = self.encoding.and_then(|choice| fields(choice.encoding(), id));
+        fields.into_iter().flatten().for_each(|(name, value)| json[name] = value.into());
         json
     }
 }
