@@ -11,7 +11,7 @@ const EVENTS: usize = 500;
 const BANKS_PER_EVENT: usize = 1000;
 const VELO_BANKS: usize = 208;
 const BLOCK_LEN: usize = 4 << 20;
-const PLAIN: WriteOptions = WriteOptions { compression: Compression::None, checksum: false };
+const PLAIN: WriteOptions = WriteOptions { compression: Compression::None, level: None, checksum: false };
 
 /// Banks of 0 to 124 bytes, of which half the bits are noise.
 fn file() -> Vec<u8> {

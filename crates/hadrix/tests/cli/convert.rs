@@ -66,6 +66,20 @@ fn every_compression_gives_the_same_records_back() {
 }
 
 #[test]
+fn highest_level_gives_a_smaller_file_of_the_same_records_and_states_level_9() {
+    let folder = Folder::with_toys();
+    for (codec, highest) in [("zlib", 9), ("xz", 9), ("zstd", 19)] {
+        let [fast, small] = [1, highest].map(|level| {
+            folder.run(&format!("convert toy.mdf small.mdf --compression {codec} --level {level}"), 0);
+            folder.read("small.mdf")
+        });
+        assert!(small.len() < fast.len() && [fast[16] & 0xF, small[16] & 0xF] == [1, 9], "{codec}");
+        folder.run("convert small.mdf back.mdf", 0);
+        assert!(folder.read("back.mdf") == folder.read("toy.mdf"), "{codec}");
+    }
+}
+
+#[test]
 fn inputs_of_either_format_and_standard_input_are_joined_in_order() {
     let folder = Folder::with_toys();
     folder.run("simulate -o two.mdf --events 2", 0);
@@ -115,6 +129,9 @@ fn what_cannot_be_done_is_refused_with_the_reason_and_leaves_nothing() {
     for (arguments, status, reason) in [
         ("toy.mdf out.mep --compression zlib", 1, "no compression"),
         ("toy.mdf out.mdf --packing 5", 1, "--packing is for MEP"),
+        ("toy.mdf out.mdf --level 5", 2, "--compression"),
+        ("toy.mdf out.mdf --compression lz4 --level 5", 1, "zlib, xz or zstd"),
+        ("toy.mdf out.mdf --compression zlib --level 10", 1, "1 to 9"),
         ("toy.mdf out.csv", 1, "yet"),
         ("table.csv out.mdf", 1, "yet"),
         ("toy.mdf out", 1, ".mdf or .mep"),

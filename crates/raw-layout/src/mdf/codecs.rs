@@ -5,20 +5,19 @@ use std::io::{Read, Write};
 use flate2::{Compress, Decompress, FlushCompress, FlushDecompress, Status};
 use lzma_rust2::{CheckType, DICT_SIZE_MIN, XzOptions, XzReader, XzWriter};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
-use ruzstd::encoding::CompressionLevel;
 use twox_hash::XxHash64;
 
-pub(super) const ZLIB_LEVEL: u8 = 6;
-pub(super) const XZ_LEVEL: u8 = 6;
+use super::block_count;
+
 /// The largest xz dictionary or zstd window: what the highest levels of those programs ask for. Memory is taken only
 /// as the output grows.
 const MAX_HISTORY: u32 = 128 << 20;
 const TOO_LONG: &str = "it holds more";
 
 /// `None` if the stream would be longer than the body.
-pub(super) fn shrink_zlib(body: &[u8]) -> Option<Vec<u8>> {
+pub(super) fn shrink_zlib(body: &[u8], level: u8) -> Option<Vec<u8>> {
     let mut out = Vec::with_capacity(body.len());
-    let mut stream = Compress::new(flate2::Compression::new(ZLIB_LEVEL.into()), true);
+    let mut stream = Compress::new(flate2::Compression::new(level.into()), true);
     matches!(stream.compress_vec(body, &mut out, FlushCompress::Finish), Ok(Status::StreamEnd)).then_some(out)
 }
 
@@ -40,8 +39,8 @@ pub(super) fn expand_zlib(input: &[u8], plain_len: usize) -> Result<Vec<u8>, Str
     }
 }
 
-pub(super) fn shrink_xz(body: &[u8]) -> Option<Vec<u8>> {
-    let mut options = XzOptions::with_preset(XZ_LEVEL.into());
+pub(super) fn shrink_xz(body: &[u8], level: u8) -> Option<Vec<u8>> {
+    let mut options = XzOptions::with_preset(level.into());
     // Setting up a dictionary longer than the body would take most of the time.
     options.lzma_options.dict_size = (body.len() as u32).clamp(DICT_SIZE_MIN, options.lzma_options.dict_size);
     options.set_check_sum_type(CheckType::Crc32);
@@ -51,6 +50,7 @@ pub(super) fn shrink_xz(body: &[u8]) -> Option<Vec<u8>> {
 }
 
 pub(super) fn expand_xz(mut input: &[u8], plain_len: usize) -> Result<Vec<u8>, String> {
+    block_count::check_xz(input)?;
     let mut plain = Vec::with_capacity(first_room(input).min(plain_len + 1));
     let stream = XzReader::new_mem_limit(&mut input, false, MAX_HISTORY >> 10);
     stream.take(plain_len as u64 + 1).read_to_end(&mut plain).map_err(|error| match error.kind() {
@@ -81,14 +81,23 @@ pub(super) fn expand_lz4(input: &[u8], plain_len: usize) -> Result<Vec<u8>, Stri
     exactly(plain, plain_len, 0)
 }
 
-pub(super) fn shrink_zstd(body: &[u8]) -> Vec<u8> {
-    ruzstd::encoding::compress_to_vec(body, CompressionLevel::Fastest)
+#[cfg(feature = "libzstd")]
+pub(super) fn shrink_zstd(body: &[u8], level: u8) -> Option<Vec<u8>> {
+    let mut stream = zstd::bulk::Compressor::new(level.into()).ok()?;
+    stream.include_checksum(true).ok()?;
+    stream.compress(body).ok()
+}
+
+#[cfg(not(feature = "libzstd"))]
+pub(super) fn shrink_zstd(body: &[u8], _: u8) -> Option<Vec<u8>> {
+    Some(ruzstd::encoding::compress_to_vec(body, ruzstd::encoding::CompressionLevel::Fastest))
 }
 
 pub(super) fn expand_zstd(mut input: &[u8], plain_len: usize) -> Result<Vec<u8>, String> {
     let mut frame = FrameDecoder::new();
     frame.set_max_window_size(MAX_HISTORY.into());
     frame.init(&mut input).map_err(|error| error.to_string())?;
+    block_count::check_zstd(input)?;
     let limit = BlockDecodingStrategy::UptoBytes(plain_len + 1);
     if !frame.decode_blocks(&mut input, limit).map_err(|error| error.to_string())? {
         return Err(TOO_LONG.to_owned());

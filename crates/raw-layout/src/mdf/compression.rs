@@ -5,6 +5,8 @@ use crate::words::u24_at;
 
 pub(super) const BLOCK_HEADER_LEN: usize = 9;
 const MAX_PLAIN_LEN: usize = 0xFF_FFFF;
+/// The highest level that a record's header may state.
+pub(super) const MAX_STORED_LEVEL: u8 = 9;
 const ZLIB: [u8; 3] = *b"ZL\x08";
 const XZ: [u8; 3] = *b"XZ\0";
 const LZ4: [u8; 3] = *b"L4\x01";
@@ -18,35 +20,49 @@ pub enum Compression {
     /// As it is.
     #[default]
     None,
-    /// With zlib at level 6. It is the only compression that all of LHCb's programs read.
+    /// With zlib. It is the only compression that all of LHCb's programs read.
     Zlib,
-    /// With xz at level 6: the smallest, and the slowest by far.
+    /// With xz: the smallest, and the slowest by far.
     Xz,
     /// With LZ4: the fastest, and the largest.
     Lz4,
-    /// With zstd at about level 1.
+    /// With zstd. Without the feature `libzstd` it has only one level, which is little smaller than LZ4.
     Zstd,
 }
 
 impl Compression {
+    /// The highest level, in the codec's own numbering. The lowest and fastest is 1.
+    pub fn highest_level(self) -> u8 {
+        match self {
+            Self::Zlib | Self::Xz => 9,
+            Self::Zstd if cfg!(feature = "libzstd") => 19,
+            Self::None | Self::Lz4 | Self::Zstd => 1,
+        }
+    }
+
+    /// The level that the codec's own program takes if none is given, or else the highest that there is here.
+    pub fn default_level(self) -> u8 {
+        self.highest_level().min(if self == Self::Zstd { 3 } else { 6 })
+    }
+
     /// The compressed block and the header byte that announces it, or `None` if `body` is to stay plain.
-    pub(super) fn shrink(self, body: &[u8]) -> Option<(Vec<u8>, u8)> {
+    pub(super) fn shrink(self, body: &[u8], level: u8) -> Option<(Vec<u8>, u8)> {
         if !(BLOCK_HEADER_LEN + 1..=MAX_PLAIN_LEN).contains(&body.len()) {
             return None;
         }
-        let (tag, level, stream) = match self {
+        let (tag, stream) = match self {
             Self::None => return None,
-            Self::Zlib => (ZLIB, codecs::ZLIB_LEVEL, codecs::shrink_zlib(body)?),
-            Self::Xz => (XZ, codecs::XZ_LEVEL, codecs::shrink_xz(body)?),
-            Self::Lz4 => (LZ4, 1, codecs::shrink_lz4(body)),
-            Self::Zstd => (ZSTD, 1, codecs::shrink_zstd(body)),
+            Self::Zlib => (ZLIB, codecs::shrink_zlib(body, level)?),
+            Self::Xz => (XZ, codecs::shrink_xz(body, level)?),
+            Self::Lz4 => (LZ4, codecs::shrink_lz4(body)),
+            Self::Zstd => (ZSTD, codecs::shrink_zstd(body, level)?),
         };
         if BLOCK_HEADER_LEN + stream.len() >= body.len() {
             return None;
         }
         let block = [&tag, &stream.len().to_le_bytes()[..3], &body.len().to_le_bytes()[..3], &stream].concat();
         let ratio_hint = (body.len() / block.len() - 1).min(15) as u8;
-        Some((block, ratio_hint << 4 | level))
+        Some((block, ratio_hint << 4 | level.min(MAX_STORED_LEVEL)))
     }
 }
 

@@ -24,6 +24,7 @@
 //! # Ok::<(), mdf::Error>(())
 //! ```
 
+mod block_count;
 mod checksum;
 mod codecs;
 mod compression;

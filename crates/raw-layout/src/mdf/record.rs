@@ -99,7 +99,7 @@ impl Record {
         }
         match header::level(&self.bytes) {
             0 => Ok(self.bytes.slice(self.frame.body_at..)),
-            1..=9 => Ok(compression::expand(&self.bytes[self.frame.body_at..])?.into()),
+            1..=compression::MAX_STORED_LEVEL => Ok(compression::expand(&self.bytes[self.frame.body_at..])?.into()),
             other => Err(Damage::CompressionLevel(other).into()),
         }
     }

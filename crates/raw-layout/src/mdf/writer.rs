@@ -13,13 +13,15 @@ use crate::{Bank, BankType};
 pub struct WriteOptions {
     /// How to store the body.
     pub compression: Compression,
+    /// How hard to compress: from 1 to [`Compression::highest_level`], or else [`Compression::default_level`].
+    pub level: Option<u8>,
     /// Whether to store a checksum. It takes a serial pass over the record, on writing and again on reading.
     pub checksum: bool,
 }
 
 impl Default for WriteOptions {
     fn default() -> Self {
-        Self { compression: Compression::None, checksum: true }
+        Self { compression: Compression::None, level: None, checksum: true }
     }
 }
 
@@ -40,6 +42,8 @@ pub enum WriteError {
     CrossingCount { count: usize },
     #[error("crossing {bx} of a TAE group comes after {before}, but they must rise")]
     CrossingOrder { bx: i32, before: i32 },
+    #[error("the compression level is {level}, but must be from 1 to {highest}")]
+    Level { level: u8, highest: u8 },
     #[error("cannot write: {0}")]
     Io(io::Error),
 }
@@ -96,13 +100,18 @@ fn encode(
     options: WriteOptions,
     append_body: impl FnOnce(&mut Vec<u8>, usize) -> Result<(), WriteError>,
 ) -> Result<(), WriteError> {
+    let (level, highest) =
+        (options.level.unwrap_or(options.compression.default_level()), options.compression.highest_level());
+    if !(1..=highest).contains(&level) {
+        return Err(WriteError::Level { level, highest });
+    }
     let start = out.len();
     let body_at = start + header::LEN;
     out.resize(body_at, 0);
     append_body(out, start).inspect_err(|_| out.truncate(start))?;
 
     let mut compression = 0;
-    if let Some((block, announcement)) = options.compression.shrink(&out[body_at..]) {
+    if let Some((block, announcement)) = options.compression.shrink(&out[body_at..], level) {
         out.truncate(body_at);
         out.extend_from_slice(&block);
         compression = announcement;

@@ -73,7 +73,7 @@ proptest! {
         hole in prop::option::of(any::<[prop::sample::Index; 2]>()),
         mut lens in vec(prop_oneof![0..3usize, 0..200usize, 0..2000usize], 0..5),
     ) {
-        let (mut file, _) = write(&events, &Header::default(), WriteOptions { compression, checksum: false });
+        let (mut file, _) = write(&events, &Header::default(), WriteOptions { compression, level: None, checksum: false });
         mutate(&mut file, &mutations);
         if let Some([a, b]) = hole.map(|hole| hole.map(|index| index.index(file.len() + 1))) {
             file.drain(a.min(b)..a.max(b));

@@ -9,7 +9,7 @@ const STREAM_AT: usize = 57;
 
 fn compressed(compression: Compression) -> Vec<u8> {
     let payload: Vec<u8> = (0..1000u32).map(|i| (i * i / 512 % 7) as u8).collect();
-    let record = record([bank(63, 1, &payload)], WriteOptions { compression, checksum: false });
+    let record = record([bank(63, 1, &payload)], WriteOptions { compression, level: None, checksum: false });
     assert_ne!(record[16], 0, "{compression:?} did not shrink it");
     record
 }
@@ -45,7 +45,7 @@ fn body_of_many_codec_blocks_survives_each_compression() {
         (0..60_000u32).map(|i| (i.wrapping_mul(i).wrapping_mul(2_654_435_761) >> 29) as u8).collect();
     let banks: Vec<_> = (0..6).map(|i| bank(63, 1, if i == 2 { &[0; 60_000] } else { &payload[i..] })).collect();
     for compression in COMPRESSIONS {
-        let file = record(banks.iter().copied(), WriteOptions { compression, checksum: true });
+        let file = record(banks.iter().copied(), WriteOptions { compression, level: None, checksum: true });
         assert!(read(&file)[0].as_ref().unwrap().banks().eq(banks.iter().copied()), "{compression:?}");
     }
 }
@@ -103,6 +103,45 @@ fn zstd_window_of_gigabytes_is_refused() {
 }
 
 #[test]
-fn zstd_frame_of_a_hundred_gigabytes_is_given_up_at_the_stated_length() {
-    assert_eq!(reason(&changed(zstd_bomb(27, 800_000), 54, &[0xFF; 3])), "it holds more");
+fn zstd_frame_of_two_gigabytes_is_given_up_at_the_stated_length() {
+    assert_eq!(reason(&changed(zstd_bomb(27, 16_384), 54, &[0xFF; 3])), "it holds more");
+}
+
+#[test]
+fn zstd_frame_of_too_many_blocks_is_refused_unread() {
+    assert_eq!(reason(&zstd_bomb(27, 16_385)), "it has more than 16384 blocks");
+}
+
+/// The start of an xz stream with CRC-32 checks, whose blocks each hold these LZMA2 chunks of zeros.
+fn xz_of_zeros(blocks: usize, chunks: &[u8], zeros: usize) -> Vec<u8> {
+    let sound = compressed(Compression::Xz);
+    let (start, block_header) = sound[STREAM_AT..][..24].split_at(12);
+    let mut block = [block_header, chunks, &[0]].concat();
+    block.resize(block.len().next_multiple_of(4), 0);
+    block.extend(crc32fast::hash(&vec![0; zeros]).to_le_bytes());
+    changed(with_stream(Compression::Xz, &[start, &block.repeat(blocks)].concat()), 54, &[0xFF; 3])
+}
+
+#[test]
+fn xz_stream_of_too_many_blocks_or_chunks_is_refused_unread() {
+    // One zero byte: as it is, and compressed with and without the coder's settings.
+    let (stored, packed) = ([1, 0, 0, 0], [0xE0, 0, 0, 0, 5, 0x5D, 0, 0, 0, 0, 0, 0]);
+    let three = [&stored[..], &packed, &[0xA0, 0, 0, 0, 5, 0, 0, 0, 0, 0, 0]].concat();
+    // The end of a block counts as one more.
+    for (most, too_many) in [
+        (xz_of_zeros(16_384, &[], 0), xz_of_zeros(16_385, &[], 0)),
+        (xz_of_zeros(4096, &three, 3), xz_of_zeros(4097, &three, 3)),
+        (xz_of_zeros(1, &packed.repeat(16_383), 16_383), xz_of_zeros(1, &packed.repeat(16_384), 16_384)),
+    ] {
+        assert_eq!([reason(&most), reason(&too_many)], ["it is unfinished", "it has more than 16384 blocks"]);
+    }
+}
+
+#[test]
+fn level_that_the_codec_lacks_is_refused() {
+    for (compression, level) in [(Compression::Zlib, 0), (Compression::Xz, 10), (Compression::Zstd, 20)] {
+        let options = WriteOptions { compression, level: Some(level), checksum: false };
+        let error = mdf::encode_record(&mut Vec::new(), &mdf::Header::default(), [], options).unwrap_err();
+        assert!(error.to_string().starts_with(&format!("the compression level is {level}, but")), "{error}");
+    }
 }

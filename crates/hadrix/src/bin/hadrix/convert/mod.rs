@@ -32,7 +32,7 @@ enum Compression {
     Xz,
     /// The fastest
     Lz4,
-    /// Fast, and smaller than LZ4
+    /// Nearly as small as zlib, and several times faster
     Zstd,
 }
 
@@ -50,6 +50,9 @@ pub struct Args {
     /// MDF: how to store each record
     #[arg(long, value_enum, default_value = "none")]
     compression: Compression,
+    /// MDF: how hard to compress, from 1 to 9 for zlib and xz, or to 19 for zstd [default: 6, or 3 for zstd]
+    #[arg(long, value_name = "N", requires = "compression", value_parser = clap::value_parser!(u8).range(1..))]
+    level: Option<u8>,
     /// MDF: store no checksums, which is faster but lets changed bytes go unnoticed
     #[arg(long)]
     no_checksum: bool,
@@ -83,11 +86,18 @@ impl Args {
                     Compression::Lz4 => mdf::Compression::Lz4,
                     Compression::Zstd => mdf::Compression::Zstd,
                 };
-                Ok(Target::Mdf(mdf::WriteOptions { compression, checksum: !self.no_checksum }))
+                match (self.level, compression.highest_level()) {
+                    (Some(_), 1) => bail!("--level is for --compression zlib, xz or zstd"),
+                    (Some(level), highest) if level > highest => {
+                        bail!("--level is {level}, but this compression has only levels 1 to {highest}")
+                    }
+                    _ => {}
+                }
+                Ok(Target::Mdf(mdf::WriteOptions { compression, level: self.level, checksum: !self.no_checksum }))
             }
             "mep" => {
                 ensure!(
-                    self.compression == Compression::None,
+                    self.compression == Compression::None && self.level.is_none(),
                     "cannot compress {name}: the MEP format has no compression; write MDF, or leave out --compression"
                 );
                 let asked = self.packing.map(|packing| mep::WriteOptions { packing, most_bytes: usize::MAX });
