@@ -1,7 +1,7 @@
 //! The MDF reader. An input is a mode, a block length, and a file.
 
-use hadrix_raw_layout::mdf::{self, Cause, Compression, Damage, Events, Header, Reader, Record, WriteOptions};
-use hadrix_raw_layout::{Bytes, OwnedBank};
+use hadrix_raw_layout::mdf::{self, Compression, Damage, Events, Header, Reader, Record, WriteOptions};
+use hadrix_raw_layout::{Bytes, Cause, OwnedBank, ReadError};
 use twox_hash::XxHash64;
 
 use crate::{banks, worded};
@@ -67,14 +67,14 @@ fn frame(record: &mut [u8]) {
 fn seal(file: &mut [u8]) {
     let records: Vec<_> = Reader::new(&*file).flatten().filter(|record| record.checksum().is_some()).collect();
     for error in mdf::unpack_all(records).into_iter().filter_map(Result::err) {
-        if let Cause::Damage(Damage::Checksum { computed, .. }) = error.cause() {
+        if let Cause::Record(Damage::Checksum { computed, .. }) = error.cause() {
             file[error.offset() as usize + 12..][..4].copy_from_slice(&computed.to_le_bytes());
         }
     }
 }
 
 /// Every byte must be in one record or one error.
-fn assert_covers(items: &[Result<Record, mdf::Error>], len: usize) {
+fn assert_covers(items: &[Result<Record, ReadError>], len: usize) {
     let mut at = 0;
     for item in items {
         let (offset, len) = match item {

@@ -1,9 +1,10 @@
 //! Reads a raw-data file of either [`Format`], which is known by its contents.
 //!
 //! ```
-//! use hadrix_raw_layout::any::{Error, Part, Reader};
+//! use hadrix_raw_layout::ReadError;
+//! use hadrix_raw_layout::any::{Part, Reader};
 //!
-//! fn count_events(file: impl std::io::Read) -> Result<usize, Error> {
+//! fn count_events(file: impl std::io::Read) -> Result<usize, ReadError> {
 //!     Reader::new(file).map(|part| match part? {
 //!         Part::Record(record) => Ok(record.events()?.len()),
 //!         Part::Packet(packet) => Ok(packet.event_count()),
@@ -11,34 +12,13 @@
 //! }
 //!
 //! assert_eq!(count_events(std::io::empty())?, 0);
-//! # Ok::<(), Error>(())
+//! # Ok::<(), ReadError>(())
 //! ```
 
 use std::fmt;
 use std::io::{self, Cursor, Read};
 
-use crate::{Bank, Format, Odin, OdinError, mdf, mep};
-
-/// A failure to read a record or a packet.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    /// In an MDF file, or in one of neither format.
-    #[error(transparent)]
-    Mdf(#[from] mdf::Error),
-    /// In a MEP file.
-    #[error(transparent)]
-    Mep(#[from] mep::Error),
-}
-
-impl Error {
-    /// Whether only this record, packet or stretch is affected, so that it makes sense to read on.
-    pub fn is_damage(&self) -> bool {
-        match self {
-            Self::Mdf(error) => error.is_damage(),
-            Self::Mep(error) => error.is_damage(),
-        }
-    }
-}
+use crate::{Bank, Format, Odin, OdinError, ReadError, mdf, mep};
 
 /// What a file is made of.
 #[derive(Clone, Debug)]
@@ -75,12 +55,12 @@ impl<R: Read> Reader<R> {
 }
 
 impl<R: Read> Iterator for Reader<R> {
-    type Item = Result<Part, Error>;
+    type Item = Result<Part, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         Some(match &mut self.0 {
-            Either::Mdf(reader) => reader.next()?.map(Part::Record).map_err(Error::Mdf),
-            Either::Mep(reader) => reader.next()?.and_then(mep::Record::unpack).map(Part::Packet).map_err(Error::Mep),
+            Either::Mdf(reader) => reader.next()?.map(Part::Record),
+            Either::Mep(reader) => reader.next()?.and_then(mep::Record::unpack).map(Part::Packet),
         })
     }
 }
@@ -137,10 +117,9 @@ impl Event {
 
     /// Decodes the event's ODIN bank. It is an error to have none, or several.
     pub fn odin(&self) -> Result<Odin, OdinError> {
-        let mut banks = self.banks().filter(|bank| bank.kind == crate::BankType::ODIN);
-        match (banks.next(), banks.count()) {
-            (Some(bank), 0) => Odin::decode(bank),
-            (first, more) => Err(OdinError::Count(usize::from(first.is_some()) + more)),
+        match self {
+            Self::Mdf(event) => event.odin(),
+            Self::Mep(event) => event.odin(),
         }
     }
 }

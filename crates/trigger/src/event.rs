@@ -57,10 +57,7 @@ impl<'a> Event<'a> {
     /// `known` saves picking out its banks.
     pub fn new(plan: &'a Plan, raw: &'a RawEvent, known: Option<&Banks<'a>>) -> Result<Self, Error> {
         let path = Input::new(&plan.job.inputs[raw.input]).name();
-        let odin = match &raw.stored {
-            Stored::Mdf(event) => event.odin().map_err(|error| error.cause().to_string()),
-            Stored::Mep(event) => event.odin().map_err(|error| error.to_string()),
-        };
+        let odin = raw.stored.odin().map_err(|error| error.to_string());
         let mut event = Self { raw, path, odin, banks: Banks::default() };
         let Some(reconstruction) = plan.reconstruction.as_ref().filter(|_| event.odin.is_ok()) else {
             return Ok(event);

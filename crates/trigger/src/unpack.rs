@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use hadrix_files::Input;
 use hadrix_raw_layout::layout::Layout;
-use hadrix_raw_layout::{Bytes, mdf, mep};
+use hadrix_raw_layout::{Bytes, ReadError, mdf, mep};
 use hadrix_reconstruction::{DeviceMep, Error as ReconstructionError};
 use hadrix_runtime::{Device, Error as DeviceError, HostBuffer, Stream};
 
@@ -171,7 +171,7 @@ impl<'a> Unpacker<'a> {
         }
     }
 
-    fn packet(&mut self, input: usize, packet: Result<mep::Packet, mep::Error>) -> Result<(), Error> {
+    fn packet(&mut self, input: usize, packet: Result<mep::Packet, ReadError>) -> Result<(), Error> {
         let packet = match packet {
             Ok(packet) => packet,
             Err(error) => return self.trouble(input, error.skipped(), error.is_damage(), error),

@@ -3,8 +3,8 @@
 use std::io;
 
 use super::Obstacle;
-use crate::any::{self, Place};
-use crate::{BankType, Format, mdf, mep};
+use crate::any::Place;
+use crate::{BankType, Format, ReadError, mdf, mep};
 
 /// A failure to convert. It gives the place in the input; the caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
@@ -12,13 +12,15 @@ use crate::{BankType, Format, mdf, mep};
 #[expect(missing_docs, reason = "each message explains its variant and fields")]
 pub enum Error {
     #[error(transparent)]
-    Read(#[from] any::Error),
+    Read(#[from] ReadError),
     #[error("{place}: {format} cannot hold {}", listed(banks))]
     Banks { place: Place, format: Format, banks: Vec<(BankType, Obstacle)> },
     #[error("{place}: {cause}")]
     Packet { place: Place, cause: mep::BuildError },
     #[error("{place}: {cause}")]
     Record { place: Place, cause: mdf::WriteError },
+    #[error("{place}: its fragment from ODIN has the type {kind}, which MDF cannot hold")]
+    OdinType { place: Place, kind: BankType },
     #[error("cannot start a thread: {0}")]
     Thread(io::Error),
     /// The output failed.
@@ -32,6 +34,7 @@ impl Error {
         match self {
             Self::Read(error) => error.is_damage(),
             Self::Packet { cause, .. } => matches!(cause, mep::BuildError::OdinSources(_)),
+            Self::OdinType { .. } => true,
             _ => false,
         }
     }

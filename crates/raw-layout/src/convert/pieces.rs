@@ -4,7 +4,7 @@ use std::io::Read;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::any::{self, Part};
-use crate::{mdf, mep};
+use crate::{ReadError, mdf, mep};
 
 /// About how many bytes of plain events a thread takes at a time.
 const PIECE_LEN: usize = 2 << 20;
@@ -18,7 +18,7 @@ pub(super) enum Item {
     Record(mdf::Record),
     Slice(mep::Slice),
     EndOfRun,
-    Failure(any::Error),
+    Failure(ReadError),
 }
 
 pub(super) struct Pieces<'a, R> {

@@ -3,7 +3,7 @@
 use super::fitting::{self, Fit};
 use super::pieces::Item;
 use super::{Dropped, Error, Obstacle, Options, Summary, Target};
-use crate::any::{self, Event};
+use crate::any::Event;
 use crate::source::system;
 use crate::{Bank, BankType, mdf, mep};
 
@@ -32,7 +32,7 @@ impl Done {
             match item {
                 Item::Record(_) => match unpacked.next() {
                     Some(Ok(events)) => done.add_record(events, options),
-                    Some(Err(error)) => done.results.push(Err(any::Error::from(error).into())),
+                    Some(Err(error)) => done.results.push(Err(error.into())),
                     None => unreachable!("each record has a result"),
                 },
                 Item::Slice(slice) => slice.events().for_each(|event| done.add_event(Event::Mep(event), options)),
@@ -71,6 +71,11 @@ impl Done {
     }
 
     fn encode(&mut self, event: &Event, write: mdf::WriteOptions, options: &Options) -> Result<Vec<u8>, Error> {
+        // One flipped bit makes a TAE header of ODIN's type, and that must not end the conversion.
+        let is_false_odin = |bank: &Bank<'_>| system(bank.source_id) == 0 && bank.kind == BankType::TAE_HEADER;
+        if let Some(Bank { kind, .. }) = event.banks().next().filter(is_false_odin) {
+            return Err(Error::OdinType { place: event.place(), kind });
+        }
         let fits: Vec<Fit> = event.banks().map(fitting::into_mdf).collect();
         self.leave_out(event, &fits, options)?;
         let header = event.odin().as_ref().map(mdf::Header::from).unwrap_or_default();

@@ -1,6 +1,7 @@
 //! Compressed bodies, which are one block in ROOT's framing: a tag, two 24-bit lengths and the stream.
 
-use super::{Cause, Damage, Unsupported, codecs};
+use super::{Damage, Unsupported, codecs};
+use crate::Cause;
 use crate::words::u24_at;
 
 pub(super) const BLOCK_HEADER_LEN: usize = 9;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Crossing, Damage, Error, Header, header, tae};
+use super::{Crossing, Damage, Header, header, tae};
 use crate::words::{pad4, u16_at};
 use crate::{Bank, BankType, Odin, OdinError};
 
@@ -130,12 +130,11 @@ impl Event {
     }
 
     /// Decodes the event's ODIN bank. It is an error to have none, or several.
-    pub fn odin(&self) -> Result<Odin, Error> {
+    pub fn odin(&self) -> Result<Odin, OdinError> {
         match Banks(&self.banks[self.odin_at..]).next() {
             Some(bank) if self.odin_count == 1 => Odin::decode(bank),
             _ => Err(OdinError::Count(self.odin_count)),
         }
-        .map_err(|error| Error::new(self.offset, 0, error))
     }
 }
 

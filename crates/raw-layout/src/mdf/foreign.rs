@@ -1,7 +1,8 @@
 //! Recognises input that does not start with a record.
 
+use super::MAX_RECORD_LEN;
 use super::header::{self, VERSION_AT};
-use super::{Cause, MAX_RECORD_LEN};
+use crate::Cause;
 
 const SIGNATURES: [(&[u8], &str); 9] = [
     (b"\xFA\xCE", "it holds multi-event packets (MEP)"),

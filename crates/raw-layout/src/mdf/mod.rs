@@ -5,9 +5,9 @@
 //! many records. [`Writer`], [`encode_record`] and [`encode_group`] go the other way.
 //!
 //! ```
-//! use hadrix_raw_layout::mdf;
+//! use hadrix_raw_layout::{ReadError, mdf};
 //!
-//! fn count_events(file: impl std::io::Read) -> Result<usize, mdf::Error> {
+//! fn count_events(file: impl std::io::Read) -> Result<usize, ReadError> {
 //!     let mut events = 0;
 //!     for record in mdf::Reader::new(file) {
 //!         match record.and_then(mdf::Record::events) {
@@ -21,14 +21,14 @@
 //!
 //! assert_eq!(count_events(std::io::empty())?, 0);
 //! assert!(count_events(&b"mass,charge\n3096.9,0\n"[..]).is_err());
-//! # Ok::<(), mdf::Error>(())
+//! # Ok::<(), ReadError>(())
 //! ```
 
 mod block_count;
 mod checksum;
 mod codecs;
 mod compression;
-mod error;
+mod damage;
 mod event;
 mod foreign;
 mod header;
@@ -40,7 +40,7 @@ mod window;
 mod writer;
 
 pub use compression::Compression;
-pub use error::{Cause, Damage, Error, Unsupported};
+pub use damage::{Damage, Unsupported};
 pub use event::{Event, Events};
 pub use header::Header;
 pub(crate) use header::{VERSION_3, VERSION_AT};

@@ -7,7 +7,8 @@ use bytes::Bytes;
 
 use super::header::{Frame, LOOK_AHEAD};
 use super::window::Window;
-use super::{Blocks, Cause, Damage, Error, Input, Record, event, foreign};
+use super::{Blocks, Damage, Input, Record, event, foreign};
+use crate::{Cause, ReadError};
 
 /// How far to look for a first record before concluding that the input is not MDF.
 const FIRST_RECORD_WITHIN: usize = 4 << 20;
@@ -16,20 +17,19 @@ const SEARCH_STEP: usize = 4 << 10;
 
 /// Yields the records of an MDF stream. It buffers, so give it a bare file.
 ///
-/// Each damaged stretch gives one error for which [`Error::is_damage`] holds, and reading goes on at the next
+/// Each damaged stretch gives one error for which [`ReadError::is_damage`] holds, and reading goes on at the next
 /// plausible header. Any other error is the last item.
 ///
 /// A record is yielded once the header after it, or the end of the input, has been seen. That is how a record that
 /// was cut off and then appended to is told from a whole one, even without a checksum.
 pub struct Reader<R> {
     window: Window<R>,
-    done: bool,
 }
 
 impl<R: Read> Reader<R> {
     /// Starts at the current position of `input`, which counts as offset 0.
     pub fn new(input: R) -> Self {
-        Self { window: Window::new(input), done: false }
+        Self { window: Window::new(input) }
     }
 }
 
@@ -39,14 +39,14 @@ impl<I: Iterator<Item = io::Result<Bytes>>> Reader<Blocks<I>> {
     /// A record within one block shares it, and so keeps all of it alive. One that straddles blocks is copied, and so
     /// are those in blocks that had to be joined to judge a damaged header.
     pub fn from_blocks(blocks: I) -> Self {
-        Self { window: Window::new(Blocks(blocks)), done: false }
+        Self { window: Window::new(Blocks(blocks)) }
     }
 }
 
 impl<R: Input> Reader<R> {
     /// Takes the record that starts here, if all of it is present.
     fn record(&mut self) -> Result<Record, Damage> {
-        let (offset, frame) = (self.window.offset(), Frame::parse(self.window.peek(LOOK_AHEAD))?);
+        let (offset, frame) = (self.window.progress.offset, Frame::parse(self.window.peek(LOOK_AHEAD))?);
         // Before looking beyond the record, which may move on to another block.
         let shared = self.window.share(frame.len);
         let is_confirmed = self.check_whole(frame)?;
@@ -102,37 +102,28 @@ impl<R: Input> Reader<R> {
         find_header(start, 1).is_none().then(|| foreign::describe(start))
     }
 
-    /// Ends the iteration. If the input failed, that explains whatever else seemed wrong, and is reported instead.
-    fn finish(&mut self, offset: u64, error: Option<Error>) -> Option<Error> {
-        self.done = true;
-        self.window.take_failure().map(|failure| Error::new(offset, 0, Cause::Io(failure))).or(error)
-    }
-
-    fn recover(&mut self, offset: u64, damage: Damage) -> Option<Error> {
+    fn recover(&mut self, offset: u64, damage: Damage) -> Option<ReadError> {
         if offset == 0
             && let Some(cause) = self.foreign_input()
         {
-            return self.finish(offset, Some(Error::new(offset, 0, cause)));
+            return self.window.progress.finish(offset, Some(cause));
         }
         while self.skip_to_header() {
             if Frame::parse(self.window.peek(LOOK_AHEAD)).and_then(|frame| self.check_whole(frame)).is_ok() {
-                return Some(Error::new(offset, self.window.offset() - offset, damage));
+                return Some(self.window.progress.error(offset, damage.into()));
             }
         }
-        self.finish(offset, Some(Error::new(offset, self.window.offset() - offset, damage)))
+        self.window.progress.finish(offset, Some(damage.into()))
     }
 }
 
 impl<R: Input> Iterator for Reader<R> {
-    type Item = Result<Record, Error>;
+    type Item = Result<Record, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.done {
-            return None;
-        }
-        let offset = self.window.offset();
+        let offset = self.window.progress.next_offset()?;
         if self.window.peek(1).is_empty() {
-            return self.finish(offset, None).map(Err);
+            return self.window.progress.finish(offset, None).map(Err);
         }
         match self.record() {
             Ok(record) => Some(Ok(record)),

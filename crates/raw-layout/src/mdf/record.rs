@@ -6,8 +6,9 @@ use bytes::Bytes;
 
 use super::checksum::{checksum, checksums, matches_old_crc};
 use super::header::{self, Frame};
-use super::{Cause, Damage, Error, Event, Events, Header, Unsupported, compression};
+use super::{Damage, Event, Events, Header, Unsupported, compression};
 use crate::words::u32_at;
+use crate::{Cause, Format, ReadError};
 
 /// One record, cut from the stream but not yet checked. It is cheap to clone.
 #[derive(Clone)]
@@ -55,16 +56,16 @@ impl Record {
     /// crossing of a time-alignment (TAE) group.
     ///
     /// A plain body is not copied. A failure here does not affect the [`Reader`](super::Reader).
-    pub fn events(self) -> Result<Events, Error> {
+    pub fn events(self) -> Result<Events, ReadError> {
         let computed = checksum(self.checked_bytes());
         self.into_events(computed)
     }
 
     /// As [`Self::events`], for a caller that cannot keep a time-alignment group together: it refuses one.
-    pub fn unpack(self) -> Result<Event, Error> {
+    pub fn unpack(self) -> Result<Event, ReadError> {
         let offset = self.offset;
         let event = self.events()?.next().filter(|event| event.crossing().is_none());
-        event.ok_or_else(|| Error::new(offset, 0, Unsupported::Tae))
+        event.ok_or_else(|| ReadError::new(Format::Mdf, offset, 0, Unsupported::Tae))
     }
 
     /// What the checksum covers, which is nothing if there is none.
@@ -77,10 +78,10 @@ impl Record {
     }
 
     /// `computed` is the checksum of [`Self::checked_bytes`].
-    fn into_events(self, computed: u32) -> Result<Events, Error> {
+    fn into_events(self, computed: u32) -> Result<Events, ReadError> {
         (self.plain_body(computed))
             .and_then(|body| Ok(Events::new(self.offset, self.header(), body)?))
-            .map_err(|cause| Error::new(self.offset, self.bytes.len() as u64, cause))
+            .map_err(|cause| ReadError::new(Format::Mdf, self.offset, self.bytes.len() as u64, cause))
     }
 
     fn plain_body(&self, computed: u32) -> Result<Bytes, Cause> {
@@ -108,7 +109,7 @@ impl Record {
 /// Does [`Record::events`] on each record, but verifies their checksums side by side, which is several times faster.
 ///
 /// It is fastest with 16 records or more. All are unpacked at once, so limit the sum of their [`Record::plain_len`].
-pub fn unpack_all(records: Vec<Record>) -> Vec<Result<Events, Error>> {
+pub fn unpack_all(records: Vec<Record>) -> Vec<Result<Events, ReadError>> {
     let computed = checksums(&records.iter().map(Record::checked_bytes).collect::<Vec<_>>());
     records.into_iter().zip(computed).map(|(record, computed)| record.into_events(computed)).collect()
 }

@@ -1,10 +1,10 @@
 //! A buffer over a stream that can look any distance ahead.
 
-use std::io;
-
 use bytes::Bytes;
 
 use super::input::{Input, Pulled};
+use crate::Format;
+use crate::progress::Progress;
 
 /// Small enough to stay in the processor's cache between being filled and being copied from.
 const FIRST_CAPACITY: usize = 256 << 10;
@@ -20,20 +20,13 @@ pub(super) struct Window<R> {
     end: usize,
     block: Bytes,
     block_at: usize,
-    offset: u64,
-    ended: bool,
-    failure: Option<io::Error>,
+    pub progress: Progress,
 }
 
 impl<R: Input> Window<R> {
     pub(super) fn new(input: R) -> Self {
         let (buffer, block) = Default::default();
-        Self { input, buffer, start: 0, end: 0, block, block_at: 0, offset: 0, ended: false, failure: None }
-    }
-
-    /// The position in the stream of the first byte not yet consumed.
-    pub(super) fn offset(&self) -> u64 {
-        self.offset
+        Self { input, buffer, start: 0, end: 0, block, block_at: 0, progress: Progress::new(Format::Mdf, 0) }
     }
 
     /// The next `len` bytes, or fewer if the input ends or fails before them.
@@ -41,12 +34,12 @@ impl<R: Input> Window<R> {
         loop {
             let buffered = self.end - self.start;
             if let Some(at) = self.block_at.checked_sub(buffered)
-                && (at + len <= self.block.len() || self.ended)
+                && (at + len <= self.block.len() || self.progress.ended)
             {
                 (self.start, self.end, self.block_at) = (0, 0, at);
                 return &self.block[at..self.block.len().min(at + len)];
             }
-            if buffered >= len || (self.ended && self.block_at == self.block.len()) {
+            if buffered >= len || (self.progress.ended && self.block_at == self.block.len()) {
                 return &self.buffer[self.start..self.end.min(self.start + len)];
             }
             self.fetch(len - buffered);
@@ -64,13 +57,8 @@ impl<R: Input> Window<R> {
         let buffered = len.min(self.end - self.start);
         self.start += buffered;
         self.block_at += len - buffered;
-        self.offset += len as u64;
+        self.progress.offset += len as u64;
         debug_assert!(self.block_at <= self.block.len());
-    }
-
-    /// The error that ended the input, if one did.
-    pub(super) fn take_failure(&mut self) -> Option<io::Error> {
-        self.failure.take()
     }
 
     /// Takes one step towards having `missing` more bytes at hand.
@@ -89,9 +77,8 @@ impl<R: Input> Window<R> {
         match self.input.pull(room) {
             Ok(Pulled::Written(count)) => self.end += count,
             Ok(Pulled::Block(block)) => (self.block, self.block_at) = (block, 0),
-            Ok(Pulled::End) => self.ended = true,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => (self.ended, self.failure) = (true, Some(error)),
+            Ok(Pulled::End) => self.progress.ended = true,
+            Err(error) => self.progress.fail(error),
         }
     }
 

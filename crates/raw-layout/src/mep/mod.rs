@@ -28,7 +28,7 @@
 //! ```
 
 mod builder;
-mod error;
+mod damage;
 mod event;
 mod framing;
 mod mfp;
@@ -38,7 +38,7 @@ mod window;
 mod writer;
 
 pub use builder::{BuildError, Builder};
-pub use error::{Cause, Damage, Error};
+pub use damage::Damage;
 pub use event::{Event, Slice};
 pub use framing::{HEAD_LEN, MAX_PADDING, packet_len};
 pub(crate) use framing::{has_magic, starts_packet};

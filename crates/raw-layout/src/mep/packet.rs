@@ -6,7 +6,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::framing::{self, Framing};
-use super::{Damage, Error, Event, Slice, mfp};
+use super::{Damage, Event, Slice, mfp};
+use crate::{Format, ReadError};
 
 /// Few enough events for their table to stay in the processor's cache.
 const EVENTS_PER_TABLE: usize = 256;
@@ -35,7 +36,7 @@ impl Record {
     }
 
     /// Checks every offset and size in the packet. No fragment is read, and nothing is copied.
-    pub fn unpack(self) -> Result<Packet, Error> {
+    pub fn unpack(self) -> Result<Packet, ReadError> {
         let Self { offset, bytes } = self;
         let present = bytes.len();
         match framing::check(&mut &bytes[..]) {
@@ -43,7 +44,7 @@ impl Record {
             Ok(Framing { size, .. }) => Err(Damage::Surplus { present, size }),
             Err(damage) => Err(damage),
         }
-        .map_err(|damage| Error::damage(offset, present as u64, damage))
+        .map_err(|damage| ReadError::new(Format::Mep, offset, present as u64, damage))
     }
 }
 

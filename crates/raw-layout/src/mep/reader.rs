@@ -5,8 +5,8 @@ use std::iter::FusedIterator;
 
 use super::framing::{self, HEAD_LEN, Prefix};
 use super::window::Window;
-use super::{Cause, Damage, Error, Record};
-use crate::Format;
+use super::{Damage, Record};
+use crate::{Cause, Format, ReadError};
 
 /// How far to look for a first packet before concluding that the input is not a MEP file.
 const FIRST_PACKET_WITHIN: usize = 4 << 20;
@@ -15,14 +15,13 @@ const SEARCH_STEP: usize = 64 << 10;
 
 /// Yields the packets of a MEP stream. It buffers, so give it a bare file.
 ///
-/// Each damaged stretch gives one error for which [`Error::is_damage`] holds, and reading goes on at the next sound
+/// Each damaged stretch gives one error for which [`ReadError::is_damage`] holds, and reading goes on at the next sound
 /// packet. Any other error is the last item.
 ///
 /// A packet is yielded once the start of the next, or the end of the input, has been seen. That is how a packet that
 /// was cut off and then appended to is told from a whole one.
 pub struct Reader<R> {
     window: Window<R>,
-    done: bool,
 }
 
 /// The window from some way in.
@@ -55,7 +54,7 @@ impl<R: Read> Reader<R> {
 
     /// Starts at the current position of `input`, which is `offset` bytes into its file.
     pub fn starting_at(input: R, offset: u64) -> Self {
-        Self { window: Window::new(input, offset), done: false }
+        Self { window: Window::new(input, offset) }
     }
 
     fn ahead(&mut self, at: usize) -> Ahead<'_, R> {
@@ -129,36 +128,27 @@ impl<R: Read> Reader<R> {
         Format::of(self.window.peek(Format::PEEK)) != Format::Mep && self.find_start(1, FIRST_PACKET_WITHIN).is_none()
     }
 
-    /// Ends the iteration. If the input failed, that explains whatever else seemed wrong, and is reported instead.
-    fn finish(&mut self, offset: u64, error: Option<Error>) -> Option<Error> {
-        self.done = true;
-        self.window.take_failure().map(|failure| Error::fatal(offset, Cause::Io(failure))).or(error)
-    }
-
-    fn recover(&mut self, offset: u64, Refusal { damage, mut next_from }: Refusal) -> Option<Error> {
+    fn recover(&mut self, offset: u64, Refusal { damage, mut next_from }: Refusal) -> Option<ReadError> {
         if offset == 0 && self.is_foreign() {
-            return self.finish(offset, Some(Error::fatal(offset, Cause::NotMep)));
+            return self.window.progress.finish(offset, Some(Cause::NotMep));
         }
         while self.skip_to_start(next_from) {
             match self.frame() {
-                Ok(_) => return Some(Error::damage(offset, self.window.offset() - offset, damage)),
+                Ok(_) => return Some(self.window.progress.error(offset, damage.into())),
                 Err(refusal) => next_from = refusal.next_from,
             }
         }
-        self.finish(offset, Some(Error::damage(offset, self.window.offset() - offset, damage)))
+        self.window.progress.finish(offset, Some(damage.into()))
     }
 }
 
 impl<R: Read> Iterator for Reader<R> {
-    type Item = Result<Record, Error>;
+    type Item = Result<Record, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.done {
-            return None;
-        }
-        let offset = self.window.offset();
+        let offset = self.window.progress.next_offset()?;
         if self.window.peek(1).is_empty() {
-            return self.finish(offset, None).map(Err);
+            return self.window.progress.finish(offset, None).map(Err);
         }
         match self.frame() {
             Ok(size) => Some(Ok(Record::new(offset, self.window.take(size)))),

@@ -4,6 +4,9 @@ use std::io::{self, Read};
 
 use bytes::Bytes;
 
+use crate::Format;
+use crate::progress::Progress;
+
 /// The least that the input is asked for at a time.
 const READ_AHEAD: usize = 64 << 10;
 
@@ -12,30 +15,22 @@ pub(super) struct Window<R> {
     /// `buffer[start..]` has been read and not yet consumed.
     buffer: Vec<u8>,
     start: usize,
-    offset: u64,
     /// The length of the last packet handed over, which the next one is likely to have too.
     usual_len: usize,
-    ended: bool,
-    failure: Option<io::Error>,
+    pub progress: Progress,
 }
 
 impl<R: Read> Window<R> {
     pub(super) fn new(input: R, offset: u64) -> Self {
-        Self { input, buffer: Vec::new(), start: 0, offset, usual_len: 0, ended: false, failure: None }
-    }
-
-    /// The position in the stream of the first byte not yet consumed.
-    pub(super) fn offset(&self) -> u64 {
-        self.offset
+        Self { input, buffer: Vec::new(), start: 0, usual_len: 0, progress: Progress::new(Format::Mep, offset) }
     }
 
     /// The next `len` bytes, or fewer if the input ends or fails before them.
     pub(super) fn peek(&mut self, len: usize) -> &[u8] {
-        while self.held() < len && !self.ended {
+        while self.held() < len && !self.progress.ended {
             match self.read_towards(len) {
-                Ok(count) => self.ended = count == 0,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => (self.ended, self.failure) = (true, Some(error)),
+                Ok(count) => self.progress.ended = count == 0,
+                Err(error) => self.progress.fail(error),
             }
         }
         &self.buffer[self.start..self.start + len.min(self.held())]
@@ -45,7 +40,7 @@ impl<R: Read> Window<R> {
     pub(super) fn consume(&mut self, len: usize) {
         debug_assert!(len <= self.held());
         self.start += len;
-        self.offset += len as u64;
+        self.progress.offset += len as u64;
     }
 
     /// As [`Self::consume`], but returns the bytes. Copies either them or the rest, whichever is less.
@@ -58,11 +53,6 @@ impl<R: Read> Window<R> {
         let rest = self.buffer.split_off(taken.end);
         (self.start, self.usual_len) = (0, len);
         Bytes::from(std::mem::replace(&mut self.buffer, rest)).slice(taken)
-    }
-
-    /// The error that ended the input, if one did.
-    pub(super) fn take_failure(&mut self) -> Option<io::Error> {
-        self.failure.take()
     }
 
     fn held(&self) -> usize {

@@ -82,7 +82,7 @@ fn event_without_exactly_one_odin_has_no_identity() {
     for count in [0, 2] {
         let file = record(vec![odin_bank(7, &[0; 40]); count], UNCHECKED);
         let error = read(&file)[0].as_ref().unwrap().odin().unwrap_err();
-        assert!(error.is_damage() && error.to_string().contains(&format!("{count} ODIN banks")), "{error}");
+        assert!(error.to_string().contains(&format!("{count} ODIN banks")), "{error}");
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::io;
 
-use hadrix_raw_layout::Bytes;
 use hadrix_raw_layout::mdf::{self, Header, Reader, WriteOptions};
+use hadrix_raw_layout::{Bytes, ReadError};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -17,7 +17,7 @@ fn blocks(file: &Bytes, lens: &[usize]) -> impl Iterator<Item = io::Result<Bytes
     lens.iter().cycle().map_while(move |&len| (!rest.is_empty()).then(|| Ok(rest.split_to(len.min(rest.len())))))
 }
 
-fn describe(events: Result<mdf::Events, mdf::Error>) -> String {
+fn describe(events: Result<mdf::Events, ReadError>) -> String {
     format!("{:?}", events.map(|events| events.map(|event| (event.offset(), owned(&event))).collect::<Vec<_>>()))
 }
 

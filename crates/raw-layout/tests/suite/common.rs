@@ -2,7 +2,7 @@
 
 use hadrix_raw_layout::layout::{Layout, PackError, Packed, Packer};
 use hadrix_raw_layout::mdf::{self, Compression, WriteOptions};
-use hadrix_raw_layout::{Bank, BankType, OwnedBank};
+use hadrix_raw_layout::{Bank, BankType, OwnedBank, ReadError};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
@@ -32,7 +32,7 @@ pub fn record<'a>(banks: impl IntoIterator<Item = Bank<'a>>, options: WriteOptio
     out
 }
 
-pub fn read(file: &[u8]) -> Vec<Result<mdf::Event, mdf::Error>> {
+pub fn read(file: &[u8]) -> Vec<Result<mdf::Event, ReadError>> {
     mdf::Reader::new(file).map(|record| record?.unpack()).collect()
 }
 

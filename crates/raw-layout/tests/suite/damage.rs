@@ -2,7 +2,8 @@
 
 use std::io::{self, Read};
 
-use hadrix_raw_layout::mdf::{self, Cause, Damage, Unsupported, WriteOptions};
+use hadrix_raw_layout::mdf::{self, Damage, Unsupported, WriteOptions};
+use hadrix_raw_layout::{Cause, ReadError};
 
 use crate::common::{UNCHECKED, ZLIB, bank, read, record};
 
@@ -30,12 +31,12 @@ pub fn damage_of(bad: &[u8]) -> Damage {
     let items = read(&[&plain(), bad, &plain()].concat());
     let [Ok(_), Err(error), Ok(last)] = &items[..] else { panic!("{items:?}") };
     assert_eq!((error.offset(), error.skipped(), last.offset()), (156, bad.len() as u64, 156 + bad.len() as u64));
-    let (true, Cause::Damage(damage)) = (error.is_damage(), error.cause()) else { panic!("{error}") };
+    let (true, Cause::Record(damage)) = (error.is_damage(), error.cause()) else { panic!("{error}") };
     damage.clone()
 }
 
 #[track_caller]
-fn refusal_of(input: impl Read) -> mdf::Error {
+fn refusal_of(input: impl Read) -> ReadError {
     let mut items: Vec<_> = mdf::Reader::new(input).map(|record| record?.unpack()).collect();
     assert_eq!(items.len(), 1, "{items:?}");
     let error = items.remove(0).unwrap_err();

@@ -1,7 +1,7 @@
 //! Time-alignment (TAE) groups.
 
-use hadrix_raw_layout::mdf::{self, Cause, Damage, Header, Unsupported, WriteError, WriteOptions};
-use hadrix_raw_layout::{Bank, Odin, OwnedBank};
+use hadrix_raw_layout::mdf::{self, Damage, Header, Unsupported, WriteError, WriteOptions};
+use hadrix_raw_layout::{Bank, Cause, Odin, OwnedBank};
 use proptest::collection::btree_map;
 use proptest::prelude::*;
 

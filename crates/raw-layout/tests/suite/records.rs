@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use hadrix_raw_layout::mdf::{self, Compression, Header, WriteError, WriteOptions};
-use hadrix_raw_layout::{Bank, BankType, OwnedBank};
+use hadrix_raw_layout::{Bank, BankType, OwnedBank, ReadError};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
@@ -165,7 +165,7 @@ proptest! {
         let expected: Vec<_> = intact.map(|((start, _), banks)| (start as u64, banks)).collect();
         let found: Vec<_> = items.iter().flatten().map(|event| (event.offset(), owned(event))).collect();
         prop_assert_eq!(found, expected);
-        prop_assert!(items.iter().all(|item| item.as_ref().err().is_none_or(mdf::Error::is_damage)));
+        prop_assert!(items.iter().all(|item| item.as_ref().err().is_none_or(ReadError::is_damage)));
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Every version of the record header, also after damage.
 
-use hadrix_raw_layout::OwnedBank;
-use hadrix_raw_layout::mdf::{self, Cause, Damage, Header, WriteOptions};
+use hadrix_raw_layout::mdf::{self, Damage, Header, WriteOptions};
+use hadrix_raw_layout::{Cause, OwnedBank, ReadError};
 
 use crate::common::{COMPRESSIONS, UNCHECKED, bank, hex, owned, read, record};
 use crate::damage::{changed, damage_of};
@@ -78,7 +78,7 @@ fn each_version_takes_its_own_checksums_and_no_others() {
         ];
         let accepted = sums.map(|sum| match read(&changed(record.clone(), 12, &sum.to_le_bytes())).remove(0) {
             Ok(_) => true,
-            Err(error) if matches!(error.cause(), Cause::Damage(Damage::Checksum { .. })) => false,
+            Err(error) if matches!(error.cause(), Cause::Record(Damage::Checksum { .. })) => false,
             Err(error) => panic!("{error}"),
         });
         let is_test_beam = !matches!(byte, 0x20 | 0x37 | 0x40);
@@ -130,11 +130,7 @@ fn one_flipped_bit_anywhere_costs_at_most_its_record_and_never_ends_the_reading(
                 file[place * sound.len() + bit / 8] ^= 1 << (bit % 8);
                 let items: Vec<_> = mdf::Reader::new(&file[..]).map(|record| record?.events()).collect();
                 let context = || format!("format {:#04x}, record {place}, bit {bit}: {items:?}", format.0);
-                assert!(
-                    items.iter().all(|item| item.as_ref().err().is_none_or(mdf::Error::is_damage)),
-                    "{}",
-                    context()
-                );
+                assert!(items.iter().all(|item| item.as_ref().err().is_none_or(ReadError::is_damage)), "{}", context());
                 let offsets = items.iter().flatten().map(|events| events.clone().next().unwrap().offset() as usize);
                 let others = offsets.filter(|&offset| offset != place * sound.len());
                 assert!(others.eq((0..3).filter(|&i| i != place).map(|i| i * sound.len())), "{}", context());

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
-use hadrix_raw_layout::{mdf, mep};
+use hadrix_raw_layout::{ReadError, mdf, mep};
 
 use crate::Error;
 use crate::pipeline::Unpacked;
@@ -49,8 +49,8 @@ impl Pace {
 
 /// What the framer finds.
 pub(crate) enum Item {
-    Record(Result<mdf::Record, mdf::Error>),
-    Packet(Result<mep::Record, mep::Error>),
+    Record(Result<mdf::Record, ReadError>),
+    Packet(Result<mep::Record, ReadError>),
     /// A MEP that is still to be read.
     PacketAt {
         file: Arc<File>,

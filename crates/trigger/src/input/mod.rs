@@ -16,7 +16,7 @@ use crossbeam_channel::RecvTimeoutError;
 use feeder::Ended;
 pub(crate) use feeder::{Feeder, Item, Pace, Unit};
 use hadrix_files::Input;
-use hadrix_raw_layout::{Bytes, Format, mdf, mep};
+use hadrix_raw_layout::{Bytes, Cause, Format, ReadError, mdf, mep};
 pub(crate) use recycler::Recycler;
 
 use crate::Error;
@@ -131,7 +131,7 @@ impl Framer<'_> {
             }
             // The careful reader says what is wrong here, and where to go on.
             let Some(packet) = mep::Reader::starting_at(At(file, offset), offset).next() else { break };
-            let passed = packet.as_ref().map_or_else(mep::Error::skipped, |packet| packet.stored_len() as u64);
+            let passed = packet.as_ref().map_or_else(ReadError::skipped, |packet| packet.stored_len() as u64);
             self.push(Item::Packet(packet))?;
             offset = if passed == 0 { file_len } else { offset + passed };
         }
@@ -148,7 +148,7 @@ fn believable_len(file: &File, offset: u64, file_len: u64) -> io::Result<Option<
     let Some(len) = claim(offset)? else { return Ok(None) };
     let starts_well = || {
         let first = mep::Reader::starting_at(At(file, offset).take(LOOK_INTO_LONG_PACKET), offset).next();
-        let is_cut_by_us = |error: &mep::Error| matches!(error.cause(), mep::Cause::Damage(mep::Damage::CutOff { present, .. }) if *present as u64 == LOOK_INTO_LONG_PACKET);
+        let is_cut_by_us = |error: &ReadError| matches!(error.cause(), Cause::Packet(mep::Damage::CutOff { present, .. }) if *present as u64 == LOOK_INTO_LONG_PACKET);
         first.is_some_and(|packet| packet.is_err_and(|error| is_cut_by_us(&error)))
     };
     let ends_well = offset + len == file_len || claim(offset + len)?.is_some();

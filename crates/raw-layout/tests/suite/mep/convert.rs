@@ -157,3 +157,26 @@ fn full_output_is_an_error() {
         assert!(matches!(result, Err(Error::Write(_))));
     }
 }
+
+#[test]
+fn flipped_bit_in_an_odin_bank_costs_at_most_its_event_in_any_conversion() {
+    let events: Vec<Event> = (0..3).map(event).collect();
+    let (as_mdf, as_mep) = (records(&events), write(&events, 3));
+    let odin_at = |file: &[u8], number| {
+        file.windows(40).position(|bytes| bytes == odin(number).payload).expect("the file holds this ODIN bank")
+    };
+    // MDF has the whole bank in one place. An MFP has three types and a byte of padding, then four sizes' room.
+    let (in_mdf, in_mep, type_in_mep) = (odin_at(&as_mdf, 1), odin_at(&as_mep, 1), odin_at(&as_mep, 0) - 11);
+    assert_eq!(as_mep[type_in_mep - 2..][..4], [7, 16, 16, 16]);
+    let places = (in_mdf - 8..in_mdf + 40).map(|at| (&as_mdf, at));
+    for (sound, at) in places.chain((in_mep..in_mep + 40).chain([type_in_mep]).map(|at| (&as_mep, at))) {
+        for (bit, options) in (0..8).flat_map(|bit| [(bit, to_mdf()), (bit, to_mep())]) {
+            let mut file = sound.clone();
+            file[at] ^= 1 << bit;
+            let (output, summary) = convert(&file, options).unwrap_or_else(|error| panic!("byte {at}: {error}"));
+            let kept = events_of(&convert(&output, dropping(to_mep())).unwrap().0);
+            assert_eq!([kept.first(), kept.last()], [events.first(), events.last()], "byte {at}, bit {bit}");
+            assert_eq!(summary.events + summary.skipped, 3);
+        }
+    }
+}

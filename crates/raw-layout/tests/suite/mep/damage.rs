@@ -2,8 +2,8 @@
 
 use std::io::{self, Read};
 
-use hadrix_raw_layout::mep::{self, Cause, Damage};
-use hadrix_raw_layout::{Bytes, Format};
+use hadrix_raw_layout::mep::{self, Damage};
+use hadrix_raw_layout::{Bytes, Cause, Format, ReadError};
 use proptest::prelude::*;
 
 use super::*;
@@ -16,7 +16,7 @@ fn packets() -> [Vec<u8>; 3] {
 
 /// The offset and the length of each packet, or of each damaged stretch.
 fn extents(file: impl Read) -> Vec<Result<(u64, u64), (u64, u64)>> {
-    let extent = |result: Result<mep::Packet, mep::Error>| match result {
+    let extent = |result: Result<mep::Packet, ReadError>| match result {
         Ok(packet) => Ok((packet.offset(), packet.bytes().len() as u64)),
         Err(error) if error.is_damage() => Err((error.offset(), error.skipped())),
         Err(error) => panic!("{error}"),
@@ -32,7 +32,7 @@ fn expected(parts: &[Vec<u8>], bad: &[usize]) -> Vec<Result<(u64, u64), (u64, u6
 
 fn first_damage(file: &[u8]) -> Damage {
     match read(file).iter().find_map(|result| result.as_ref().err()).unwrap().cause() {
-        Cause::Damage(damage) => damage.clone(),
+        Cause::Packet(damage) => damage.clone(),
         other => panic!("{other}"),
     }
 }

@@ -5,7 +5,7 @@ mod damage;
 mod packets;
 mod samples;
 
-use hadrix_raw_layout::{BankType, Odin, OwnedBank, mep};
+use hadrix_raw_layout::{BankType, Odin, OwnedBank, ReadError, mep};
 
 type Event = Vec<OwnedBank>;
 
@@ -29,7 +29,7 @@ fn write(events: &[Event], packing: usize) -> Vec<u8> {
     writer.finish().unwrap()
 }
 
-fn read(file: impl std::io::Read) -> Vec<Result<mep::Packet, mep::Error>> {
+fn read(file: impl std::io::Read) -> Vec<Result<mep::Packet, ReadError>> {
     mep::Reader::new(file).map(|record| record?.unpack()).collect()
 }
 

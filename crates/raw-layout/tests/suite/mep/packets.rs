@@ -4,7 +4,7 @@ use std::io;
 
 use hadrix_raw_layout::layout::{Batch, Layout, Packer};
 use hadrix_raw_layout::mep::{self, BuildError, Builder};
-use hadrix_raw_layout::{Bank, BankType, Bytes, Format, OdinError, OwnedBank};
+use hadrix_raw_layout::{Bank, BankType, Bytes, Format, OdinError, OwnedBank, ReadError};
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 
@@ -166,7 +166,7 @@ fn event_knows_its_length_as_mdf_and_whether_it_has_odin() {
 #[test]
 fn packets_and_their_parts_can_go_to_other_threads() {
     fn shareable<T: Send + Sync + 'static>() {}
-    shareable::<(mep::Record, mep::Packet, mep::Slice, mep::Event, mep::Error)>();
+    shareable::<(mep::Record, mep::Packet, mep::Slice, mep::Event, ReadError)>();
 }
 
 /// The memory is zeroed by the system, and only the pages with headers are touched.

@@ -4,8 +4,8 @@ use std::io::Read;
 
 use anyhow::{Result, bail};
 use hadrix::plot::words::{count, grouped, table};
-use hadrix::raw_layout::Format;
 use hadrix::raw_layout::any::{self, Event, Part};
+use hadrix::raw_layout::{Format, ReadError};
 use serde_json::{Value, json};
 
 use super::event::EventView;
@@ -31,7 +31,7 @@ struct Findings {
 }
 
 impl Findings {
-    fn add_part(&mut self, part: Part, args: &Args, warn: &mut impl FnMut(String)) -> Result<(), any::Error> {
+    fn add_part(&mut self, part: Part, args: &Args, warn: &mut impl FnMut(String)) -> Result<(), ReadError> {
         match part {
             Part::Record(record) => record.events()?.for_each(|event| self.add_event(&Event::Mdf(event), args, warn)),
             Part::Packet(packet) => {
