@@ -63,13 +63,15 @@ pub enum Notice {
     Skipped(String),
     /// An event was kept and marked.
     Marked(String),
+    /// A kept event, or its TAE group, is missing from the output.
+    Unwritten(String),
     /// The results may not be what was meant.
     Warning(String),
 }
 
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Skipped(message) | Self::Marked(message) | Self::Warning(message)) = self;
+        let (Self::Skipped(message) | Self::Marked(message) | Self::Unwritten(message) | Self::Warning(message)) = self;
         f.write_str(message)
     }
 }

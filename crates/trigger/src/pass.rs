@@ -124,8 +124,8 @@ fn report<'a>(
                 Ok(()) => results.summary.written += group.events.len() as u64,
                 Err(cause) if plan.job.strict => return Err(event.error(cause)),
                 Err(cause) => {
-                    results.summary.skipped += 1;
-                    results.notices.push(Notice::Skipped(format!("{event} cannot be written as MDF: {cause}")));
+                    results.summary.unwritten += group.events.len() as u64;
+                    results.notices.push(Notice::Unwritten(format!("{event} cannot be written as MDF: {cause}")));
                 }
             }
         }

@@ -25,8 +25,10 @@ pub struct Summary {
     pub selected: u64,
     /// Events kept because of a [`Fault`](hadrix_event_model::Fault).
     pub marked: u64,
-    /// Damaged stretches of the input that were left out, each of one record or more, and kept events too large for MDF.
+    /// Damaged stretches of the input that were left out, each of one record or more.
     pub skipped: u64,
+    /// Events that were kept, but are missing from the output because MDF cannot hold them.
+    pub unwritten: u64,
     /// Events written to the output.
     pub written: u64,
     /// Bytes of the input that were read for them, as stored.
@@ -51,9 +53,9 @@ impl Summary {
         if self.events == 0 { 0.0 } else { self.events as f64 / self.seconds }
     }
 
-    /// Whether any event was marked or any record skipped.
+    /// Whether any event was marked or left unwritten, or any record skipped.
     pub fn has_caveat(&self) -> bool {
-        self.marked + self.skipped != 0
+        self.marked + self.skipped + self.unwritten != 0
     }
 
     pub(crate) fn count(&mut self, gathered: &Gathered<'_>, marked: bool) {
@@ -73,6 +75,7 @@ impl Summary {
         self.selected += other.selected;
         self.marked += other.marked;
         self.skipped += other.skipped;
+        self.unwritten += other.unwritten;
         self.written += other.written;
         self.input_bytes += other.input_bytes;
         self.fed_whole += other.fed_whole;

@@ -71,7 +71,8 @@ impl Trigger {
             let repeated = repeat::run(&self.plan, &mut self.workers, &events, times)?;
             // Reports that overflow their format are found on the host, which the repetitions leave out.
             let marked = repeated.marked.max(if repeated.interrupted { 0 } else { summary.marked * times });
-            summary = Summary { marked, skipped: summary.skipped, written: summary.written, ..repeated };
+            let Summary { skipped, unwritten, written, .. } = summary;
+            summary = Summary { marked, skipped, unwritten, written, ..repeated };
         }
         for (line, name) in summary.lines.iter_mut().zip(self.plan.selector.lines().names()) {
             name.clone_into(&mut line.name);

@@ -36,7 +36,7 @@ pub enum WriteError {
     RecordTooLarge { bank: usize, len: usize },
     #[error("bank {bank} is a DAQ status bank, which does not belong in a file; leave it out")]
     StatusBank { bank: usize },
-    #[error("the first bank is a TAE header, which would make the record a group; write groups with `encode_group`")]
+    #[error("the first bank is a TAE header, which would make the record a time-alignment group")]
     TaeHeader,
     #[error("a TAE group has {count} crossings, but must have 1 to {}", tae::MAX_CROSSINGS)]
     CrossingCount { count: usize },
@@ -48,7 +48,7 @@ pub enum WriteError {
     Io(io::Error),
 }
 
-/// Appends one record to `out`. After an error `out` is as it was.
+/// Appends the record of one event to `out`; [`encode_group`] writes several as one. After an error `out` is as it was.
 pub fn encode_record<'a>(
     out: &mut Vec<u8>,
     header: &Header,

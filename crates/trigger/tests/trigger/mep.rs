@@ -189,8 +189,9 @@ fn kept_event_with_a_fragment_too_large_for_mdf_costs_only_itself() {
     events[1].last_mut().unwrap().payload.resize(65_530, 0);
     let (file, config) = (packets(&events, 3), config(&LINES));
     let found = try_run(&cpu(), &file, &config, |_| ()).unwrap();
-    assert_eq!((found.summary.events, found.summary.written, found.summary.skipped), (3, 2, 1));
-    assert!(matches!(&found.notices[..], [Notice::Skipped(why)] if why.contains("event 2") && why.contains("65530")));
+    assert_eq!((found.summary.events, found.summary.written, found.summary.unwritten), (3, 2, 1));
+    assert!(found.summary.skipped == 0 && found.summary.has_caveat());
+    assert!(matches!(&found.notices[..], [Notice::Unwritten(why)] if why.contains("event 2") && why.contains("65530")));
     events.remove(1);
     assert!(found.output == run(&cpu(), &events, &LINES).output);
     assert!(try_run(&cpu(), &file, &config, |job| job.strict = true).is_err());

@@ -182,6 +182,9 @@ fn describe(args: &Args, ready: &Ready<Trigger>, summary: &Summary) -> String {
     if summary.skipped != 0 {
         text += &format!("\nSKIPPED: {} of the input.\n", count(summary.skipped, "damaged part"));
     }
+    if summary.unwritten != 0 {
+        text += &format!("\nNOT WRITTEN: {} that MDF cannot hold.\n", count(summary.unwritten, "kept event"));
+    }
     text + &args
         .output
         .as_ref()
@@ -221,6 +224,7 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
         "marked": summary.marked,
         "skipped": summary.skipped,
         "written": summary.written,
+        "unwritten": summary.unwritten,
         "interrupted": summary.interrupted,
         "input_bytes": summary.input_bytes,
         "fed_whole": summary.fed_whole,
