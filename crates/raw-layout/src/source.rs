@@ -74,6 +74,11 @@ pub(crate) const fn system(source_id: u16) -> u16 {
     source_id >> 11
 }
 
+/// Whether a Run 3 source ID is that of ODIN or a detector.
+pub(crate) fn is_readout(source_id: u16) -> bool {
+    system(source_id) == 0 || of_system(system(source_id)).is_some()
+}
+
 #[inline]
 fn is_bookkeeping(kind: BankType) -> bool {
     matches!(

@@ -43,6 +43,15 @@ fn warm(bytes: &[u8]) {
     std::hint::black_box(bytes.iter().step_by(CACHE_LINE).fold(0, |all, byte| all ^ byte));
 }
 
+/// A MEP has no checksum, and a flipped bit in the reserved run number must not end the run for want of a geometry.
+/// No other run has a number so large.
+fn check_run(odin: Odin) -> Result<Odin, String> {
+    match (odin.run ^ BUILT_IN_RUN).count_ones() {
+        1 => Err(format!("its run number, {}, is that of simulation, {BUILT_IN_RUN}, with one bit flipped", odin.run)),
+        _ => Ok(odin),
+    }
+}
+
 /// An event with its identity read and the banks for the stages picked out.
 #[derive(Debug)]
 pub(crate) struct Event<'a> {
@@ -58,6 +67,7 @@ impl<'a> Event<'a> {
     pub fn new(plan: &'a Plan, raw: &'a RawEvent, known: Option<&Banks<'a>>) -> Result<Self, Error> {
         let path = Input::new(&plan.job.inputs[raw.input]).name();
         let odin = raw.stored.odin().map_err(|error| error.to_string());
+        let odin = if plan.job.geometry.is_none() { odin.and_then(check_run) } else { odin };
         let mut event = Self { raw, path, odin, banks: Banks::default() };
         let Some(reconstruction) = plan.reconstruction.as_ref().filter(|_| event.odin.is_ok()) else {
             return Ok(event);

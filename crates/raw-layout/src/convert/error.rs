@@ -19,8 +19,8 @@ pub enum Error {
     Packet { place: Place, cause: mep::BuildError },
     #[error("{place}: {cause}")]
     Record { place: Place, cause: mdf::WriteError },
-    #[error("{place}: its fragment from ODIN has the type {kind}, which MDF cannot hold")]
-    OdinType { place: Place, kind: BankType },
+    #[error("{place}: the fragment of source {source_id:#06x} has the type {kind}, which the readout never sends")]
+    FragmentType { place: Place, source_id: u16, kind: BankType },
     #[error("cannot start a thread: {0}")]
     Thread(io::Error),
     /// The output failed.
@@ -34,7 +34,7 @@ impl Error {
         match self {
             Self::Read(error) => error.is_damage(),
             Self::Packet { cause, .. } => matches!(cause, mep::BuildError::OdinSources(_)),
-            Self::OdinType { .. } => true,
+            Self::FragmentType { .. } => true,
             _ => false,
         }
     }

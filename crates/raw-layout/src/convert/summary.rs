@@ -15,7 +15,7 @@ pub struct Summary {
     pub packets: u64,
     /// Bytes written.
     pub bytes: u64,
-    /// Damaged records, packets and stretches, and events that the output cannot hold for want of ODIN's bank.
+    /// Damaged records, packets and stretches, and events that lack ODIN's bank or have a fragment of a false type.
     pub skipped: u64,
     /// The banks that were left out, by type and reason.
     pub dropped: BTreeMap<(BankType, Obstacle), Dropped>,

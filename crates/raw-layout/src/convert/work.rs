@@ -4,7 +4,7 @@ use super::fitting::{self, Fit};
 use super::pieces::Item;
 use super::{Dropped, Error, Obstacle, Options, Summary, Target};
 use crate::any::Event;
-use crate::source::system;
+use crate::source::{is_readout, system};
 use crate::{Bank, BankType, mdf, mep};
 
 /// What is ready to be written.
@@ -71,11 +71,6 @@ impl Done {
     }
 
     fn encode(&mut self, event: &Event, write: mdf::WriteOptions, options: &Options) -> Result<Vec<u8>, Error> {
-        // One flipped bit makes a TAE header of ODIN's type, and that must not end the conversion.
-        let is_false_odin = |bank: &Bank<'_>| system(bank.source_id) == 0 && bank.kind == BankType::TAE_HEADER;
-        if let Some(Bank { kind, .. }) = event.banks().next().filter(is_false_odin) {
-            return Err(Error::OdinType { place: event.place(), kind });
-        }
         let fits: Vec<Fit> = event.banks().map(fitting::into_mdf).collect();
         self.leave_out(event, &fits, options)?;
         let header = event.odin().as_ref().map(mdf::Header::from).unwrap_or_default();
@@ -116,6 +111,16 @@ impl Done {
         if options.drop_banks {
             misfits.for_each(|(key, len)| self.summary.count_dropped(key, Dropped { banks: 1, bytes: len as u64 }));
             return Ok(());
+        }
+        // A MEP has no checksum, and one flipped bit in a type must not end the conversion.
+        let is_false = |(bank, fit): &(Bank<'_>, &Fit)| {
+            matches!(fit, Err(Obstacle::Report | Obstacle::Grouping | Obstacle::Bookkeeping))
+                && is_readout(bank.source_id)
+        };
+        if matches!(event, Event::Mep(_))
+            && let Some((Bank { source_id, kind, .. }, _)) = event.banks().zip(fits).find(is_false)
+        {
+            return Err(Error::FragmentType { place, source_id, kind });
         }
         let mut banks: Vec<_> = misfits.map(|(key, _)| key).collect();
         banks.sort_by_key(|&(kind, obstacle)| (obstacle, kind));

@@ -176,6 +176,30 @@ fn a_damaged_packet_costs_that_packet_alone() {
     }
 }
 
+/// The packet's table and ODIN's MFP up to the end of its first fragment's run number, and the head of a VELO MFP.
+#[test]
+fn flipped_bit_in_odin_or_the_framing_costs_at_most_its_packet_and_is_located() {
+    let few_sources = |number| run_3(toy(number, 0.0))[..4].to_vec();
+    let [first, second, third] = [1, 3, 5].map(|number| packets(&[few_sources(number), few_sources(number + 1)], 2));
+    let [odin_at, velo_at] = [16, 20].map(|at| 4 * usize::from(second[at]));
+    for (at, bit) in (0..odin_at + 32).chain(velo_at..velo_at + 28).flat_map(|at| (0..8).map(move |bit| (at, bit))) {
+        let mut file = [&first[..], &second, &third].concat();
+        file[first.len() + at] ^= 1 << bit;
+        let feed = [Feed::Parts, Feed::Whole][bit % 2];
+        let run = try_run(&cpu(), &file, &config(&LINES), |job| job.feed = feed);
+        let run = run.unwrap_or_else(|error| panic!("byte {at}, bit {bit}: {error}"));
+        let sound: Vec<u64> = run.dumped().iter().filter(|it| it.marked.is_none()).map(|it| it.event).collect();
+        assert!(sound.starts_with(&[1, 2]) && sound.ends_with(&[5, 6]), "byte {at}, bit {bit}: {sound:?}");
+        let place = format!("MEP at byte {}", first.len());
+        let is_located = |notice: &Notice| ["in.mdf: ", &place].iter().all(|part| notice.to_string().contains(part));
+        assert!(sound.len() == 6 || run.notices.iter().any(is_located), "byte {at}, bit {bit}: {:?}", run.notices);
+        // Beyond an MFP's header lie the types, sizes and fragments of single events.
+        let is_own =
+            [odin_at + 20, odin_at + 21, velo_at + 20].contains(&at) || (28..32).contains(&at.wrapping_sub(odin_at));
+        assert!(!is_own || sound.len() >= 5, "byte {at}, bit {bit}: {sound:?}");
+    }
+}
+
 #[test]
 fn a_whole_packet_cannot_have_the_allen_layout() {
     let refused =

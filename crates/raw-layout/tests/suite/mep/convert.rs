@@ -180,3 +180,17 @@ fn flipped_bit_in_an_odin_bank_costs_at_most_its_event_in_any_conversion() {
         }
     }
 }
+
+#[test]
+fn fragment_of_a_type_that_the_readout_never_sends_costs_its_event() {
+    // One bit turns VP into vertex reports, and Muon into DAQ.
+    for (kind, name, options) in [(55, "HltVertexReports", to_mep()), (15, "DAQ", to_mdf())] {
+        let mut events = [0, 1, 2].map(event);
+        events[1][1].kind = BankType(kind);
+        let (mut converter, mut messages) = (Converter::new(Vec::new(), options), Vec::new());
+        converter.add(&write(&events, 3)[..], |error| messages.push(error.to_string())).unwrap();
+        let cause = format!("the fragment of source 0x1001 has the type {name}, which the readout never sends");
+        assert_eq!(messages, [format!("MEP at byte 0, event at index 1: {cause}")]);
+        assert_eq!(events_of(&convert(&converter.finish().unwrap().0, to_mep()).unwrap().0), [0, 2].map(event));
+    }
+}
