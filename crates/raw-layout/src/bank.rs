@@ -2,6 +2,9 @@
 
 use crate::BankType;
 
+/// What MDF puts in front of each payload.
+pub(crate) const BANK_HEADER_LEN: usize = 8;
+
 /// What one readout board, or one program, contributed to one event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bank<'a> {
@@ -17,7 +20,7 @@ pub struct Bank<'a> {
 
 impl Bank<'_> {
     /// The longest payload that an MDF file can hold, in bytes.
-    pub const MAX_PAYLOAD: usize = u16::MAX as usize - 8;
+    pub const MAX_PAYLOAD: usize = u16::MAX as usize - BANK_HEADER_LEN;
 }
 
 /// A [`Bank`] that owns its payload.

@@ -33,6 +33,8 @@ impl BankType {
     pub const HLT_ROUTING_BITS: Self = Self(53);
     /// The objects that the trigger selected.
     pub const HLT_SEL_REPORTS: Self = Self(54);
+    /// The primary vertices that the trigger found.
+    pub const HLT_VERTEX_REPORTS: Self = Self(55);
     /// Counters for measuring luminosity.
     pub const HLT_LUMI_SUMMARY: Self = Self(56);
     /// VELO super-pixels.
@@ -43,6 +45,8 @@ impl BankType {
     pub const UT: Self = Self(66);
     /// An error reported by the UT.
     pub const UT_ERROR: Self = Self(68);
+    /// The tracks that the trigger found.
+    pub const HLT_TRACK_REPORTS: Self = Self(71);
     /// VELO clusters, found by the readout boards.
     pub const VP_RETINA_CLUSTER: Self = Self(73);
     /// Either calorimeter.

@@ -68,10 +68,20 @@ impl SourceRule {
     }
 }
 
+/// A Run 3 source ID has its system above so many bits of its own number.
+const NUMBER_BITS: u32 = 11;
+/// The system of the trigger's programs.
+pub(crate) const HLT_SYSTEM: u16 = 31;
+
 /// The system field of a Run 3 source ID.
 #[inline]
 pub(crate) const fn system(source_id: u16) -> u16 {
-    source_id >> 11
+    source_id >> NUMBER_BITS
+}
+
+/// The source ID with the same number in `system`.
+pub(crate) const fn in_system(system: u16, source_id: u16) -> u16 {
+    system << NUMBER_BITS | source_id & ((1 << NUMBER_BITS) - 1)
 }
 
 /// Whether a Run 3 source ID is that of ODIN or a detector.

@@ -2,13 +2,8 @@
 
 use std::fmt;
 
-use crate::source::system;
+use crate::source::{HLT_SYSTEM, in_system, system};
 use crate::{Bank, BankType, SourceRule};
-
-const NUMBER_BITS: u32 = 11;
-const HLT_SYSTEM: u16 = 31;
-const HLT_VERTEX_REPORTS: BankType = BankType(55);
-const HLT_TRACK_REPORTS: BankType = BankType(71);
 
 /// Why the output cannot hold a bank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,8 +92,8 @@ fn run_3_id(&Bank { kind, source_id, .. }: &Bank<'_>, rule: SourceRule) -> Fit {
         | BankType::HLT_ROUTING_BITS
         | BankType::HLT_SEL_REPORTS
         | BankType::HLT_LUMI_SUMMARY
-        | HLT_VERTEX_REPORTS
-        | HLT_TRACK_REPORTS => return Err(Obstacle::Report),
+        | BankType::HLT_VERTEX_REPORTS
+        | BankType::HLT_TRACK_REPORTS => return Err(Obstacle::Report),
         BankType::DAQ => return Err(Obstacle::Bookkeeping),
         BankType::TAE_HEADER => return Err(Obstacle::Grouping),
         BankType::ODIN => return Ok(source_id),
@@ -113,10 +108,6 @@ fn run_3_id(&Bank { kind, source_id, .. }: &Bank<'_>, rule: SourceRule) -> Fit {
         (HLT_SYSTEM, ..) => Err(Obstacle::Report),
         _ => Ok(source_id),
     }
-}
-
-fn in_system(system: u16, source_id: u16) -> u16 {
-    system << NUMBER_BITS | source_id & ((1 << NUMBER_BITS) - 1)
 }
 
 /// The systems that send banks of this type. Old source IDs go to the first.

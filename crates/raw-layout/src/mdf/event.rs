@@ -8,10 +8,10 @@ use bytes::Bytes;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Crossing, Damage, Header, header, tae};
+use crate::bank::BANK_HEADER_LEN;
 use crate::words::{pad4, u16_at};
 use crate::{Bank, BankType, Odin, OdinError};
 
-pub(super) const BANK_HEADER_LEN: usize = 8;
 pub(super) const BANK_MAGIC: u16 = 0xCBCB;
 const STATUS_VERSION: u8 = 16;
 

@@ -8,6 +8,7 @@ use bytes::Bytes;
 use super::header::{Frame, LOOK_AHEAD};
 use super::window::Window;
 use super::{Blocks, Damage, Input, Record, event, foreign};
+use crate::bank::BANK_HEADER_LEN;
 use crate::{Cause, ReadError};
 
 /// How far to look for a first record before concluding that the input is not MDF.
@@ -84,7 +85,7 @@ impl<R: Input> Reader<R> {
                 return false;
             }
             // Keep the places that were too near the end to judge, and a bank header's worth before them.
-            from = event::BANK_HEADER_LEN;
+            from = BANK_HEADER_LEN;
             self.window.consume(len - (LOOK_AHEAD - 1) - from);
         }
     }

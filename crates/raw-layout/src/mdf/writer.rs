@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use super::checksum::checksum;
-use super::event::{self, BANK_HEADER_LEN, BANK_MAGIC};
+use super::event::{self, BANK_MAGIC};
 use super::{Compression, Header, MAX_RECORD_LEN, header, tae};
+use crate::bank::BANK_HEADER_LEN;
 use crate::words::pad4;
 use crate::{Bank, BankType};
 
@@ -100,8 +101,8 @@ fn encode(
     options: WriteOptions,
     append_body: impl FnOnce(&mut Vec<u8>, usize) -> Result<(), WriteError>,
 ) -> Result<(), WriteError> {
-    let (level, highest) =
-        (options.level.unwrap_or(options.compression.default_level()), options.compression.highest_level());
+    let level = options.level.unwrap_or(options.compression.default_level());
+    let highest = options.compression.highest_level();
     if !(1..=highest).contains(&level) {
         return Err(WriteError::Level { level, highest });
     }

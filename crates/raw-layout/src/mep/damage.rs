@@ -1,6 +1,6 @@
 //! Why a packet cannot be read.
 
-use super::MAX_PADDING;
+use super::framing::MAX_PADDING;
 
 /// What is wrong with a damaged packet. Places and lengths are in bytes, and count from the packet's start.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

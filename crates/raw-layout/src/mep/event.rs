@@ -5,11 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Packet, Source, mfp};
+use crate::bank::BANK_HEADER_LEN;
 use crate::words::pad4;
 use crate::{Bank, BankType, Odin, OdinError};
-
-/// What MDF puts in front of each payload.
-const BANK_HEADER_LEN: usize = u16::MAX as usize - Bank::MAX_PAYLOAD;
 
 /// The table is filled for so many events at a time, whose rows stay in the cache from one source to the next.
 const TILE: usize = 128;

@@ -13,7 +13,7 @@ pub(super) const HEADER_LEN: usize = 8;
 pub const HEAD_LEN: usize = 16;
 
 /// The most padding that is accepted before an MFP or after the last one, in bytes: enough to align to huge pages.
-pub const MAX_PADDING: usize = 2 << 20;
+pub(super) const MAX_PADDING: usize = 2 << 20;
 
 /// Bytes that start with a packet, and may have to be read first.
 pub(super) trait Prefix {

@@ -40,7 +40,7 @@ mod writer;
 pub use builder::{BuildError, Builder};
 pub use damage::Damage;
 pub use event::{Event, Slice};
-pub use framing::{HEAD_LEN, MAX_PADDING, packet_len};
+pub use framing::{HEAD_LEN, packet_len};
 pub(crate) use framing::{has_magic, starts_packet};
 pub(crate) use mfp::holds_mfp;
 pub use packet::{Packet, Record, Source};

@@ -28,4 +28,5 @@ pub use dec::{DecReports, LineReport};
 pub use error::ReportError;
 pub use routing::RoutingBits;
 pub use sel::{Links, Object, SelReports, Selection, class};
-pub use stage::{HLT1_SOURCE_ID, Stage, is_hlt1_report};
+use stage::HLT1_SOURCE_ID;
+pub use stage::{Stage, is_hlt1_report};

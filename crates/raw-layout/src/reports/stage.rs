@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use crate::source::system;
+use crate::source::{HLT_SYSTEM, system};
 use crate::{Bank, BankType};
 
 /// The source ID of HLT1's reports in Run 3.
-pub const HLT1_SOURCE_ID: u16 = 0xF900;
+pub(super) const HLT1_SOURCE_ID: u16 = 0xF900;
 
-const HLT_SYSTEM: u16 = 31;
 /// Before Run 3 the stage was above this bit of the source ID, and the number of a report's piece below it.
 pub(super) const OLD_STAGE_SHIFT: u32 = 13;
 pub(super) const OLD_PIECE_MASK: u16 = (1 << OLD_STAGE_SHIFT) - 1;
