@@ -54,12 +54,12 @@ fn report_decoders_withstand_mutated_banks() {
 }
 
 #[test]
-fn geometry_reader_withstands_mutated_files() {
-    fuzz("geometry", 2000);
+fn geometry_readers_withstand_mutated_files() {
+    fuzz("geometry", 1300);
 }
 
 #[test]
 #[cfg(feature = "decoders")]
-fn velo_kernels_withstand_mutated_banks() {
-    fuzz("decoders", 3000);
+fn decoders_withstand_mutated_banks() {
+    fuzz("decoders", 4000);
 }

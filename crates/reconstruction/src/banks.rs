@@ -171,8 +171,11 @@ impl Picker {
                 Owner::Detector(detector) => {
                     (is_source_of(detector) || has_old_source || by_type()).then_some(detector)
                 }
-                // With old source IDs it does not say whose it is, so it may be that of any detector.
-                Owner::BySource if has_old_source => self.stages.detectors().next().filter(|_| by_type()),
+                // With old source IDs it does not say whose it is, so it may be that of any detector that is decoded.
+                Owner::BySource if has_old_source => {
+                    let is_decoded = |&detector: &Detector| self.stages.contains(Stage::hits_of(detector));
+                    self.stages.detectors().find(is_decoded).filter(|_| by_type())
+                }
                 Owner::BySource => self.stages.detectors().find(|&detector| is_source_of(detector)),
             };
             let Some(detector) = detector else { continue };

@@ -1,5 +1,5 @@
 //! Finds what tests need from outside the repository, and says so when a test has to skip. It also writes
-//! [banks](payloads) that the tests of several crates share.
+//! [banks](payloads) and [geometry files](run3) that the tests of several crates share.
 //!
 //! ```
 //! if let Some(data) = hadrix_test_support::data_dir() {
@@ -10,6 +10,7 @@
 #[cfg(feature = "devices")]
 mod devices;
 pub mod payloads;
+pub mod run3;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -1,6 +1,7 @@
 //! Drives the reconstruction as the trigger's workers do, with memory that is taken once.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hadrix_event_model::Fault;
@@ -8,10 +9,10 @@ use hadrix_event_model::device::batch::Batch;
 use hadrix_raw_layout::any::Event;
 use hadrix_raw_layout::layout::Layout;
 use hadrix_raw_layout::mep::Packet;
-use hadrix_reconstruction::{Banks, Buffers, DeviceMep, Error, Input, Reconstructed, Reconstruction, Stage, Stages};
+use hadrix_reconstruction::{Banks, Buffers, DeviceMep, Error, Input, Reconstructed, Reconstruction};
 use hadrix_runtime::{Arena, Buffer, Checks, Device, Stream};
 
-use super::{GEOMETRY, MOST_EVENTS};
+use super::{MOST_EVENTS, Setup};
 
 /// How the banks get to the decoder.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,27 +33,30 @@ struct Rig {
 }
 
 thread_local! {
-    /// With and without the newer instructions.
-    static RIGS: RefCell<[Rig; 2]> = RefCell::new([false, true].map(|plain| Rig::new(plain).unwrap()));
+    /// For each setup, with and without the newer instructions.
+    static RIGS: RefCell<BTreeMap<(Setup, bool), Rig>> = RefCell::default();
 }
 
-/// Events of a packet must be its first ones. Gives nothing if a bank version has no decoder.
-pub fn reconstruct(events: &[Event], feed: Feed, plain_instructions: bool) -> Option<Reconstructed> {
-    match RIGS.with_borrow_mut(|rigs| rigs[usize::from(plain_instructions)].reconstruct(events, feed)) {
-        Err(Error::UnknownVersion { .. }) => None,
+/// Events of a packet must be its first ones. Gives nothing if a bank version has no decoder or no cabling.
+pub fn reconstruct(setup: Setup, events: &[Event], feed: Feed, plain_instructions: bool) -> Option<Reconstructed> {
+    let new = || Rig::new(setup, plain_instructions).unwrap();
+    match RIGS
+        .with_borrow_mut(|rigs| rigs.entry((setup, plain_instructions)).or_insert_with(new).reconstruct(events, feed))
+    {
+        Err(Error::UnknownVersion { .. } | Error::WrongCabling { .. }) => None,
         found => Some(found.unwrap()),
     }
 }
 
 impl Rig {
-    fn new(plain_instructions: bool) -> Result<Self, Error> {
+    fn new(setup: Setup, plain_instructions: bool) -> Result<Self, Error> {
         // Separate buffers let a sanitizer see their edges.
         let device =
             Device::cpu(1).with_checks(Checks { separate_buffers: true, block_threads: 1, plain_instructions });
-        let stages = Stages::of([Stage::VeloTracks]);
+        let stages = setup.stages();
         let (buffers, state) =
             Arena::build(&device, |arena| (Buffers::new(stages, arena, MOST_EVENTS), arena.buffer(1 + MOST_EVENTS)))?;
-        let reconstruction = Reconstruction::new(&device, &GEOMETRY, stages)?;
+        let reconstruction = Reconstruction::new(&device, setup.geometry(), stages)?;
         let input = Input::new(&reconstruction, MOST_EVENTS)?;
         Ok(Self { stream: device.stream()?, reconstruction, input, buffers, state })
     }

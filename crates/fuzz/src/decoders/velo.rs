@@ -24,20 +24,12 @@ pub fn mend(events: &[&[Bank<'_>]], format: (BankType, u8)) -> Vec<Vec<OwnedBank
         (BankType::VP_RETINA_CLUSTER, _) => (20, 0),
         (_, version) => (21, u32::from(version < 4) << 23),
     };
-    let word = |&bytes: &[u8; 4]| {
+    let word = |bytes| {
         let word = u32::from_le_bytes(bytes) & !clear;
         word & !((word >> 1) & (1 << column))
     };
     let source = |bank: &Bank<'_>| bank.source_id % if format.1 < 4 { 208 } else { 104 };
-    let silent: BTreeMap<_, _> = events.iter().copied().flatten().map(|bank| (source(bank), Vec::new())).collect();
-    let event = |banks: &&[Bank<'_>]| {
-        let mut sources = silent.clone();
-        for bank in *banks {
-            sources.entry(source(bank)).or_default().extend(bank.payload.as_chunks().0.iter().map(word));
-        }
-        encode(sources, format)
-    };
-    events.iter().map(event).collect()
+    super::words_by_source(events, source, word).into_iter().map(|sources| encode(sources, format)).collect()
 }
 
 fn encode(sources: BTreeMap<u16, Vec<u32>>, (kind, version): (BankType, u8)) -> Vec<OwnedBank> {

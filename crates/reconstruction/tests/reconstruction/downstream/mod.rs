@@ -1,11 +1,20 @@
 //! The decoders of the UT, the SciFi and the muon stations, and the global event cut.
 
+mod faults;
+mod model;
+mod random;
 mod samples;
+mod versions;
+
+use std::sync::Arc;
 
 use hadrix_detector::Geometry;
-use hadrix_event_model::{Hit, HitsOfEvent};
-use hadrix_reconstruction::{Reconstructed, Stage, Stages};
-use hadrix_test_support::devices;
+use hadrix_event_model::device::batch::Batch;
+use hadrix_event_model::{Fault, Hit, HitsOfEvent};
+use hadrix_raw_layout::{BankType, Odin, OwnedBank, mep};
+use hadrix_reconstruction::{Buffers, DeviceMep, Input, Reconstructed, Reconstruction, Stage, Stages};
+use hadrix_runtime::{Arena, Device};
+use hadrix_test_support::{cpu, devices, gpu};
 
 use crate::common::{Event, agreed};
 
@@ -18,6 +27,63 @@ fn decode(geometry: &Geometry, stages: Stages, events: &[Event]) -> Reconstructe
     let found = agreed(devices(), geometry, stages, events);
     assert_sorted(geometry, &found);
     found
+}
+
+/// Leaves out the CPU with several threads in a block, which is too slow for much data.
+fn decode_fast(geometry: &Geometry, stages: Stages, events: &[Event]) -> Reconstructed {
+    let found = agreed([cpu()].into_iter().chain(gpu()), geometry, stages, events);
+    assert_sorted(geometry, &found);
+    found
+}
+
+/// As [`decode`], having checked that every device finds the same in a whole MEP. The events must have the same
+/// sources, with IDs of Run 3.
+fn decode_also_whole(geometry: &Geometry, stages: Stages, events: &[Event]) -> Reconstructed {
+    let (found, odin) = (decode(geometry, stages, events), Odin::default().encode(7).unwrap());
+    let (mut builder, mut bytes) = (mep::Builder::new(), Vec::new());
+    for banks in events {
+        assert!(builder.push(banks.iter().chain([&odin]).map(OwnedBank::as_bank), usize::MAX).unwrap());
+    }
+    builder.write_to(&mut bytes).unwrap();
+    let packet = mep::Record::new(0, bytes.into()).unpack().unwrap();
+    for device in devices() {
+        let reconstruction = Reconstruction::new(&device, geometry, stages).unwrap();
+        assert!(in_whole_packet(&device, &reconstruction, &packet) == found, "a whole MEP differs on {device:?}");
+    }
+    found
+}
+
+/// Reconstructs the events one by one where they lie, so that none but the first is at the packet's start.
+fn in_whole_packet(device: &Device, reconstruction: &Reconstruction, packet: &mep::Packet) -> Reconstructed {
+    let (mut buffers, mut state) =
+        Arena::build(device, |arena| (Buffers::new(reconstruction.stages(), arena, 1), arena.buffer::<u32>(2)))
+            .unwrap();
+    let mut whole = DeviceMep::new(device, reconstruction.bytes_for(packet).unwrap()).unwrap();
+    let (mut input, mut stream) = (Input::new(reconstruction, 1).unwrap(), device.stream().unwrap());
+    reconstruction.upload(&mut stream, packet, &mut whole).unwrap();
+    let (whole, mut found) = (Arc::new(whole), Reconstructed::default());
+    for (index, event) in packet.events().enumerate() {
+        let banks = reconstruction.banks_of(event.banks(), None).unwrap();
+        assert!(input.point_into(&whole, index, &[&banks]).unwrap());
+        stream.write(&mut state, &[0, 0]).unwrap();
+        let batch = Batch { flags: state.ptr(), status: state.ptr().offset(1) };
+        // SAFETY: everything is of one device, `state` has a word for the event, and reading it waits for the stream.
+        unsafe { reconstruction.enqueue(&mut stream, &input, &mut buffers, batch) }.unwrap();
+        let [0, status] = stream.read(&state, 0..2).unwrap()[..] else { panic!("one event overflows a batch") };
+        found.faults.push(Fault::from_status(status));
+        buffers.read(&mut stream, 1, &mut found).unwrap();
+    }
+    found
+}
+
+fn bank(kind: BankType, version: u8, source_id: u16, payload: Vec<u8>) -> OwnedBank {
+    OwnedBank { kind, version, source_id, payload }
+}
+
+/// An event's numbers of UT, SciFi and muon hits.
+fn counts(found: &Reconstructed, event: usize) -> [usize; 3] {
+    let (ut, scifi, muon) = (found.ut_hits.event(event), found.scifi_hits.event(event), found.muon_hits.event(event));
+    [ut.unwrap().hits.len(), scifi.unwrap().hits.len(), muon.unwrap().hits.len()]
 }
 
 /// The bin of x, from its definition: 32 equal bins for each doubling of |x| + scale.

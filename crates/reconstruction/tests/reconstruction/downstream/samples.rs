@@ -4,17 +4,28 @@ use std::path::Path;
 
 use hadrix_detector::Geometry;
 use hadrix_event_model::Hit;
-use hadrix_reconstruction::Stage;
+use hadrix_raw_layout::{BankType, OwnedBank};
+use hadrix_reconstruction::{Reconstructed, Stage};
 use hadrix_test_support::{cpu, data_dir};
 use serde_json::Value;
 
-use super::{by_id, decode, decoders};
+use super::{by_id, counts, decode, decode_also_whole, decoders};
 use crate::common::{Event, agreed, read_events};
 use crate::samples::banks;
 
 fn sample(data: &Path) -> (Geometry, Vec<Event>) {
     let events = banks(&read_events(&data.join("raw/upgrade_mc_minbias_scifi_v5.mdf")));
     (Geometry::load(&data.join("detector")).unwrap(), events)
+}
+
+/// The four detectors' banks, with source IDs of Run 3.
+fn for_a_packet(event: &Event) -> Event {
+    let systems = [(BankType::VP, 2), (BankType::UT, 5), (BankType::FT_CLUSTER, 7), (BankType::MUON, 13)];
+    let moved = |bank: &OwnedBank| {
+        let (_, system) = systems.into_iter().find(|(kind, _)| *kind == bank.kind)?;
+        Some(OwnedBank { source_id: system << 11 | bank.source_id, ..bank.clone() })
+    };
+    event.iter().filter_map(moved).collect()
 }
 
 /// Compares the count and the checksum, and what `fields` gives of each sample hit.
@@ -35,7 +46,9 @@ fn assert_expected<H: Hit>(hits: &[H], expected: &Value, fields: impl Fn(&H) -> 
 fn sample_events_give_the_expected_hits_and_counts() {
     let Some(data) = data_dir() else { return };
     let (geometry, events) = sample(&data);
-    let found = decode(&geometry, decoders(), &events);
+    let (stages, moved) = (decoders().with(Stage::VeloHits), events.iter().map(for_a_packet).collect::<Vec<_>>());
+    let found = decode(&geometry, stages, &events);
+    assert!(decode_also_whole(&geometry, stages, &moved) == found);
     let expected: Value = serde_json::from_slice(&std::fs::read(data.join("detector/expected.json")).unwrap()).unwrap();
     assert_eq!((&found.faults[..], &found.passes_gec[..]), (&[None; 10][..], &[true; 10][..]));
     for (index, expected) in expected["events"].as_array().unwrap().iter().enumerate() {
@@ -108,14 +121,9 @@ fn the_event_that_fails_allens_cut_gets_no_hits_and_no_mark() {
         agreed([cpu()], &geometry, stages, &events[..2]),
     );
     assert_eq!((&cut.passes_gec[..], &cut.faults[..], cut.gec_counts[0]), (&[false, true][..], &[None; 2][..], 9884));
-    let counts = |found: &hadrix_reconstruction::Reconstructed, event| {
-        [
-            found.velo_hits.event(event).unwrap().id.len(),
-            found.velo_tracks.event(event).unwrap().len(),
-            found.ut_hits.event(event).unwrap().hits.len(),
-            found.scifi_hits.event(event).unwrap().hits.len(),
-            found.muon_hits.event(event).unwrap().hits.len(),
-        ]
+    let all = |found: &Reconstructed, event| {
+        let velo = [found.velo_hits.event(event).unwrap().id.len(), found.velo_tracks.event(event).unwrap().len()];
+        (velo, counts(found, event))
     };
-    assert_eq!([counts(&cut, 0), counts(&cut, 1)], [[0; 5], counts(&uncut, 1)]);
+    assert_eq!([all(&cut, 0), all(&cut, 1)], [([0; 2], [0; 3]), all(&uncut, 1)]);
 }
