@@ -141,8 +141,8 @@ measure_trigger() {
     present "$sample" || skip "the 10-event sample, for want of the outside data; start-up is on 10 simulated events"
     present "$velo_200" || skip "speed, efficiency, ghosts and clones on velo-200, for want of the outside data"
 
-    simulate ten 10
-    simulate different 4000
+    simulate ten 10 --velo-only
+    simulate different 4000 --velo-only
     "$hadrix" convert "$work/different.mdf" "$work/different.mep" >/dev/null || die "cannot convert to MEP"
     for device in $devices; do
         # A first guess at the rate, and files that take a second or more.

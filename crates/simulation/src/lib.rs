@@ -23,14 +23,20 @@
 //! ```
 
 mod checker;
+mod downstream;
+mod error;
+mod readout;
 mod settings;
 mod simulator;
+mod sort;
 mod toy;
 pub mod truth;
 pub mod velo;
 
 pub use checker::{CategoryReport, TrackChecker, TrackReport};
-pub use settings::{Settings, SettingsError, VeloFormat};
+pub use error::SetupError;
+pub use readout::ChannelHit;
+pub use settings::{Settings, Signal, VeloFormat};
 pub use simulator::{SimulatedEvent, Simulator};
 pub use truth::{Particle, TrueVertex, TruthFolder};
 pub use velo::{VeloHit, reference_clusters, retina_banks, super_pixel_banks};

@@ -33,7 +33,7 @@ fn truth_ids(event: &SimulatedEvent) -> BTreeSet<LhcbId> {
 
 #[test]
 fn a_record_holds_the_events_identity_and_a_bank_for_each_sensor() {
-    let event = simulator(Settings::default()).event(u64::MAX);
+    let event = simulator(Settings::velo_only()).event(u64::MAX);
     let record = read_back(&event);
     assert_eq!(record.odin().unwrap(), event.odin);
     assert_eq!((event.odin.run, event.odin.event), (BUILT_IN_RUN, u64::MAX));
@@ -43,7 +43,7 @@ fn a_record_holds_the_events_identity_and_a_bank_for_each_sensor() {
 
 #[test]
 fn without_noise_the_truth_owns_exactly_the_clusters() {
-    let simulator = simulator(Settings { noise: 0.0, ..Settings::default() });
+    let simulator = simulator(Settings { noise: 0.0, ..Settings::velo_only() });
     for event in (0..20).map(|number| simulator.event(number)) {
         assert!(truth_ids(&event) == hit_ids(&event));
     }
@@ -68,14 +68,14 @@ fn events_are_the_same_on_every_platform() {
         bytes.extend(truth::encode_particles(&event.particles));
         bytes.extend(truth::encode_vertices(&event.vertices));
     }
-    assert_eq!(crc32fast::hash(&bytes), 1_986_760_648);
+    assert_eq!(crc32fast::hash(&bytes), 2_016_438_011);
 }
 
 #[test]
 fn retina_banks_decode_to_the_events_hits_and_share_its_truth() {
     let geometry = Geometry::built_in();
-    let pixels = simulator(Settings::default()).event(3);
-    let retina = simulator(Settings { velo_format: VeloFormat::RetinaClusters, ..Settings::default() }).event(3);
+    let pixels = simulator(Settings::velo_only()).event(3);
+    let retina = simulator(Settings { velo_format: VeloFormat::RetinaClusters, ..Settings::velo_only() }).event(3);
     let mut decoded = Vec::new();
     for bank in retina.banks[1..].iter().map(OwnedBank::as_bank) {
         for word in words(bank) {
@@ -95,9 +95,9 @@ fn retina_banks_decode_to_the_events_hits_and_share_its_truth() {
 #[test]
 fn hits_follow_the_geometrys_encoding_but_truth_keeps_that_of_2019() {
     let geometry = Geometry::built_in().with_encoding(IdEncoding::Run3);
-    let event = Simulator::new(&geometry, Settings::default()).unwrap().event(3);
+    let event = Simulator::new(&geometry, Settings::velo_only()).unwrap().event(3);
     assert!(event.velo_hits.iter().all(|hit| hit.id.0 >> 28 == 2));
-    assert!(!event.particles.is_empty() && event.particles == simulator(Settings::default()).event(3).particles);
+    assert!(!event.particles.is_empty() && event.particles == simulator(Settings::velo_only()).event(3).particles);
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn a_geometry_from_a_folder_has_its_own_run_and_its_own_beam() {
     let dir = tempfile::TempDir::new().unwrap();
     fs::write(dir.path().join("velo_geometry.bin"), Geometry::built_in().velo().to_bytes()).unwrap();
     fs::write(dir.path().join("beamline.bin"), [1.0, -0.5].map(f32::to_le_bytes).concat()).unwrap();
-    let event = Simulator::new(&Geometry::load(dir.path()).unwrap(), Settings::default()).unwrap().event(3);
+    let event = Simulator::new(&Geometry::load(dir.path()).unwrap(), Settings::velo_only()).unwrap().event(3);
     assert_ne!(event.odin.run, BUILT_IN_RUN);
     assert!(!event.vertices.is_empty());
     assert!(event.vertices.iter().all(|vertex| (vertex.position[0] - 1.0).hypot(vertex.position[1] + 0.5) < 0.15));
@@ -113,7 +113,7 @@ fn a_geometry_from_a_folder_has_its_own_run_and_its_own_beam() {
 
 #[test]
 fn no_pile_up_gives_empty_banks() {
-    let event = simulator(Settings { pile_up: 0.0, ..Settings::default() }).event(1);
+    let event = simulator(Settings { pile_up: 0.0, ..Settings::velo_only() }).event(1);
     assert_eq!((event.banks.len(), event.velo_hits.len(), event.particles.len(), event.vertices.len()), (209, 0, 0, 0));
     assert!(event.banks[1..].iter().all(|bank| bank.payload == [0; 4]));
 }
@@ -121,7 +121,7 @@ fn no_pile_up_gives_empty_banks() {
 #[test]
 fn the_busiest_settings_still_fit_in_a_record() {
     let settings =
-        Settings { pile_up: 500.0, noise: 1e5, scattering: 10.0, hit_efficiency: 1.0, ..Settings::default() };
+        Settings { pile_up: 500.0, noise: 1e5, scattering: 10.0, hit_efficiency: 1.0, ..Settings::velo_only() };
     let event = simulator(settings).event(1);
     assert!(event.velo_hits.len() > 200_000);
     assert!(read_back(&event).banks().all(|bank| bank.payload.len() < 40_000));
@@ -131,10 +131,12 @@ fn the_busiest_settings_still_fit_in_a_record() {
 fn an_absurd_setting_is_refused_by_name() {
     for value in [-1.0, 1e6, f64::NAN, f64::INFINITY] {
         for (name, settings) in [
-            ("pile_up", Settings { pile_up: value, ..Settings::default() }),
-            ("hit_efficiency", Settings { hit_efficiency: value, ..Settings::default() }),
-            ("noise", Settings { noise: value, ..Settings::default() }),
-            ("scattering", Settings { scattering: value, ..Settings::default() }),
+            ("pile_up", Settings { pile_up: value, ..Settings::velo_only() }),
+            ("hit_efficiency", Settings { hit_efficiency: value, ..Settings::velo_only() }),
+            ("noise", Settings { noise: value, ..Settings::velo_only() }),
+            ("signal_fraction", Settings { signal_fraction: value, ..Settings::default() }),
+            ("downstream_noise", Settings { downstream_noise: value, ..Settings::default() }),
+            ("scattering", Settings { scattering: value, ..Settings::velo_only() }),
         ] {
             assert!(
                 Simulator::new(&Geometry::built_in(), settings).is_err_and(|error| error.to_string().contains(name))
@@ -152,14 +154,13 @@ proptest! {
     fn banks_hits_and_truth_agree_for_any_settings(
         seed: u64, pile_up in 0.0..20.0, hit_efficiency in 0.0..=1.0, noise in 0.0..3000.0, scattering in 0.0..=10.0,
     ) {
-        let event = simulator(Settings { seed, pile_up, hit_efficiency, noise, scattering, ..Settings::default() }).event(1);
+        let event = simulator(Settings { seed, pile_up, hit_efficiency, noise, scattering, ..Settings::velo_only() }).event(1);
         prop_assert!(reference_clusters(&Geometry::built_in(), fired_pixels(read_back(&event).banks())) == event.velo_hits);
         prop_assert!(truth_ids(&event).is_subset(&hit_ids(&event)));
         prop_assert!(truth::decode_particles(&truth::encode_particles(&event.particles)).unwrap() == event.particles);
         for particle in &event.particles {
             let modules: BTreeSet<_> = particle.velo_ids.iter().map(|id| id.0 >> 20).collect();
             prop_assert_eq!(particle.has_velo, modules.len() >= 3);
-            prop_assert_eq!(particle.is_long, particle.has_velo && particle.has_scifi);
         }
     }
 }

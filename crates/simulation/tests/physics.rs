@@ -10,7 +10,7 @@ fn events(settings: Settings, count: u64) -> impl Iterator<Item = SimulatedEvent
 
 /// Straight tracks from the collisions, which fire every sensor on their way, and nothing else.
 fn ideal() -> Settings {
-    Settings { hit_efficiency: 1.0, noise: 0.0, scattering: 0.0, secondaries: false, ..Settings::default() }
+    Settings { hit_efficiency: 1.0, noise: 0.0, scattering: 0.0, secondaries: false, ..Settings::velo_only() }
 }
 
 fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
@@ -54,7 +54,7 @@ fn the_number_of_collisions_is_poisson() {
 
 #[test]
 fn occupancy_resembles_that_of_lhcbs_simulation() {
-    let events: Vec<_> = events(Settings::default(), 300).collect();
+    let events: Vec<_> = events(Settings::velo_only(), 300).collect();
     let per_event = |is_counted: fn(&Particle) -> bool| {
         mean(events.iter().map(|event| event.particles.iter().filter(|x| x.has_velo && is_counted(x)).count() as f64))
     };
@@ -168,7 +168,7 @@ fn noise_is_the_mean_number_of_stray_pixels() {
 #[test]
 fn the_daughters_of_a_strange_decay_have_its_mass_and_point_back_to_a_collision() {
     let mut decays = 0;
-    for event in events(Settings::default(), 50) {
+    for event in events(Settings::velo_only(), 50) {
         let daughters: Vec<_> = event.particles.iter().filter(|particle| particle.from_strange).collect();
         for pair in daughters.windows(2).filter(|pair| pair[0].mother == pair[1].mother) {
             let is_proton = |x: &Particle| x.pdg.abs() == 2212;

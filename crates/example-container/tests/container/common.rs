@@ -40,7 +40,7 @@ pub struct Run {
 pub fn run(device: &Device, lines: &str, extensions: &[Arc<dyn Extension>], batch: usize) -> Result<Run, Error> {
     let folder = tempfile::tempdir().unwrap();
     let (input, output) = (folder.path().join("in.mdf"), folder.path().join("out.mdf"));
-    let simulator = Simulator::new(&Geometry::built_in(), Settings { pile_up: 4.0, ..Settings::default() }).unwrap();
+    let simulator = Simulator::new(&Geometry::built_in(), Settings { pile_up: 4.0, ..Settings::velo_only() }).unwrap();
     let mut records = Vec::new();
     (1..=EVENTS as u64).for_each(|number| simulator.event(number).encode_record(&mut records).unwrap());
     std::fs::write(&input, records).unwrap();

@@ -42,7 +42,7 @@ impl Extension for Aborting {
 fn failed_kernel_ends_the_run_and_leaves_no_output() {
     let device = hadrix_test_support::gpu().expect("set HADRIX_TEST_GPU=1");
     let folder = tempfile::tempdir().unwrap();
-    let simulator = Simulator::new(&Geometry::built_in(), Settings::default()).unwrap();
+    let simulator = Simulator::new(&Geometry::built_in(), Settings::velo_only()).unwrap();
     let mut records = Vec::new();
     (1..=65).for_each(|number| simulator.event(number).encode_record(&mut records).unwrap());
     std::fs::write(folder.path().join("in.mdf"), records).unwrap();

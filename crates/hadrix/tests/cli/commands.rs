@@ -1,6 +1,7 @@
 //! `demo`, `devices`, `simulate` and `inspect`.
 
-use hadrix::detector::Geometry;
+use hadrix::detector::{Geometry, Polarity};
+use hadrix::simulation::TruthFolder;
 use serde_json::json;
 
 use crate::common::*;
@@ -69,11 +70,54 @@ fn events_simulated_with_a_geometry_folder_need_that_folder() {
 }
 
 #[test]
+fn another_polarity_or_beam_needs_its_geometry_saved() {
+    let folder = Folder::new();
+    for option in ["--polarity up", "--beam -0.5,0.25"] {
+        assert_mentions(&folder.run(&format!("simulate -o toy.mdf --events 1 {option}"), 1).err, &["--save-geometry"]);
+    }
+    assert_mentions(&folder.run("simulate -o toy.mdf --events 1 --beam 1", 2).err, &["X,Y"]);
+    assert_mentions(&folder.run("simulate -o toy.mdf --events 1 --beam 0,99 --save-geometry g", 1).err, &["99"]);
+    assert!(folder.names().is_empty());
+
+    let options = "--polarity up --beam -0.5,0.25 --save-geometry detector --truth truth";
+    let run = folder.json(&format!("simulate -o toy.mdf --events 1 {options}"), 0)["run"].as_u64().unwrap();
+    let geometry = Geometry::load(&folder.path("detector")).unwrap();
+    assert_eq!((geometry.polarity(), geometry.beam_line()), (Some(Polarity::Up), [-0.5, 0.25]));
+    let vertices = TruthFolder::open(folder.path("truth")).unwrap().vertices(run as u32, 1).unwrap().unwrap();
+    assert!(!vertices.is_empty() && vertices.iter().all(|x| (x.position[0] + 0.5).hypot(x.position[1] - 0.25) < 0.15));
+    assert_mentions(&folder.run("trigger toy.mdf --device cpu", 1).err, &["--geometry"]);
+
+    folder.run("simulate -o again.mdf --events 1 --geometry detector", 0);
+    assert!(folder.read("again.mdf") == folder.read("toy.mdf"));
+    let in_place = "simulate -o toy.mdf --events 1 --geometry detector --polarity down --save-geometry detector";
+    assert_mentions(&folder.run(in_place, 1).err, &["another folder"]);
+}
+
+#[test]
+fn signal_options_put_that_decay_into_that_share_of_the_events() {
+    let folder = Folder::new();
+    let with_ancestor = |options: &str, pdg: i32| {
+        folder.run(&format!("simulate -o toy.mdf --events 100 --pile-up 0.1 --velo-only --truth truth {options}"), 0);
+        let truth = TruthFolder::open(folder.path("truth")).unwrap();
+        let particles = |event| truth.particles(2_000_000_001, event).unwrap().unwrap();
+        (1..=100)
+            .filter(|&event| particles(event).iter().filter_map(|x| x.ancestor).any(|x| x.pdg.abs() == pdg))
+            .count()
+    };
+    assert!(with_ancestor("--signal jpsi", 443) > 95 && with_ancestor("", 443) == 0);
+    assert!((15..45).contains(&with_ancestor("--signal d0 --signal-fraction 0.3", 421)));
+    folder.run("simulate -o toy.mdf --events 1 --signal-fraction 0.3", 2);
+}
+
+#[test]
 fn inspect_counts_events_and_banks() {
     let folder = Folder::with_toys();
     let found = folder.json("inspect toy.mdf --first 1", 0);
     assert_eq!((&found["format"], &found["events"], items(&found["first"]).len()), (&json!("mdf"), &json!(4), 1));
     let banks = items(&found["banks"]).iter().map(|bank| json!([bank["type"], bank["banks"]]));
-    assert_eq!(json!(banks.collect::<Vec<_>>()), json!([[16, 4], [63, 4 * 208]]));
+    assert_eq!(
+        json!(banks.collect::<Vec<_>>()),
+        json!([[13, 4 * 10], [16, 4], [63, 4 * 208], [64, 4 * 240], [66, 4 * 180]])
+    );
     assert_mentions(&folder.run("inspect toy.mdf --first 1", 0).out, &["4 events", "ODIN", "3 more"]);
 }

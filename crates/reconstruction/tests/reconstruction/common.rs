@@ -28,7 +28,7 @@ pub fn toy(number: u64, settings: Settings) -> SimulatedEvent {
 }
 
 pub fn pile_up(pile_up: f64) -> Settings {
-    Settings { pile_up, ..Settings::default() }
+    Settings { pile_up, ..Settings::velo_only() }
 }
 
 pub fn read_events(path: &Path) -> Vec<mdf::Event> {

@@ -96,7 +96,7 @@ fn least_squares(points: &[[f64; 3]], axis: usize) -> [f64; 3] {
 #[test]
 fn every_state_is_the_least_squares_line_through_its_hits() {
     let geometry = with_beam_at([0.5, -0.25]);
-    let simulator = Simulator::new(&geometry, Settings::default()).unwrap();
+    let simulator = Simulator::new(&geometry, Settings::velo_only()).unwrap();
     let found = on_fast_devices(&geometry, &[1, 2, 3, 4].map(|number| simulator.event(number).banks));
     for event in 0..4 {
         let (hits, tracks) = (sorted(found.velo_hits.event(event).unwrap()), found.velo_tracks.event(event).unwrap());

@@ -1,6 +1,7 @@
 //! Species, and a particle as it is made.
 
 use super::random::Random;
+use crate::settings::Signal;
 
 pub type Vector = [f64; 3];
 
@@ -37,15 +38,19 @@ pub struct Species {
 
 impl Species {
     pub const ELECTRON: Self = Self { pdg: 11, mass: 0.510_999, charge: -1 };
+    pub const MUON: Self = Self { pdg: 13, mass: 105.658, charge: -1 };
+    pub const NEUTRINO: Self = Self { pdg: 14, mass: 0.0, charge: 0 };
     pub const PHOTON: Self = Self { pdg: 22, mass: 0.0, charge: 0 };
     pub const PION: Self = Self { pdg: 211, mass: 139.570, charge: 1 };
     pub const K_SHORT: Self = Self { pdg: 310, mass: 497.611, charge: 0 };
     pub const KAON: Self = Self { pdg: 321, mass: 493.677, charge: 1 };
+    pub const D0: Self = Self { pdg: 421, mass: Signal::D0_MASS, charge: 0 };
+    pub const J_PSI: Self = Self { pdg: 443, mass: Signal::J_PSI_MASS, charge: 0 };
     pub const PROTON: Self = Self { pdg: 2212, mass: 938.272, charge: 1 };
     pub const LAMBDA: Self = Self { pdg: 3122, mass: 1115.683, charge: 0 };
 
     pub fn conjugate(self) -> Self {
-        if self == Self::PHOTON || self == Self::K_SHORT {
+        if [Self::PHOTON, Self::K_SHORT, Self::J_PSI].contains(&self) {
             return self;
         }
         Self { pdg: -self.pdg, charge: -self.charge, ..self }
@@ -66,6 +71,10 @@ pub enum Source {
     Collision(usize),
     /// The decay of the strange particle with this index.
     StrangeDecay(usize),
+    /// The decay of the signal particle with this index.
+    SignalDecay(usize),
+    /// The decay of the charged pion or kaon with this index.
+    DecayInFlight(usize),
     /// The passage through material of the particle with this index.
     Material(usize),
 }

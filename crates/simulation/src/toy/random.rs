@@ -12,6 +12,11 @@ pub enum Stream {
     Transport = 1,
     Response = 2,
     Noise = 3,
+    Signal = 4,
+    Spectrometer = 5,
+    Ut = 6,
+    SciFi = 7,
+    Muon = 8,
 }
 
 pub struct Random(Pcg64Mcg);
@@ -66,6 +71,13 @@ impl Random {
                 return [scale * x, scale * y];
             }
         }
+    }
+
+    /// A quick stand-in for a normal number: the sum of four uniform ones, which ends at 3.5 `sigma`.
+    pub fn bell(&mut self, sigma: f64) -> f64 {
+        let bits = self.0.next_u64();
+        let sum: u32 = [0, 16, 32, 48].into_iter().map(|shift| u32::from((bits >> shift) as u16)).sum();
+        (f64::from(sum) - 2.0 * 65_535.0) * (sigma * (3f64.sqrt() / 65_536.0))
     }
 
     /// A unit vector in the plane.

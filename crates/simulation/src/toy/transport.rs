@@ -5,6 +5,7 @@ use std::ops::{ControlFlow, Range};
 use hadrix_detector::{Geometry, VeloGeometry};
 use hadrix_event_model::VeloChannel;
 
+use super::field::State;
 use super::material::{self, Impact, Layer};
 use super::module::{Line, Module};
 use super::particle::{Generated, Species, Vector, advance, deflect, norm};
@@ -35,8 +36,8 @@ pub struct Crossing {
 pub struct Passage {
     /// In the order of the particles and, for each, of its flight.
     pub crossings: Vec<Crossing>,
-    /// For each particle, whether it came out of the VELO.
-    pub survived: Vec<bool>,
+    /// For each particle, its way on if it came out of the VELO towards the magnet.
+    pub exits: Vec<Option<State>>,
 }
 
 pub struct Transport {
@@ -79,10 +80,10 @@ impl Transport {
 
     /// Follows every particle, and appends and follows those that it makes.
     pub fn run(&self, particles: &mut Vec<Generated>, random: &mut Random) -> Passage {
-        let mut passage = Passage { crossings: Vec::with_capacity(4 * particles.len()), survived: Vec::new() };
-        while passage.survived.len() < particles.len() {
-            let outcome = self.follow(passage.survived.len(), particles, &mut passage.crossings, random);
-            passage.survived.push(outcome.is_continue());
+        let mut passage = Passage { crossings: Vec::with_capacity(4 * particles.len()), exits: Vec::new() };
+        while passage.exits.len() < particles.len() {
+            let outcome = self.follow(passage.exits.len(), particles, &mut passage.crossings, random);
+            passage.exits.push(outcome.continue_value().flatten());
         }
         passage
     }
@@ -94,8 +95,11 @@ impl Transport {
         particles: &mut Vec<Generated>,
         crossings: &mut Vec<Crossing>,
         random: &mut Random,
-    ) -> ControlFlow<()> {
-        let mut flight = self.launch(index, &particles[index], random)?;
+    ) -> ControlFlow<(), Option<State>> {
+        let Generated { species, origin, momentum, .. } = particles[index];
+        let Some(mut flight) = self.launch(index, &particles[index], random) else {
+            return ControlFlow::Continue(State::new(origin, momentum).filter(|_| species == Species::PHOTON));
+        };
         let sense = flight.at.direction[2].signum();
         let mut foil = self.foil_point(&flight.at);
         let mut ahead = self.modules.iter();
@@ -127,24 +131,19 @@ impl Transport {
                 self.cross(self.sensor, &mut flight, particles, random)?;
             }
         }
-        ControlFlow::Continue(())
+        ControlFlow::Continue(State::new(flight.at.position, flight.at.direction))
     }
 
-    /// Breaks for a neutral particle that will come to nothing.
-    fn launch(&self, index: usize, particle: &Generated, random: &mut Random) -> ControlFlow<(), Flight> {
+    /// `None` for a neutral particle that will come to nothing in the VELO.
+    fn launch(&self, index: usize, particle: &Generated, random: &mut Random) -> Option<Flight> {
         let Generated { species, origin, momentum, .. } = *particle;
         let range = if self.secondaries { material::draw_range(particle, random) } else { f64::INFINITY };
         if species.charge == 0 && (species != Species::PHOTON || range > MOST_MATERIAL) {
-            return ControlFlow::Break(());
+            return None;
         }
         let p = norm(momentum);
         let at = Impact { index, species, position: origin, direction: momentum.map(|component| component / p), p };
-        ControlFlow::Continue(Flight {
-            at,
-            line: Line::new(origin, momentum),
-            beta_p: p * p / particle.energy(),
-            range,
-        })
+        Some(Flight { at, line: Line::new(origin, momentum), beta_p: p * p / particle.energy(), range })
     }
 
     /// Where a particle that starts inside the foil leaves it.

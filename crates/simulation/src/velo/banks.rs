@@ -4,7 +4,7 @@ use hadrix_event_model::VeloChannel;
 use hadrix_raw_layout::{BankType, OwnedBank};
 
 use super::clusters::{Cluster, Clustering, PixelSet};
-use super::sort::sort_by_channel;
+use crate::sort::sort_by_channel;
 
 const VERSION: u8 = 2;
 const ISOLATED: u32 = 1 << 31;

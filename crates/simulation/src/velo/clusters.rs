@@ -4,7 +4,7 @@ use hadrix_detector::Geometry;
 use hadrix_event_model::{LhcbId, VeloChannel};
 
 use super::VeloHit;
-use super::sort::sort_by_channel;
+use crate::sort::sort_by_channel;
 
 /// Pixels without repeats, sorted by sensor, column and row.
 pub struct PixelSet(Vec<VeloChannel>);

@@ -14,7 +14,6 @@
 
 pub(crate) mod banks;
 pub(crate) mod clusters;
-mod sort;
 
 use hadrix_detector::Geometry;
 use hadrix_event_model::{LhcbId, VeloChannel};

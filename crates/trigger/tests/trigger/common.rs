@@ -34,7 +34,7 @@ pub fn toy_with(number: u64, settings: Settings) -> SimulatedEvent {
 }
 
 pub fn toy(number: u64, pile_up: f64) -> Banks {
-    toy_with(number, Settings { pile_up, ..Settings::default() }).banks
+    toy_with(number, Settings { pile_up, ..Settings::velo_only() }).banks
 }
 
 /// Events 1 to `count`, at about half the usual occupancy.

@@ -41,7 +41,7 @@ fn closed_forms(track: &Track) -> [(&'static str, f64); 12] {
 #[test]
 fn each_track_variable_has_the_value_of_its_closed_form() {
     let geometry = off_centre_geometry();
-    let input = file_of(&[Simulator::new(&geometry, Settings::default()).unwrap().event(1).banks]);
+    let input = file_of(&[Simulator::new(&geometry, Settings::velo_only()).unwrap().event(1).banks]);
     let run = |device, lines: &[Line]| {
         try_run(device, &input, &config(lines), |job| job.geometry = Some(geometry.clone())).unwrap()
     };
@@ -105,7 +105,7 @@ fn each_odin_variable_reads_its_own_field_in_both_versions() {
 
 #[test]
 fn counts_of_hits_and_tracks_serve_lines_of_both_kinds() {
-    let middle = toy_with(2, Settings::default());
+    let middle = toy_with(2, Settings::velo_only());
     let (hits, events) = (middle.velo_hits.len(), [toy(1, 2.0), middle.banks, toy(3, 2.0)]);
     for device in devices() {
         let tracks = run(&device, &events[1..2], &[EVERY_EVENT]).dumped()[0].velo_tracks.len();

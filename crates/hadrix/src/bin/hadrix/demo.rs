@@ -49,6 +49,12 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
         truth: Some(truth.clone()),
         seed: args.seed,
         pile_up: Settings::default().pile_up,
+        signal: None,
+        signal_fraction: 1.0,
+        polarity: None,
+        beam: None,
+        save_geometry: None,
+        velo_only: false,
         velo_banks: simulate::BankFormat::SuperPixels,
         compute: Compute { device: DeviceChoice::Cpu, ..args.compute },
     })?;

@@ -4,6 +4,7 @@ mod faults;
 mod model;
 mod random;
 mod samples;
+mod toy;
 mod versions;
 
 use std::sync::Arc;

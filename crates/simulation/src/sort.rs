@@ -1,7 +1,7 @@
 //! A radix sort, because comparison sorts took a fifth of the simulation's time.
 
 const DIGIT_BITS: u32 = 9;
-/// Enough for a sensor, a column and a row.
+/// Enough for a VELO sensor, column and row, and for any other detector's channels.
 const KEY_BITS: u32 = 3 * DIGIT_BITS;
 
 /// Sorts by a key of at most 27 bits, and keeps the order of items with equal keys.
