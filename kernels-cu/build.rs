@@ -5,7 +5,7 @@ use std::{env, fs, io};
 
 /// Each feature's files in `kernels/`, and whether they are worth a second build for CPUs with AVX2.
 const GROUPS: [(&str, &[&str], bool); 7] = [
-    ("SELECTIONS", &["gather_selected.cu"], false),
+    ("SELECTIONS", &["count_candidates.cu", "gather_selected.cu"], false),
     ("BANKS", &["mep_index.cu", "gec_count.cu"], false),
     ("UT", &["ut_decode.cu"], false),
     ("SCIFI", &["scifi_decode.cu"], false),

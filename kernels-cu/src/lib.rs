@@ -22,15 +22,20 @@ macro_rules! source {
     };
 }
 
-/// The walker that gathers what the lines select.
+/// The kernels that count and gather what the lines select.
 #[cfg(feature = "selections")]
 pub mod selections {
     use hadrix_abi::{Kernel, Source, kernel};
-    use hadrix_event_model::device::select::GatherArgs;
+    use hadrix_event_model::device::select::{CountArgs, GatherArgs};
+
+    /// The source of [`COUNT`].
+    pub const COUNT_SOURCE: Source = source!("count_candidates.cu");
+    /// Counts each line's candidates, after its prescale and its postscale.
+    pub const COUNT: Kernel<CountArgs> = kernel!(count_candidates);
 
     /// The source of [`GATHER`].
     pub const GATHER_SOURCE: Source = source!("gather_selected.cu");
-    /// Counts each line's candidates and copies out the selected objects.
+    /// Copies out the selected objects.
     pub const GATHER: Kernel<GatherArgs> = kernel!(gather_selected);
 }
 

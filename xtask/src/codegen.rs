@@ -64,6 +64,7 @@ fn headers() -> Vec<(&'static str, Header)> {
         .structure::<select::ViewArgs>()
         .structure::<select::LineOutput>()
         .structure::<select::LinesArgs>()
+        .structure::<select::CountArgs>()
         .structure::<select::GatherArgs>();
     let velo = header()
         .include("hadrix/generated/batch.cuh")

@@ -1,6 +1,6 @@
 //! One key, and its value as the type that is wanted.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use crate::tree::{Member, Node, Value};
 use crate::{Error, File, Table, Text};
@@ -74,6 +74,14 @@ impl<'f> Entry<'f> {
         number(&self.member.node).map_err(|help| self.must_be("a number", help))
     }
 
+    /// The value as a whole number within `range`.
+    pub fn whole(&self, range: RangeInclusive<u32>) -> Result<u32, Error> {
+        let wanted = format!("a whole number from {} to {}", range.start(), range.end());
+        let number = number(&self.member.node).map_err(|help| self.must_be(&wanted, help))?;
+        let whole = Some(number as u32).filter(|whole| f64::from(*whole) == number && range.contains(whole));
+        whole.ok_or_else(|| self.must_be(&wanted, None))
+    }
+
     /// The value as a list of what [`number`](Self::number) takes.
     pub fn numbers(&self) -> Result<Vec<f64>, Error> {
         let message = format!("`{}` must be a list of numbers", self.key());
@@ -99,7 +107,7 @@ impl<'f> Entry<'f> {
         &self.member.node.value
     }
 
-    fn must_be(&self, wanted: &str, help: Option<&str>) -> Error {
+    pub(crate) fn must_be(&self, wanted: &str, help: Option<&str>) -> Error {
         self.error(&format!("`{}` must be {wanted}", self.key()), help)
     }
 }

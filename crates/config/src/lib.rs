@@ -21,6 +21,7 @@
 mod decode;
 mod entry;
 mod error;
+mod expression;
 mod file;
 mod table;
 mod text;

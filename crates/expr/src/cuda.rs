@@ -41,7 +41,7 @@ pub struct Code {
 /// `input` gives a C expression, of any arithmetic type and with no side effects, for each
 /// column and scalar that is read.
 pub fn emit(graph: &Graph, outputs: &[Node], precision: Precision, input: impl Fn(Input) -> String) -> Code {
-    let mut emitter = Emitter { graph, precision, input: &input, names: vec![String::new(); graph.len()] };
+    let mut emitter = Emitter { graph, precision, input: &input, names: vec![String::new(); graph.node_count()] };
     let mut statements = String::new();
     let mut declared = 0;
     for node in emitter.named_nodes(outputs) {

@@ -49,6 +49,7 @@
 #![forbid(unsafe_code)]
 
 pub mod cuda;
+pub mod definitions;
 mod error;
 mod formula;
 mod graph;

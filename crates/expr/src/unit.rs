@@ -73,6 +73,12 @@ impl Unit {
         }
         Some(Self(Some(unit)))
     }
+
+    /// The unit of the same dimension that is made of MeV, mm, ns and rad.
+    #[must_use]
+    pub fn base(self) -> Self {
+        Self(self.0.map(Known::base))
+    }
 }
 
 impl Known {

@@ -5,7 +5,8 @@
 
 use hadrix_abi::Source;
 use hadrix_expr::cuda::{Input, Precision, emit};
-use hadrix_kernels_cu::{HEADERS, selections::GATHER_SOURCE};
+use hadrix_kernels_cu::HEADERS;
+use hadrix_kernels_cu::selections::{COUNT_SOURCE, GATHER_SOURCE};
 use hadrix_runtime::Program;
 
 use crate::lines::Group;
@@ -42,9 +43,12 @@ fn group_code(catalog: &Catalog, group: &Group, first_line: usize) -> String {
         Some(_) => format!("args.lines[{first_line}].offsets[event]"),
         None => "{event, 1}".to_owned(),
     };
-    let stores = code.outputs.iter().zip(first_line..);
-    let stores: String =
-        stores.map(|(output, line)| format!("args.lines[{line}].decisions[row] = {output};\n")).collect();
+    let decisions: Vec<(usize, &String)> = (first_line..).zip(&code.outputs).collect();
+    let store = |word: &[(usize, &String)]| {
+        let bits: Vec<String> = word.iter().map(|(line, output)| format!("u32({output}) << {}", line % 32)).collect();
+        format!("args.lines[{}].decisions[row] = {};\n", word[0].0, bits.join(" | "))
+    };
+    let stores: String = decisions.chunk_by(|a, b| a.0 / 32 == b.0 / 32).map(store).collect();
     format!(
         "rows = {rows};\n\
          for (u32 row = rows.begin + block.thread(); row < rows.begin + rows.count; row += block.size()) {{\n\
@@ -77,7 +81,7 @@ impl Lines {
         let used = self.catalog.containers.iter().enumerate().filter(|(index, _)| self.uses_container(*index));
         let views = used.map(|(_, kind)| &kind.views);
         let mut files: Vec<Source> = views.clone().map(|views| views.source.clone()).collect();
-        files.extend([Source { name: "run_lines.cu".into(), text: text.into() }, GATHER_SOURCE]);
+        files.extend([Source { name: "run_lines.cu".into(), text: text.into() }, COUNT_SOURCE, GATHER_SOURCE]);
         Program::of_files(
             "selections.cu",
             &files,

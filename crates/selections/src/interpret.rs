@@ -75,11 +75,9 @@ impl Interpreter {
                 _ => f64::NAN,
             };
         }
-        let mut table = memory.table;
+        let mut first_line = 0;
         for (group, (program, workspace)) in lines.groups.iter().zip(&mut self.groups) {
-            let outputs;
-            (outputs, table) = table.split_at(group.lines.len());
-            let (mut rows, mut columns) = (own_row, SmallVec::<[Column<'_>; 32]>::new());
+            let (mut rows, mut columns) = (own_row, SmallVec::<[Column<'_>; 64]>::new());
             if let Some((index, Some(data))) = group.container.map(|index| (index, &memory.containers[index])) {
                 // SAFETY: as above.
                 rows = unsafe { slice(data.rows, own_row) }[0];
@@ -87,16 +85,20 @@ impl Interpreter {
                 // SAFETY: as above.
                 columns.extend(infos.map(|(info, address)| unsafe { column(info.kind, *address, rows) }));
             }
-            program.run(workspace, rows.count as usize, &columns, &self.scalars, |line, first, values| {
-                let first = outputs[line].decisions.offset(rows.begin as usize + first).address() as usize;
+            program.run(workspace, rows.count as usize, &columns, &self.scalars, |output, first, values| {
+                let line = first_line + output;
+                let first = memory.table[line].decisions.offset(rows.begin as usize + first).address() as usize;
                 // SAFETY: a line has a decision for each row of its container, and nothing else refers to them now.
-                let decisions = unsafe {
+                let decisions: &mut [u32] = unsafe {
                     std::slice::from_raw_parts_mut(std::ptr::with_exposed_provenance_mut(first), values.len())
                 };
+                // The outputs come in order, so the first line of a word clears it.
+                let (bit, kept) = (1 << (line % 32), if output == 0 || line % 32 == 0 { 0 } else { u32::MAX });
                 for (decision, value) in decisions.iter_mut().zip(values) {
-                    *decision = u8::from(*value != 0.0);
+                    *decision = *decision & kept | if *value != 0.0 { bit } else { 0 };
                 }
             })?;
+            first_line += group.lines.len();
         }
         Ok(())
     }

@@ -26,10 +26,12 @@ mod gathered;
 mod generate;
 mod interpret;
 mod lines;
+mod lower;
+mod names;
 mod selector;
 
-pub use catalog::{Catalog, ColumnInfo, ColumnType, ContainerData, ContainerKind, EventData, Views};
-pub use config::Config;
+pub use catalog::{Catalog, ColumnInfo, ColumnType, Constant, ContainerData, ContainerKind, Derived, EventData, Views};
+pub use config::{Config, ContainerConfig};
 pub use gathered::{Candidate, Gathered, SelectedObject};
 pub use hadrix_config::Error as ConfigError;
 pub use lines::Lines;

@@ -1,13 +1,15 @@
 //! Checks a configuration against a catalog, and turns its lines into expression graphs.
 
 use hadrix_expr::suggest::advice;
-use hadrix_expr::{Graph, Node, Scope, Unit, Value};
+use hadrix_expr::{Graph, Input, Node};
 
 use crate::catalog::EVENTS;
-use crate::{Catalog, ColumnInfo, ColumnType, Config, ConfigError};
+use crate::config::LineConfig;
+use crate::lower::{Lowerer, check_definitions};
+use crate::{Catalog, Config, ConfigError};
 
 /// The lines on one container, or on events. They share a graph, so what they have in common is computed once.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Group {
     /// The place in the catalog, or `None` for events.
     pub container: Option<usize>,
@@ -29,80 +31,46 @@ pub struct Lines {
     containers_used: Vec<bool>,
 }
 
-struct Variables<'a> {
-    columns: &'a [ColumnInfo],
-    event_columns: &'a [ColumnInfo],
-    event_columns_used: &'a mut [bool],
+/// The place in the catalog of the container that a line is on, or `None` for events.
+fn container_of(config: &Config, catalog: &Catalog, line: &LineConfig) -> Result<Option<usize>, ConfigError> {
+    let container = catalog.find(&line.on.value);
+    if container.is_none() && line.on.value != EVENTS {
+        let known = [EVENTS].into_iter().chain(catalog.containers.iter().map(|kind| kind.name.as_str()));
+        let message = format!("there is no container called `{}`", line.on.value);
+        let help = advice(&line.on.value, "containers", known);
+        return Err(config.file.error(line.on.span.clone(), &message, help.as_deref()));
+    }
+    Ok(container)
 }
 
-impl Scope for Variables<'_> {
-    fn variable(&mut self, graph: &mut Graph, name: &str) -> Option<Value> {
-        let find = |columns: &[ColumnInfo]| columns.iter().position(|column| column.name == name);
-        let (node, column) = if let Some(index) = find(self.columns) {
-            (graph.column(index as u32), &self.columns[index])
-        } else {
-            let index = find(self.event_columns)?;
-            self.event_columns_used[index] = true;
-            (graph.scalar(index as u32), &self.event_columns[index])
-        };
-        Some(match (column.kind, column.unit.as_str()) {
-            (ColumnType::Flag, _) => Value::boolean(graph.nonzero(node)),
-            (_, "") => Value::real(node, Unit::NONE),
-            (_, unit) => Value::real(node, Unit::parse(unit).unwrap_or(Unit::UNKNOWN)),
-        })
+/// The groups, in the order of their first lines.
+fn groups(config: &Config, catalog: &Catalog) -> Result<Vec<Group>, ConfigError> {
+    let mut groups: Vec<(Group, Lowerer<'_>)> = Vec::new();
+    for (index, line) in config.lines.iter().enumerate() {
+        let container = container_of(config, catalog, line)?;
+        let at = groups.iter().position(|(group, _)| group.container == container).unwrap_or(groups.len());
+        if at == groups.len() {
+            groups.push((Group { container, ..Group::default() }, Lowerer::new(config, catalog, container)?));
+        }
+        let (group, lowerer) = &mut groups[at];
+        group.lines.push(index);
+        group.outputs.push(lowerer.decision(line)?);
     }
-
-    fn names(&self) -> Vec<String> {
-        self.columns.iter().chain(self.event_columns).map(|column| column.name.clone()).collect()
-    }
+    Ok(groups.into_iter().map(|(group, lowerer)| Group { graph: lowerer.graph, ..group }).collect())
 }
 
 impl Lines {
     /// # Errors
     /// At the first unknown container or variable, or other fault in an expression.
     pub fn compile(config: &Config, catalog: &Catalog) -> Result<Self, ConfigError> {
-        let mut groups: Vec<Group> = Vec::new();
+        let groups = groups(config, catalog)?;
+        check_definitions(config, catalog)?;
+
         let mut event_columns_used = vec![false; catalog.event_columns.len()];
-        for (index, line) in config.lines.iter().enumerate() {
-            let container = catalog.find(&line.on.value);
-            if container.is_none() && line.on.value != EVENTS {
-                let known = [EVENTS].into_iter().chain(catalog.containers.iter().map(|kind| kind.name.as_str()));
-                let message = format!("there is no container called `{}`", line.on.value);
-                let help = advice(&line.on.value, "containers", known);
-                return Err(config.file.error(line.on.span.clone(), &message, help.as_deref()));
+        for input in groups.iter().flat_map(|group| group.graph.inputs(&group.outputs)) {
+            if let Input::Scalar(index) = input {
+                event_columns_used[index as usize] = true;
             }
-            let at = groups.iter().position(|group| group.container == container).unwrap_or_else(|| {
-                groups.push(Group { container, graph: Graph::new(), lines: Vec::new(), outputs: Vec::new() });
-                groups.len() - 1
-            });
-            let mut variables = Variables {
-                columns: container.map_or(&[], |container| &catalog.containers[container].columns),
-                event_columns: &catalog.event_columns,
-                event_columns_used: &mut event_columns_used,
-            };
-            let decision = hadrix_expr::parse(&line.select.value)
-                .and_then(|syntax| groups[at].graph.lower_condition(&syntax, &mut variables))
-                .map_err(|error| {
-                    // A variable of another container is no typo.
-                    let name = line
-                        .select
-                        .value
-                        .get(error.span())
-                        .filter(|name| !variables.names().iter().any(|known| known == name));
-                    let owner = catalog
-                        .containers
-                        .iter()
-                        .find(|kind| kind.columns.iter().any(|column| Some(&*column.name) == name));
-                    let help = owner.map(|kind| format!("this is a variable of lines with on = \"{}\"", kind.name));
-                    config.file.error_in(
-                        &line.select,
-                        error.span(),
-                        &error.to_string(),
-                        help.as_deref().or(error.help()),
-                    )
-                })?;
-            groups[at].lines.push(index);
-            groups[at].outputs.push(decision);
         }
 
         let mut containers_used = vec![false; catalog.containers.len()];
@@ -122,6 +90,12 @@ impl Lines {
     /// The lines' names, in the order of their IDs.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.config.lines.iter().map(|line| line.name.as_str())
+    }
+
+    /// The routing bits that the line at this place in the configuration sets when it fires, as the first-level
+    /// trigger's word.
+    pub fn routing_bits(&self, line: usize) -> u32 {
+        self.config.lines.get(line).map_or(0, |line| line.routing_bits)
     }
 
     /// Whether any line reads this one of [`Catalog::event_columns`].

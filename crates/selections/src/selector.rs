@@ -1,16 +1,17 @@
 //! Runs the lines and the gatherer on a device.
 
+use bytemuck::Pod;
 use hadrix_abi::{ConstPtr, Opaque};
 use hadrix_event_model::device::batch::{Batch, Pool, Span};
 use hadrix_event_model::device::select::*;
-use hadrix_kernels_cu::selections::GATHER;
+use hadrix_kernels_cu::selections::{COUNT, GATHER};
 use hadrix_runtime::{Arena, Buffer, Device, Function, Grid, HostBuffer, Stream};
 
 use crate::generate::LINES_KERNEL;
 use crate::interpret::{Interpreter, Memory};
 use crate::{ContainerData, EventData, Gathered, Lines};
 
-/// Threads in a block of each of the three kinds of kernel.
+/// Threads in a block of each kernel.
 const THREADS: u32 = 128;
 /// Room for the objects of an average event: enough for lines that select every VELO track.
 const USUAL_WORDS: usize = 6_000;
@@ -39,6 +40,7 @@ pub struct Selector {
     views: Vec<Option<Function<ViewArgs>>>,
     /// `None` on the CPU, which interprets the lines.
     decide: Option<Function<LinesArgs>>,
+    count: Function<CountArgs>,
     gather: Function<GatherArgs>,
 }
 
@@ -69,13 +71,14 @@ pub struct SelectorBuffers {
     events: EventData,
     containers: Vec<Option<ContainerData>>,
     views: Vec<Option<ViewBuffers>>,
-    _decisions: Vec<Buffer<u8>>,
+    _decisions: Vec<Buffer<u32>>,
     /// Every line's decisions, offsets and container, concatenated.
     table: Vec<LineOutput>,
     device_table: Buffer<LineOutput>,
     columns: Buffer<ConstPtr<Opaque>>,
     words_used: Buffer<u64>,
     candidates: Buffer<u32>,
+    has_objects: Buffer<u32>,
     word_rows: Buffer<Span>,
     words: Buffer<u32>,
     /// Set up by the first batch, since an arena cannot be written while it is planned.
@@ -90,9 +93,20 @@ impl SelectorBuffers {
             .and_then(Option::as_ref)
             .map_or(ConstPtr::NULL, |views| views.sequences.const_ptr().cast())
     }
+
+    /// Replaces a container's [`view_input`](ContainerData::view_input) by one of the same size. Views have their
+    /// addresses only once these buffers exist, so this is how an input gets to hold those of [`views`](Self::views).
+    pub fn set_view_input<T: Pod>(&mut self, container: usize, input: &T) -> Result<(), SelectError> {
+        let data = self.containers.get_mut(container).and_then(Option::as_mut);
+        let data = data.filter(|data| data.view_input.len() == size_of::<T>());
+        let data = data.ok_or_else(|| SelectError::Mismatch(std::any::type_name::<T>().to_owned()))?;
+        data.view_input.copy_from_slice(bytemuck::bytes_of(input));
+        self.results = None;
+        Ok(())
+    }
 }
 
-/// FNV-1a. It decides which events a prescale keeps, so it must never change.
+/// FNV-1a. It decides which events a prescale or a postscale keeps, so it must never change.
 fn hash(name: &str) -> u64 {
     name.bytes().fold(0xCBF2_9CE4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3))
 }
@@ -107,6 +121,7 @@ impl Selector {
         Ok(Self {
             views: views.collect::<Result<_, _>>()?,
             decide: module.gpu_function(LINES_KERNEL)?,
+            count: module.function(&COUNT)?,
             gather: module.function(&GATHER)?,
             order: lines.table_order().collect(),
             lines,
@@ -147,16 +162,21 @@ impl Selector {
         let (mut table, mut decisions) = (Vec::new(), Vec::new());
         for group in &self.lines.groups {
             let data = group.container.and_then(|index| containers[index].as_ref().zip(views[index].as_ref()));
+            let (first, group_end) = (table.len(), (table.len() + group.lines.len()) as u64);
             for line in group.lines.iter().map(|&line| &self.lines.config.lines[line]) {
-                let buffer = arena.buffer(data.map_or(events.capacity, |(data, _)| data.capacity));
+                if table.len() == first || table.len() % 32 == 0 {
+                    decisions.push(arena.buffer(data.map_or(events.capacity, |(data, _)| data.capacity)));
+                }
+                let threshold = |fraction: f64| (fraction * 2_f64.powi(63)) as u64;
                 table.push(LineOutput {
-                    decisions: buffer.ptr(),
+                    decisions: decisions[decisions.len() - 1].ptr(),
                     offsets: data.map_or(ConstPtr::NULL, |(data, _)| data.rows),
                     container: data.map_or(ConstPtr::NULL, |(_, views)| views.multi_event.const_ptr().cast()),
+                    group_end,
                     name_hash: hash(&line.name),
-                    prescale: (line.prescale * 2_f64.powi(63)) as u64,
+                    prescale: threshold(line.prescale),
+                    postscale: threshold(line.postscale),
                 });
-                decisions.push(buffer);
             }
         }
         let columns = events.columns.len() + catalog.containers.iter().map(|kind| kind.columns.len()).sum::<usize>();
@@ -165,6 +185,7 @@ impl Selector {
             columns: arena.buffer(columns),
             words_used: arena.buffer(1),
             candidates: arena.buffer(events.capacity * table.len()),
+            has_objects: arena.buffer(events.capacity),
             word_rows: arena.buffer(events.capacity),
             words: arena.buffer((events.capacity * USUAL_WORDS).clamp(MAX_SELECTED_WORDS as usize, i32::MAX as usize)),
             results: None,
@@ -202,7 +223,7 @@ impl Selector {
         })
     }
 
-    /// Queues the views, the lines and the gatherer for a batch of `events`, and the copy of the results to the host.
+    /// Queues the lines, the views and the gatherer for a batch of `events`, and the copy of the results to the host.
     ///
     /// # Safety
     /// - `buffers` must come from this selector, and they and `stream` must be of its device.
@@ -227,26 +248,6 @@ impl Selector {
         let grid = Grid { blocks: events, threads: THREADS };
         stream.zero(&mut buffers.words_used, 1)?;
 
-        for (index, function) in self.views.iter().enumerate() {
-            let (Some(function), Some(data), Some(views)) =
-                (function, &buffers.containers[index], &buffers.views[index])
-            else {
-                continue;
-            };
-            let args = ViewArgs {
-                batch,
-                input: views.input.const_ptr().cast(),
-                rows: data.rows,
-                sequences: views.sequences.ptr(),
-                containers: views.containers.ptr(),
-                multi_event: views.multi_event.ptr(),
-                sequence_bytes: self.lines.catalog.containers[index].views.bytes as u32,
-                events,
-            };
-            // SAFETY: the caller's promise, and the kernel checks that its views fit the room.
-            unsafe { stream.launch(function, grid, &args) }?;
-        }
-
         let lines = buffers.device_table.const_ptr();
         if let Some(decide) = &self.decide {
             // SAFETY: the caller's promise, and the kernel was generated from the catalog that sized the tables.
@@ -258,13 +259,47 @@ impl Selector {
             (0..events).try_for_each(|event| unsafe { interpreter.run(&self.lines, &memory, event) })?;
         }
 
-        let args = GatherArgs {
+        let line_count = self.order.len() as u64;
+        let args = CountArgs {
             batch,
             lines,
-            line_count: self.order.len() as u64,
+            line_count,
             runs: buffers.events.runs,
             event_numbers: buffers.events.event_numbers,
             candidates: buffers.candidates.ptr(),
+            has_objects: buffers.has_objects.ptr(),
+        };
+        // SAFETY: the caller's promise, and the outputs were sized for the most events.
+        unsafe { stream.launch(&self.count, grid, &args) }?;
+
+        let has_objects = buffers.has_objects.const_ptr();
+        for (index, function) in self.views.iter().enumerate() {
+            let (Some(function), Some(data), Some(views)) =
+                (function, &buffers.containers[index], &buffers.views[index])
+            else {
+                continue;
+            };
+            let args = ViewArgs {
+                batch,
+                input: views.input.const_ptr().cast(),
+                rows: data.rows,
+                wanted: has_objects,
+                sequences: views.sequences.ptr(),
+                containers: views.containers.ptr(),
+                multi_event: views.multi_event.ptr(),
+                sequence_bytes: self.lines.catalog.containers[index].views.bytes as u32,
+                events,
+            };
+            // SAFETY: the caller's promise, and the kernel checks that its views fit the room.
+            unsafe { stream.launch(function, grid, &args) }?;
+        }
+
+        let args = GatherArgs {
+            batch,
+            lines,
+            line_count,
+            candidates: buffers.candidates.const_ptr(),
+            has_objects,
             word_pool: Pool { used: buffers.words_used.ptr(), capacity: buffers.words.len() as u64 },
             words: buffers.words.ptr(),
             word_rows: buffers.word_rows.ptr(),

@@ -33,7 +33,7 @@ pub enum Feed {
 pub struct Job {
     /// MDF and MEP files, read in order. `-` is standard input.
     pub inputs: Vec<PathBuf>,
-    /// The lines.
+    /// The lines, their containers and any global event cut.
     pub config: Config,
     /// The detector. Without one, only events simulated with the built-in geometry can be reconstructed.
     pub geometry: Option<Geometry>,
@@ -49,8 +49,6 @@ pub struct Job {
     pub feed: Feed,
     /// How to tell which sub-detector a bank belongs to. By default each event decides.
     pub source_rule: Option<SourceRule>,
-    /// The global event cut: an event whose `gec_count` is this or more gets no hits, and so no other objects.
-    pub gec_limit: Option<u32>,
     /// Whether a damaged record is an error, and is not skipped.
     pub strict: bool,
     /// Setting this ends the run early, with valid outputs of the events finished so far.
@@ -84,7 +82,6 @@ impl Job {
             layout: None,
             feed: Feed::Auto,
             source_rule: None,
-            gec_limit: None,
             strict: false,
             stop: Arc::default(),
             batch: None,

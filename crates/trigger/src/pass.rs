@@ -115,7 +115,7 @@ fn report<'a>(
         let reports = Reports::new(plan.line_count(), gathered, fault).map_err(|cause| event.error(cause))?;
         fault = reports.fault;
         if may_be_written {
-            group.events.push(reports.attach(event, plan.names.key())?);
+            group.events.push(reports.attach(event, plan.selector.lines(), plan.names.key())?);
         }
     }
     if crossing.is_none_or(|crossing| crossing.index + 1 == crossing.count) {

@@ -31,7 +31,7 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub fn new(device: &Device, job: Job) -> Result<Self, Error> {
-        let catalog = catalog(&job.extensions);
+        let catalog = catalog(&job.config, &job.extensions)?;
         for (index, kind) in catalog.containers.iter().enumerate() {
             if kind.name == "events" || catalog.containers[..index].iter().any(|other| other.name == kind.name) {
                 return Err(Error::Job(format!("two containers are called `{}`", kind.name)));
@@ -39,7 +39,7 @@ impl Plan {
         }
         let lines = Lines::compile(&job.config, &catalog)?;
 
-        // Prescales need the run number.
+        // Prescales and postscales need the run number.
         let mut odin_fields = std::array::from_fn(|field| field == 0);
         let reads_back = job.observe_reconstruction || job.dump.is_some();
         let needs_tracks = reads_back || (0..catalog.containers.len()).any(|index| lines.uses_container(index));
@@ -53,7 +53,7 @@ impl Plan {
                 Origin::EventNumber => {}
             }
         }
-        if let Some(limit) = job.gec_limit.filter(|_| !needed.is_empty()) {
+        if let Some(limit) = job.config.global_event_cut().filter(|_| !needed.is_empty()) {
             needed = needed.with_gec_limit(limit);
         }
         let geometry = (!needed.is_empty()).then(|| job.geometry.clone().unwrap_or_else(Geometry::built_in));

@@ -8,7 +8,7 @@ use hadrix_raw_layout::reports::{
     DecReports, LineReport, Links, Object, ReportError, RoutingBits, SelReports, is_hlt1_report,
 };
 use hadrix_raw_layout::{Bank, OwnedBank, mdf};
-use hadrix_selections::{Candidate, Gathered, SelectedObject};
+use hadrix_selections::{Candidate, Gathered, Lines, SelectedObject};
 
 use crate::Error;
 use crate::event::Event;
@@ -109,7 +109,9 @@ impl Reports {
     }
 
     /// The event with these reports. `key` stands for the lines' names.
-    pub fn attach<'a>(self, event: &'a Event<'a>, key: u32) -> Result<Reported<'a>, Error> {
+    pub fn attach<'a>(self, event: &'a Event<'a>, lines: &Lines, key: u32) -> Result<Reported<'a>, Error> {
+        let fired = self.counts.iter().enumerate().filter(|(_, count)| **count != 0);
+        let mut routing = RoutingBits([fired.fold(0, |word, (line, _)| word | lines.routing_bits(line)), 0, 0]);
         let lines = (1..).zip(&self.counts);
         let lines = lines.map(|(id, &candidates)| LineReport {
             id,
@@ -120,7 +122,6 @@ impl Reports {
         });
         let decisions = DecReports { key, tck: event.odin().tck, task_id: HLT1.into(), lines: lines.collect() };
         let decisions = decisions.encode().map_err(|cause| event.error(cause))?;
-        let mut routing = RoutingBits::default();
         if let Some(fault) = self.fault {
             let bit = if fault.is_corrupt() { RoutingBits::ERROR_BANKS } else { RoutingBits::LARGE_EVENT };
             routing.set(bit).map_err(|cause| event.error(cause))?;

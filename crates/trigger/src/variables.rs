@@ -8,7 +8,7 @@ use hadrix_kernels_cu::velo::{TRACK_VIEW_BYTES, TRACK_VIEWS, TRACK_VIEWS_SOURCE}
 use hadrix_raw_layout::Odin;
 use hadrix_reconstruction::{Buffers, Stage};
 use hadrix_selections::ColumnType::{self, F32, Flag, U32, U64};
-use hadrix_selections::{Catalog, ColumnInfo, ContainerData, ContainerKind, Views};
+use hadrix_selections::{Catalog, ColumnInfo, Config, ConfigError, ContainerData, ContainerKind, Views};
 
 use crate::Extension;
 
@@ -79,7 +79,13 @@ const TRACK_VARIABLES: [(&str, ColumnType, &str, &str, TrackColumn); 12] = [
 ];
 
 /// The variables and containers that lines can use, with those of `extensions` last.
-pub fn catalog(extensions: &[Arc<dyn Extension>]) -> Catalog {
+///
+/// # Errors
+/// If `config` asks for a container of an unknown kind.
+pub fn catalog(config: &Config, extensions: &[Arc<dyn Extension>]) -> Result<Catalog, ConfigError> {
+    for container in config.containers() {
+        container.kind_among(&[])?;
+    }
     let event_columns = EVENT_VARIABLES.map(|(name, meaning, origin)| {
         let kind = match origin {
             Origin::EventNumber => U64,
@@ -94,7 +100,7 @@ pub fn catalog(extensions: &[Arc<dyn Extension>]) -> Catalog {
     let mut catalog = Catalog::new(event_columns.into());
     catalog.containers.push(ContainerKind::new("velo_tracks", track_columns.into(), views));
     catalog.containers.extend(extensions.iter().map(|extension| extension.kind()));
-    catalog
+    Ok(catalog)
 }
 
 pub(crate) fn velo_tracks_data(buffers: &Buffers) -> Option<ContainerData> {

@@ -63,20 +63,22 @@ class BatchView final : public MultiEventIdContainer {
 //
 // Launch: one block per event, any block size.
 // Writes: the view of row r at index r of args.sequences, as an array of View; then one for each event and one
-//         for the batch. If a View is larger than declared, it flags the batch and writes nothing.
+//         for the batch. It leaves out the events that are not wanted. If a View is larger than declared, it flags
+//         the batch and writes nothing.
 template <class View, class Block>
 HX_DEVICE void build_views(Block block, const ViewArgs& args, NoShared&) {
   static_assert(sizeof(EventView<View>) <= CONTAINER_VIEW_BYTES && sizeof(BatchView<View>) <= CONTAINER_VIEW_BYTES, "");
   if (sizeof(View) > args.sequence_bytes) return block.set_across_blocks(args.batch.flags, BATCH_WRONG_VIEW_SIZE);
 
+  EventView<View>* const events = reinterpret_cast<EventView<View>*>(args.containers);
+  if (block.index() == 0 && block.thread() == 0) new (args.multi_event) BatchView<View>(events, args.events);
+  if (!args.wanted[block.index()]) return;
+
   const Span rows = args.rows[block.index()];
   View* const objects = reinterpret_cast<View*>(args.sequences) + rows.begin;
-  EventView<View>* const events = reinterpret_cast<EventView<View>*>(args.containers);
   const auto* const input = static_cast<const typename View::Input*>(args.input);
   for (u32 i = block.thread(); i < rows.count; i += block.size()) new (objects + i) View(input, rows.begin + i);
-  if (block.thread() != 0) return;
-  new (events + block.index()) EventView<View>(objects, rows.count);
-  if (block.index() == 0) new (args.multi_event) BatchView<View>(events, args.events);
+  if (block.thread() == 0) new (events + block.index()) EventView<View>(objects, rows.count);
 }
 
 }  // namespace hx

@@ -32,6 +32,8 @@ shared_struct! {
         pub input: ConstPtr<Opaque>,
         /// Each event's objects.
         pub rows: ConstPtr<Span>,
+        /// For each event, whether its views are needed.
+        pub wanted: ConstPtr<u32>,
         /// Room for the view of each object.
         pub sequences: Ptr<u64>,
         /// Room for the view of each event.
@@ -46,16 +48,21 @@ shared_struct! {
 
     /// What one line yields. The gatherer reads an array of these, in which lines on one container are adjacent.
     pub struct LineOutput {
-        /// 0 or 1 for each object, or for each event.
-        pub decisions: Ptr<u8>,
+        /// A word for each object, or for each event. Element n of the array has bit n mod 32, and shares the words
+        /// with those of its container that have the same n div 32. Other bits are 0.
+        pub decisions: Ptr<u32>,
         /// Each event's place in `decisions`. Null for a line with one decision per event.
         pub offsets: ConstPtr<Span>,
         /// The `MultiEventIdContainer` that the decisions are about. Null for a line with one decision per event.
         pub container: ConstPtr<Opaque>,
-        /// A hash of the line's name, for its prescale.
+        /// The end, in the array, of the lines on this container.
+        pub group_end: u64,
+        /// A hash of the line's name, for its prescale and its postscale.
         pub name_hash: u64,
         /// The fraction of events on which the line runs, times 2^63.
         pub prescale: u64,
+        /// The fraction of its events that are kept, times 2^63.
+        pub postscale: u64,
     }
 
     /// Arguments of the generated kernel that runs the lines.
@@ -68,8 +75,8 @@ shared_struct! {
         pub columns: ConstPtr<ConstPtr<Opaque>>,
     }
 
-    /// Arguments of `gather_selected`.
-    pub struct GatherArgs {
+    /// Arguments of `count_candidates`.
+    pub struct CountArgs {
         /// The batch.
         pub batch: Batch,
         /// Every line.
@@ -82,6 +89,22 @@ shared_struct! {
         pub event_numbers: ConstPtr<u64>,
         /// Out: for each event, each line's number of candidates.
         pub candidates: Ptr<u32>,
+        /// Out: for each event, whether a line on a container fired.
+        pub has_objects: Ptr<u32>,
+    }
+
+    /// Arguments of `gather_selected`.
+    pub struct GatherArgs {
+        /// The batch.
+        pub batch: Batch,
+        /// Every line.
+        pub lines: ConstPtr<LineOutput>,
+        /// The number of lines.
+        pub line_count: u64,
+        /// For each event, each line's number of candidates.
+        pub candidates: ConstPtr<u32>,
+        /// For each event, whether a line on a container fired.
+        pub has_objects: ConstPtr<u32>,
         /// Hands out `words`.
         pub word_pool: Pool,
         /// Out: each selected object once, as one bit for each line and then the object.

@@ -36,13 +36,13 @@ impl Graph {
     pub fn gradient(&mut self, output: Node, variables: &[Node]) -> Vec<Node> {
         let independent: HashSet<Node> = variables.iter().copied().collect();
         let order = self.schedule(&[output]);
-        let mut active = vec![false; self.len()];
+        let mut active = vec![false; self.node_count()];
         for &node in &order {
             active[node.0] = !self.is_boolean(node)
                 && (independent.contains(&node) || self.op(node).operands().any(|operand| active[operand.0]));
         }
 
-        let mut adjoints: Vec<Option<Adjoint>> = vec![None; self.len()];
+        let mut adjoints: Vec<Option<Adjoint>> = vec![None; self.node_count()];
         if active[output.0] {
             adjoints[output.0] = Some(Adjoint { value: self.constant(1.0), guard: self.truth(true) });
         }

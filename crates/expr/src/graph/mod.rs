@@ -115,7 +115,8 @@ impl Graph {
         self.entries[node.0].op
     }
 
-    pub(crate) fn len(&self) -> usize {
+    /// How many nodes it has, used or not.
+    pub fn node_count(&self) -> usize {
         self.entries.len()
     }
 

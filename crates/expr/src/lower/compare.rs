@@ -52,6 +52,11 @@ impl Lowering<'_> {
         let (a, b) = match (left, right) {
             (Value(Real(a)), Value(Real(b))) => {
                 let (a, b, _) = self.units(span).align(a, b)?;
+                if op == Comparison::NotEqual && !self.scope.nan_is_unequal() {
+                    let below = self.graph.compare(Comparison::Less, a, b);
+                    let above = self.graph.compare(Comparison::Greater, a, b);
+                    return Ok(self.graph.or(below, above));
+                }
                 return Ok(self.graph.compare(op, a, b));
             }
             (Value(Boolean(a)), Value(Boolean(b))) => (a, b),

@@ -38,6 +38,11 @@ pub trait Scope {
     fn unit_policy(&self) -> UnitPolicy {
         UnitPolicy::Base
     }
+
+    /// Whether `a != b` holds if either is NaN, as in IEEE 754. If not, every comparison with a NaN is false.
+    fn nan_is_unequal(&self) -> bool {
+        true
+    }
 }
 
 /// The units in which an expression is computed.

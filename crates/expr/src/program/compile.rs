@@ -13,7 +13,7 @@ impl Program {
     /// Each output is two nodes, which are handed over together.
     pub(super) fn compile_pairs(graph: &Graph, outputs: &[[Node; 2]]) -> Self {
         let order = graph.schedule(outputs.as_flattened());
-        let mut uses = vec![0; graph.len()];
+        let mut uses = vec![0; graph.node_count()];
         for node in order.iter().flat_map(|&node| graph.op(node).operands()) {
             uses[node.index()] += 1;
         }
@@ -21,7 +21,7 @@ impl Program {
             uses[node.index()] += 1;
         }
         let mut compiler =
-            Compiler { program: Self::default(), sources: vec![None; graph.len()], uses, free: Vec::new() };
+            Compiler { program: Self::default(), sources: vec![None; graph.node_count()], uses, free: Vec::new() };
         let mut outputs = outputs.iter().enumerate().peekable();
         for node in order {
             compiler.add(graph, node);

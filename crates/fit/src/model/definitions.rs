@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use hadrix_expr::definitions::{self, Cycle};
+
 use super::Formula;
 use crate::Error;
 
@@ -18,13 +20,6 @@ struct Entry {
 pub(crate) struct Definitions {
     entries: Vec<Entry>,
     index: HashMap<String, usize>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Visit {
-    New,
-    Open,
-    Done,
 }
 
 impl Definitions {
@@ -80,45 +75,16 @@ impl Definitions {
     }
 
     /// The entries that `roots` reach, each after those that it uses, or else a cycle.
-    fn order(&self, roots: impl IntoIterator<Item = usize>, observables: bool) -> Result<Vec<usize>, Vec<usize>> {
-        let mut visits = vec![Visit::New; self.entries.len()];
-        let (mut order, mut path) = (Vec::new(), Vec::new());
-        let mut pending: Vec<_> = roots.into_iter().map(|root| (root, false)).collect();
-        pending.reverse();
-        while let Some((index, leaving)) = pending.pop() {
-            match (visits[index], leaving) {
-                (_, true) => {
-                    visits[index] = Visit::Done;
-                    order.extend(path.pop());
-                }
-                (Visit::Done, _) => {}
-                (Visit::Open, _) => return Err(path.into_iter().skip_while(|&open| open != index).collect()),
-                (Visit::New, _) => {
-                    let entry = &self.entries[index];
-                    visits[index] = Visit::Open;
-                    path.push(index);
-                    pending.push((index, true));
-                    let used = self.used_by(&entry.formula, observables).into_iter().rev();
-                    pending
-                        .extend(used.filter(|&used| used != index || !entry.is_observable).map(|used| (used, false)));
-                }
-            }
-        }
-        Ok(order)
+    fn order(&self, roots: impl IntoIterator<Item = usize>, observables: bool) -> Result<Vec<usize>, Cycle> {
+        definitions::order(self.entries.len(), roots, |index| {
+            let entry = &self.entries[index];
+            let used = self.used_by(&entry.formula, observables).into_iter();
+            used.filter(|&used| used != index || !entry.is_observable).collect()
+        })
     }
 
-    fn cycle_error(&self, cycle: &[usize]) -> Error {
-        const SHOWN: usize = 12;
-        let (first, last) = (&self.entries[cycle[0]].name, &self.entries[cycle[cycle.len() - 1]].formula);
-        let mut steps: Vec<&str> = cycle.iter().take(SHOWN).map(|&index| self.entries[index].name.as_str()).collect();
-        steps.extend((cycle.len() > SHOWN).then_some("..."));
-        let closing = last.ast.variables().into_iter().find(|(name, _)| name == first);
-        let message = format!("`{first}` is defined in terms of itself: {} -> {first}", steps.join(" -> "));
-        let help = if cycle.len() == 1 {
-            "a definition hides the column of its name; give it another"
-        } else {
-            "this closes the cycle"
-        };
-        last.place(closing.map_or(last.ast.span(), |(_, span)| span)).error(&message, Some(help))
+    fn cycle_error(&self, cycle: &Cycle) -> Error {
+        let (last, error) = cycle.error(|index| (&self.entries[index].name, &self.entries[index].formula.ast));
+        self.entries[last].formula.locate(&error)
     }
 }

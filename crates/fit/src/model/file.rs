@@ -62,13 +62,7 @@ fn required<'f>(file: &File, owner: &Entry<'f>, key: &str, example: &str) -> Res
 
 /// A bare number stands for itself.
 fn written(file: &File, entry: &Entry<'_>) -> Result<Written, Error> {
-    if entry.is_number() {
-        return Ok(Written::File(
-            file.clone(),
-            hadrix_config::Text { value: format!("{:?}", entry.number()?), span: entry.span() },
-        ));
-    }
-    Ok(Written::File(file.clone(), entry.text()?))
+    Ok(Written::File(file.clone(), entry.expression()?))
 }
 
 fn pair(entry: &Entry<'_>) -> Result<[f64; 2], Error> {

@@ -1,6 +1,6 @@
 //! The forms in which a configuration may come.
 
-use hadrix_selections::Lines;
+use hadrix_selections::{Config, Lines};
 
 use crate::common::{compile, compile_file, many_lines, selecting};
 
@@ -62,4 +62,19 @@ fn only_what_the_lines_read_counts_as_used() {
     assert_eq!(used("lines.A = { on = 'events', select = 'run > 1' }"), ([true, false], [false; 3]));
     assert_eq!(used("lines.A = { on = 'rings', select = 'n_rings > 1' }"), ([false, true], [false, true, false]));
     assert_eq!(used("lines.A = { on = 'vertices', select = 'mass > 1' }"), ([false; 2], [true, false, true]));
+}
+
+#[test]
+fn input_rate_is_in_hz_and_30_mhz_unless_given() {
+    let rate = |row: &str| Config::parse(&format!("{row}\n{PLAIN}"), "lines.toml").unwrap().input_rate();
+    let rows = ["", "input_rate = 250", "input_rate = '1.5 MHz'", "input_rate = '40kHz'", "input_rate = '2e3 Hz'"];
+    assert_eq!(rows.map(rate), [30e6, 250.0, 1.5e6, 40e3, 2e3]);
+}
+
+#[test]
+fn definitions_and_derived_variables_use_only_the_columns_that_they_need() {
+    let text = "define = { busy = 'n_rings > 3', unused = 'run > 1' }\n\
+                lines.A = { on = 'tracks', select = 'busy and fast_muon and energy(0.5 GeV) > 2 * m_muon' }";
+    let lines = compile(text).unwrap();
+    assert_eq!([0, 1].map(|column| lines.uses_event_column(column)), [false, true]);
 }

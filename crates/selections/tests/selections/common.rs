@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use hadrix_abi::{HostLaunch, Kernel, Source};
 use hadrix_selections::ColumnType::{F32, Flag, U32};
-use hadrix_selections::{Catalog, ColumnInfo, Config, ConfigError, ContainerKind, Lines, Views};
+use hadrix_selections::{Catalog, ColumnInfo, Config, ConfigError, Constant, ContainerKind, Derived, Lines, Views};
 
 extern "C" fn never_launched(_: *const c_void, _: *const HostLaunch) {}
 
@@ -19,6 +19,12 @@ pub fn catalog() -> Catalog {
         ContainerKind::new("tracks", vec![column("momentum", F32, "MeV"), column("muon", Flag, "")], views.clone()),
         ContainerKind::new("rings", vec![column("radius", F32, "mm")], views),
         ContainerKind::new("vertices", vec![column("mass", F32, "MeV")], of_tracks),
+    ];
+    catalog.constants.push(Constant::new("m_muon", 105.658, "MeV", ""));
+    catalog.containers[0].derived = vec![
+        Derived::number("energy", "MeV", "", "hypot(momentum, m)").with_parameters(&[("m", "MeV")]),
+        Derived::number("gamma", "", "", "energy(m_muon) / m_muon"),
+        Derived::condition("fast_muon", "", "muon and gamma > 10"),
     ];
     catalog
 }

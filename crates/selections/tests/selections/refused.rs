@@ -76,6 +76,38 @@ fn prescale_outside_0_to_1_is_refused() {
 }
 
 #[test]
+fn wrong_postscale_routing_bit_rate_or_event_cut_is_located() {
+    let line = selecting("'true'");
+    assert_refused(&format!("{line}postscale = 10"), &["lines.toml:4:13", "from 0 to 1"]);
+    assert_refused(&format!("{line}routing_bits = [1, 25]"), &["lines.toml:4:16", "25 is reserved"]);
+    for wrong in ["[32]", "[-1]", "[1.5]"] {
+        assert_refused(&format!("{line}routing_bits = {wrong}"), &["lines.toml:4:16", "0 to 31"]);
+    }
+    for wrong in ["0", "-1", "inf", "'30 mHz'", "'MHz'", "true"] {
+        assert_refused(&format!("input_rate = {wrong}\n{line}"), &["lines.toml:1:14", "positive rate"]);
+    }
+    assert_refused(&format!("{line}[global_event_cut]"), &["lines.toml:4:2", "no `limit`"]);
+    assert_refused(&format!("{line}[global_event_cut]\nlimit = 0.5"), &["lines.toml:5:9", "whole number"]);
+}
+
+#[test]
+fn faulty_definition_is_located_whether_or_not_a_line_uses_it() {
+    let with = |definitions: &str, select: &str| format!("{}[define]\n{definitions}", selecting(select));
+    assert_refused(&with("a = 'b'\nb = 'not a'", "'true'"), &["lines.toml:6:10", "a -> b -> a"]);
+    assert_refused(&with("a = 'momentun > 1'", "'true'"), &["lines.toml:5:6", "did you mean `momentum`?"]);
+    assert_refused(&with("a = 'radius > 1'", "'a'"), &["lines.toml:5:6", "the line `A`", "on = \"rings\""]);
+    assert_refused(&with("stiff = 'momentum > 1'", "'stif'"), &["lines.toml:3:11", "did you mean `stiff`?"]);
+}
+
+#[test]
+fn call_of_a_containers_function_is_checked() {
+    assert_refused(&selecting("'energy(1, 2) > 1'"), &["lines.toml:3:11", "takes 1 argument, not 2", "`energy(m)`"]);
+    assert_refused(&selecting("'energy(1 mm) > 1'"), &["lines.toml:3:18"]);
+    assert_refused(&selecting("'energy(m_muon) > 1 mm'"), &["lines.toml:3:"]);
+    assert_refused(&selecting("'enrgy(m_muon) > 1'"), &["lines.toml:3:11", "`energy`"]);
+}
+
+#[test]
 fn limits_are_errors_that_state_them() {
     assert_refused(&many_lines(1025), &["lines.toml:1025:", "1024 lines"]);
     let long = format!("{}#{}", selecting("'true'"), "x".repeat(1 << 20));

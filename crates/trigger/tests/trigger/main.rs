@@ -9,5 +9,6 @@ mod nvrtc;
 mod output;
 mod prescales;
 mod repeatable;
+mod settings;
 mod streaming;
 mod variables;

@@ -6,7 +6,8 @@ use hadrix_test_support::assert_compiles;
 use hadrix_trigger::{DEFAULT_CONFIG, catalog};
 
 fn lines(text: &str) -> Lines {
-    Lines::compile(&Config::parse(text, "test").unwrap(), &catalog(&[])).unwrap()
+    let config = Config::parse(text, "test").unwrap();
+    Lines::compile(&config, &catalog(&config, &[]).unwrap()).unwrap()
 }
 
 #[test]
@@ -34,7 +35,7 @@ fn nvrtc_compiles_the_default_lines_with_their_views_and_the_gatherer() {
 fn nvrtc_compiles_lines_on_events_alone_and_constant_lines() {
     let text = "lines.A = { on = 'events', select = 'bit(event_type, 3) or exp(-event) < 0.5' }\n\
                 lines.B = { on = 'events', select = 'true' }";
-    assert_compiles(&lines(text).program(), &["run_lines", "gather_selected"]);
+    assert_compiles(&lines(text).program(), &["run_lines", "count_candidates", "gather_selected"]);
 }
 
 #[test]

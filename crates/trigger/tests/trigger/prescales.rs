@@ -1,4 +1,4 @@
-//! Prescales keep a fair and repeatable share of events.
+//! Prescales and postscales keep a fair and repeatable share of events.
 
 use hadrix_raw_layout::Odin;
 use hadrix_test_support::devices;
@@ -61,5 +61,30 @@ fn prescaled_track_line_keeps_all_of_an_event_or_none() {
             let tracks = &on_tracks.dumped()[written.number() as usize - 1].velo_tracks;
             assert_eq!(written.selected(), [(1, ids_where(tracks, |_| true))]);
         }
+    }
+}
+
+/// The lists are from the same script, with `~fnv1a(name)` in place of `fnv1a(name)`.
+#[test]
+fn postscale_draws_anew_among_the_events_that_the_prescale_keeps() {
+    let scaled = |scales: &str| format!("lines.MicroBias = {{ on = 'events', select = 'true', {scales} }}");
+    for device in devices() {
+        let kept = |scales| {
+            try_run(&device, &numbered(7, 0..100), &scaled(scales), |job| job.dump = None).unwrap().written_numbers()
+        };
+        assert_eq!(kept("postscale = 0.1"), [1, 5, 29, 30, 46, 62, 72, 73]);
+        assert_eq!(kept("prescale = 0.1, postscale = 0.5"), [1, 40, 97]);
+    }
+}
+
+#[test]
+fn line_that_its_postscale_drops_reports_no_objects_beside_one_that_fires() {
+    let lines = "lines.A = { on = 'velo_tracks', select = 'true', postscale = 0 }\n\
+                 lines.B = { on = 'velo_tracks', select = 'n_hits > 9' }";
+    for device in devices() {
+        let run = try_run(&device, &file_of(&toys(1)), lines, |_| ()).unwrap();
+        let long = ids_where(&run.dumped()[0].velo_tracks, |track| track.ids.len() > 9);
+        assert_eq!(run.written()[0].report().objects.len(), 1 + long.len());
+        assert_eq!(run.written()[0].selected(), [(2, long)]);
     }
 }

@@ -2,13 +2,18 @@
 
 use hadrix_detector::Geometry;
 use hadrix_raw_layout::Odin;
+use hadrix_selections::{Catalog, Config};
 use hadrix_simulation::{Settings, Simulator};
 use hadrix_test_support::devices;
-use hadrix_trigger::catalog;
+use hadrix_trigger::{DEFAULT_CONFIG, catalog};
 
 use crate::common::*;
 
 const BEAM: [f32; 2] = [0.5, -0.25];
+
+fn default_catalog() -> Catalog {
+    catalog(&Config::parse(DEFAULT_CONFIG, "default.toml").unwrap(), &[]).unwrap()
+}
 
 fn off_centre_geometry() -> Geometry {
     let folder = tempfile::tempdir().unwrap();
@@ -47,7 +52,7 @@ fn each_track_variable_has_the_value_of_its_closed_form() {
     };
     let devices = devices();
     let tracks = run(&devices[0], &[EVERY_EVENT]).dumped().remove(0).velo_tracks;
-    assert_eq!(closed_forms(&tracks[0]).len(), catalog(&[]).containers[0].columns.len());
+    assert_eq!(closed_forms(&tracks[0]).len(), default_catalog().containers[0].columns.len());
 
     // A track in each quadrant and each sense gets a line for each variable, which accepts only its value.
     let octant = |track: &Track| (track.tx > 0.0, track.ty > 0.0, track.backward);
