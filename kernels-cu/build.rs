@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 /// Each feature's files in `kernels/`, and whether they are worth a second build for CPUs with AVX2.
-const GROUPS: [(&str, &[&str], bool); 7] = [
+const GROUPS: &[(&str, &[&str], bool)] = &[
     ("SELECTIONS", &["count_candidates.cu", "gather_selected.cu"], false),
     ("BANKS", &["mep_index.cu", "gec_count.cu"], false),
     ("UT", &["ut_decode.cu"], false),
@@ -12,6 +12,9 @@ const GROUPS: [(&str, &[&str], bool); 7] = [
     ("MUON", &["muon_decode.cu"], false),
     ("VELO", &["velo_fit_tracks.cu", "velo_track_views.cu"], false),
     ("VELO", &["velo_decode.cu", "velo_find_tracks.cu"], true),
+    ("TRACKS", &["velo_filter_tracks.cu", "match_ut.cu", "collect_velo_ut.cu", "find_long_tracks.cu"], false),
+    ("TRACKS", &["fit_tracks.cu", "identify_muons.cu", "track_views.cu"], false),
+    ("TRACKS", &["find_primary_vertices.cu", "find_vertices.cu"], false),
 ];
 
 /// See the end of `block_host.cuh`.

@@ -21,6 +21,7 @@ HX_DEVICE void fit_track(const VeloFitArgs& args, Hits hits, const VeloLink* lin
   // Sums are taken about the first hit, so that single precision loses nothing to the distance from the origin.
   const VeloHit origin = hits[links[head].hit];
   u32* const ids = out.ids + out.first_id[row];
+  u16* const list = out.hits + out.first_id[row];
   u32 count = 0;
   float sum_x = 0, sum_y = 0, sum_z = 0, sum_xz = 0, sum_yz = 0, sum_zz = 0;
   HX_SHORT_LOOP
@@ -34,6 +35,7 @@ HX_DEVICE void fit_track(const VeloFitArgs& args, Hits hits, const VeloLink* lin
     sum_xz += x * z;
     sum_yz += y * z;
     sum_zz += z * z;
+    list[count] = u16(link.hit);
     ids[count++] = hit.id;
   }
   const float mean_x = sum_x / float(count), mean_y = sum_y / float(count), mean_z = sum_z / float(count);

@@ -113,3 +113,51 @@ pub mod velo {
     /// The size of a track's view.
     pub const TRACK_VIEW_BYTES: usize = 24;
 }
+
+/// What is made of VELO tracks: primary vertices, tracks with a momentum, and secondary vertices.
+#[cfg(feature = "tracks")]
+pub mod tracks {
+    use hadrix_abi::{Kernel, Source, kernel};
+    use hadrix_event_model::device::select::ViewArgs;
+    use hadrix_event_model::device::tracks::*;
+    use hadrix_event_model::device::vertices::{PrimaryArgs, VertexArgs};
+
+    /// The sources of every kernel here but [`FIND_LONG`] and those of views.
+    pub const SOURCES: [Source; 7] = [
+        source!("velo_filter_tracks.cu"),
+        source!("find_primary_vertices.cu"),
+        source!("match_ut.cu"),
+        source!("collect_velo_ut.cu"),
+        source!("fit_tracks.cu"),
+        source!("identify_muons.cu"),
+        source!("find_vertices.cu"),
+    ];
+    /// Fits VELO tracks with a Kalman filter.
+    pub const FILTER_VELO: Kernel<VeloFilterArgs> = kernel!(velo_filter_tracks);
+    /// Finds the collisions.
+    pub const FIND_PRIMARIES: Kernel<PrimaryArgs> = kernel!(find_primary_vertices);
+    /// Finds each VELO track's hits in the UT.
+    pub const MATCH_UT: Kernel<UtMatchArgs> = kernel!(match_ut);
+    /// Makes a container of those that have any.
+    pub const COLLECT_VELO_UT: Kernel<VeloUtArgs> = kernel!(collect_velo_ut);
+    /// Fits tracks with their momentum, and finds their impact parameters.
+    pub const FIT: Kernel<TrackFitArgs> = kernel!(fit_tracks);
+    /// Finds the muons among long tracks.
+    pub const IDENTIFY_MUONS: Kernel<MuonIdArgs> = kernel!(identify_muons);
+    /// Fits vertices to pairs of tracks.
+    pub const FIND_VERTICES: Kernel<VertexArgs> = kernel!(find_vertices);
+
+    /// The source of [`FIND_LONG`].
+    pub const FIND_LONG_SOURCE: Source = source!("find_long_tracks.cu");
+    /// Follows VELO tracks into the SciFi.
+    pub const FIND_LONG: Kernel<LongFindArgs> = kernel!(find_long_tracks);
+
+    /// The source of [`TRACK_VIEWS`] and [`VERTEX_VIEWS`].
+    pub const VIEWS_SOURCE: Source = source!("track_views.cu");
+    /// Builds the views of VELO-UT or long tracks.
+    pub const TRACK_VIEWS: Kernel<ViewArgs> = kernel!(track_views);
+    /// Builds the views of vertices.
+    pub const VERTEX_VIEWS: Kernel<ViewArgs> = kernel!(vertex_views);
+    /// The size of either's view.
+    pub const VIEW_BYTES: usize = 24;
+}

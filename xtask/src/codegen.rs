@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use hadrix_abi::{Constant, Header, HostLaunch};
-use hadrix_event_model::VeloHit;
-use hadrix_event_model::device::{batch, muon, raw, scifi, select, ut, velo, zones};
+use hadrix_event_model::device::{batch, muon, raw, scifi, select, tracks, ut, velo, vertices, zones};
+use hadrix_event_model::{PrimaryVertex, Track, VeloHit, Vertex};
 use hadrix_raw_layout::BankType;
 use hadrix_raw_layout::reports::class;
 
@@ -108,6 +108,37 @@ fn headers() -> Vec<(&'static str, Header)> {
         .structure::<muon::MuonConstants>()
         .structure::<muon::MuonHitArrays>()
         .structure::<muon::MuonDecodeArgs>();
+    let tracks = header()
+        .include("hadrix/generated/muon.cuh")
+        .include("hadrix/generated/scifi.cuh")
+        .include("hadrix/generated/ut.cuh")
+        .include("hadrix/generated/velo.cuh")
+        .constants(tracks::CONSTANTS)
+        .structure::<PrimaryVertex>()
+        .structure::<Track>()
+        .structure::<tracks::LineState>()
+        .structure::<tracks::Table>()
+        .structure::<tracks::TrackTable>()
+        .structure::<tracks::VeloInputs>()
+        .structure::<tracks::VeloFilterArgs>()
+        .structure::<tracks::Upstream>()
+        .structure::<tracks::UtMatch>()
+        .structure::<tracks::UtMatchArgs>()
+        .structure::<tracks::TrackCuts>()
+        .structure::<tracks::VeloUtArgs>()
+        .structure::<tracks::LongCandidate>()
+        .structure::<tracks::LongFindArgs>()
+        .structure::<tracks::MuonIdArgs>()
+        .structure::<tracks::PrimaryVertexArrays>()
+        .structure::<tracks::TrackFitArgs>();
+    let vertices = header()
+        .include("hadrix/generated/tracks.cuh")
+        .constants(vertices::CONSTANTS)
+        .structure::<Vertex>()
+        .structure::<vertices::PrimaryArgs>()
+        .structure::<vertices::PairCuts>()
+        .structure::<vertices::VertexArgs>()
+        .structure::<vertices::VertexViewInput>();
     vec![
         ("launch.cuh", launch),
         ("raw.cuh", raw),
@@ -118,6 +149,8 @@ fn headers() -> Vec<(&'static str, Header)> {
         ("ut.cuh", ut),
         ("scifi.cuh", scifi),
         ("muon.cuh", muon),
+        ("tracks.cuh", tracks),
+        ("vertices.cuh", vertices),
     ]
 }
 

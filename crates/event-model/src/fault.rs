@@ -7,6 +7,7 @@ use crate::Detector;
 use crate::device::batch::*;
 use crate::device::raw::{MAX_BANKS, MAX_WORDS};
 use crate::device::velo::VELO_MAX_HITS;
+use crate::device::vertices::{MAX_PAIRED_TRACKS, MAX_PRIMARY_VERTICES};
 use crate::device::zones::ZONES_MAX_HITS;
 
 /// What kept an event from being processed in full: a corrupt bank, or a size beyond a stated capacity.
@@ -53,6 +54,8 @@ impl fmt::Display for Fault {
             FAULT_TOO_DENSE => write!(f, "its {detector} hits are too dense to search for tracks"),
             FAULT_TOO_MANY_HITS => write!(f, "it has more than {most_hits} {detector} clusters"),
             FAULT_TOO_MUCH_DATA => write!(f, "its {detector} data exceed {MAX_WORDS} words or {MAX_BANKS} banks"),
+            FAULT_TOO_MANY_COLLISIONS => write!(f, "it seems to have more than {MAX_PRIMARY_VERTICES} collisions"),
+            FAULT_TOO_MANY_PAIRS => write!(f, "more than {MAX_PAIRED_TRACKS} of its tracks are to be paired"),
             FAULT_CHANNEL => match detector {
                 Detector::Velo => write!(f, "{bank} is corrupt: it names a pixel outside the sensor"),
                 Detector::Ut => write!(f, "{bank} is corrupt: it names a strip that its board does not read"),

@@ -23,6 +23,8 @@ mod fault;
 mod hits;
 mod id;
 mod interfaces;
+mod objects;
+mod records;
 mod sorted_hits;
 mod tracks;
 
@@ -30,5 +32,7 @@ pub use fault::Fault;
 pub use hits::{EventHits, VeloHit, VeloHits};
 pub use id::{Detector, IdEncoding, LhcbId, MuonTile, SciFiChannel, UtChannel, UtPlace2019, UtPlaceRun3, VeloChannel};
 pub use interfaces::{IdContainer, IdSequence, MultiEventIdContainer};
+pub use objects::{PerEvent, TrackView, Tracks, TracksOfEvent, VertexView, Vertices, VerticesOfEvent};
+pub use records::{PrimaryVertex, Track, Vertex};
 pub use sorted_hits::{Hit, HitsOfEvent, MuonHit, MuonHits, SciFiHit, SciFiHits, SortedHits, UtHit, UtHits};
 pub use tracks::{EventTracks, VeloState, VeloTrack, VeloTracks};

@@ -3,19 +3,24 @@
 use hadrix_abi::ConstPtr;
 use hadrix_event_model::device::muon::MuonHitArrays;
 use hadrix_event_model::device::scifi::SciFiHitArrays;
+use hadrix_event_model::device::tracks::PrimaryVertexArrays;
 use hadrix_event_model::device::ut::UtHitArrays;
 use hadrix_event_model::device::velo::{VeloHitArrays, VeloTrackColumns};
-use hadrix_event_model::{Fault, MuonHits, SciFiHits, UtHits, VeloHits, VeloTracks};
+use hadrix_event_model::{
+    Fault, MuonHits, PerEvent, PrimaryVertex, SciFiHits, Tracks, UtHits, VeloHits, VeloTracks, Vertices,
+};
 use hadrix_runtime::{Arena, Buffer, Stream};
 
+use crate::containers::ContainerBuffers;
 use crate::front::GecBuffers;
 use crate::input::raw_capacity;
 use crate::muon::MuonBuffers;
 use crate::scifi::SciFiBuffers;
 use crate::scratch::{Held, Scratch};
+use crate::tracking::{MatchBuffers, PrimaryBuffers, StateBuffers};
 use crate::ut::UtBuffers;
 use crate::velo::{VeloHitBuffers, VeloTrackBuffers};
-use crate::{Error, Stage, Stages};
+use crate::{Container, Error, Objects, OnDevice, Stage, Stages};
 
 /// What was found, event by event. What belongs to a stage that did not run has no events.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,9 +40,26 @@ pub struct Reconstructed {
     pub muon_hits: MuonHits,
     /// The VELO's tracks.
     pub velo_tracks: VeloTracks,
-    /// What was wrong with each event, if anything. An event with a fault has no tracks, and no hits from the decoder
+    /// The collisions, in ascending z.
+    pub primary_vertices: PerEvent<PrimaryVertex>,
+    /// What each container holds, in the order in which they were asked for.
+    pub containers: Vec<Objects>,
+    /// What was wrong with each event, if anything. An event with a fault has nothing from the stage
     /// that found the fault or from later ones. [`Buffers::read`] leaves this to its caller, who has the statuses.
     pub faults: Vec<Option<Fault>>,
+}
+
+impl Reconstructed {
+    /// The container at `place`, if it holds tracks.
+    pub fn tracks(&self, place: usize) -> Option<&Tracks> {
+        if let Objects::Tracks(tracks) = self.containers.get(place)? { Some(tracks) } else { None }
+    }
+
+    /// The container at `place` with that of its tracks, if it holds vertices.
+    pub fn vertices(&self, place: usize) -> Option<Vertices<'_>> {
+        let Objects::Vertices { tracks, vertices } = self.containers.get(place)? else { return None };
+        Some(Vertices::new(vertices, self.tracks(*tracks)?))
+    }
 }
 
 /// One stream's device memory for some stages. Each accessor gives `None` unless its stage is among them.
@@ -53,11 +75,24 @@ pub struct Buffers {
     pub(crate) scifi_hits: Option<SciFiBuffers>,
     pub(crate) muon_hits: Option<MuonBuffers>,
     pub(crate) velo_tracks: Option<VeloTrackBuffers>,
+    pub(crate) velo_states: Option<StateBuffers>,
+    pub(crate) primaries: Option<PrimaryBuffers>,
+    pub(crate) ut_matches: Option<MatchBuffers>,
+    pub(crate) containers: Vec<(Container, ContainerBuffers)>,
 }
 
 impl Buffers {
     /// Takes room from `arena` for batches of up to `max_events`.
     pub fn new(stages: Stages, arena: &mut Arena, max_events: usize) -> Self {
+        Self::with_containers(stages, &[], arena, max_events)
+    }
+
+    /// Likewise, for a reconstruction's containers too.
+    ///
+    /// # Panics
+    /// If there are more than [`Container::MOST`], which no reconstruction has.
+    pub fn with_containers(stages: Stages, containers: &[Container], arena: &mut Arena, max_events: usize) -> Self {
+        let stages = containers.iter().fold(stages, |stages, container| container.add_needs(stages));
         let (mut scratch, has) = (Scratch::new(arena, max_events), |stage| stages.contains(stage));
         let raw = scratch.buffer(raw_capacity(stages, max_events));
         let gec = has(Stage::GecCount).then(|| GecBuffers::new(&mut scratch));
@@ -66,6 +101,15 @@ impl Buffers {
         let scifi_hits = has(Stage::SciFiHits).then(|| SciFiBuffers::new(&mut scratch));
         let muon_hits = has(Stage::MuonHits).then(|| MuonBuffers::new(&mut scratch));
         let velo_tracks = has(Stage::VeloTracks).then(|| VeloTrackBuffers::new(&mut scratch, needed(&velo_hits)));
+        let tracks = velo_tracks.as_ref().map_or(0, VeloTrackBuffers::capacity);
+        let velo_states = has(Stage::VeloStates).then(|| StateBuffers::new(&mut scratch, tracks));
+        let primaries = has(Stage::PrimaryVertices).then(|| PrimaryBuffers::new(&mut scratch, tracks));
+        let ut_matches =
+            has(Stage::UtMatches).then(|| MatchBuffers::new(&mut scratch, tracks, needed(&ut_hits).capacity()));
+        let containers = containers
+            .iter()
+            .map(|&container| (container, ContainerBuffers::new(&mut scratch, container, &velo_tracks, &scifi_hits)))
+            .collect();
         Self {
             stages,
             max_events,
@@ -77,11 +121,15 @@ impl Buffers {
             scifi_hits,
             muon_hits,
             velo_tracks,
+            velo_states,
+            primaries,
+            ut_matches,
+            containers,
         }
     }
 
     /// The column with each event's number of the objects that `stage` makes, or with its count for the global event
-    /// cut.
+    /// cut. The stages that add to VELO tracks count those.
     pub fn counts(&self, stage: Stage) -> Option<ConstPtr<u32>> {
         let counts = match stage {
             Stage::GecCount => self.gec.as_ref()?.counts.ptr(),
@@ -89,7 +137,8 @@ impl Buffers {
             Stage::UtHits => self.ut_hits()?.counts,
             Stage::SciFiHits => self.scifi_hits()?.counts,
             Stage::MuonHits => self.muon_hits()?.counts,
-            Stage::VeloTracks => self.velo_tracks()?.counts,
+            Stage::VeloTracks | Stage::VeloStates | Stage::UtMatches => self.velo_tracks()?.counts,
+            Stage::PrimaryVertices => self.primary_vertices()?.counts,
         };
         Some(counts.into())
     }
@@ -129,6 +178,16 @@ impl Buffers {
         Some(self.velo_tracks.as_ref()?.capacity())
     }
 
+    /// Where the primary vertices are.
+    pub fn primary_vertices(&self) -> Option<PrimaryVertexArrays> {
+        Some(self.primaries.as_ref()?.args.out)
+    }
+
+    /// Where the container at `place` is.
+    pub fn container(&self, place: usize) -> Option<OnDevice> {
+        Some(self.containers.get(place)?.1.on_device())
+    }
+
     /// Appends the results of the last batch, which had `events` events and did not fill its pools.
     pub fn read(&self, stream: &mut Stream, events: usize, into: &mut Reconstructed) -> Result<(), Error> {
         self.stages.iter().try_for_each(|stage| match stage {
@@ -138,7 +197,14 @@ impl Buffers {
             Stage::SciFiHits => needed(&self.scifi_hits).read(stream, events, &mut into.scifi_hits),
             Stage::MuonHits => needed(&self.muon_hits).read(stream, events, &mut into.muon_hits),
             Stage::VeloTracks => needed(&self.velo_tracks).read(stream, events, &mut into.velo_tracks),
-        })
+            Stage::PrimaryVertices => needed(&self.primaries).read(stream, events, &mut into.primary_vertices),
+            Stage::VeloStates | Stage::UtMatches => Ok(()),
+        })?;
+        let containers = self.containers.iter().map(|(_, container)| container);
+        into.containers.extend(containers.clone().skip(into.containers.len()).map(ContainerBuffers::no_objects));
+        containers
+            .zip(&mut into.containers)
+            .try_for_each(|(container, into)| container.read(stream, events, self, into))
     }
 }
 

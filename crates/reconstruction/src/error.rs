@@ -47,6 +47,14 @@ pub enum Error {
         /// How many groups the geometry has.
         groups: usize,
     },
+    /// A container cannot be made as it is asked for.
+    #[error("container {place} cannot be made: {cause}")]
+    Container {
+        /// Its place in the list, from 0.
+        place: usize,
+        /// What is wrong with it.
+        cause: crate::BadContainer,
+    },
     /// The events cannot share a batch, because they are too large together or their banks differ in version.
     #[error("these events do not fit in one batch")]
     DoesNotFit,

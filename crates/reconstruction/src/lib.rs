@@ -1,6 +1,6 @@
-//! Turns LHCb's raw banks into hits and tracks, on a GPU or the CPU.
+//! Turns LHCb's raw banks into hits, tracks and vertices, on a GPU or the CPU.
 //!
-//! Choose the [`Stages`], and start with [`Reconstruction::reconstruct`], which does a few events in one call. A
+//! Choose the [`Stages`] and any [`Container`]s, and start with [`Reconstruction::reconstruct`], which does a few events in one call. A
 //! pipeline instead keeps an [`Input`] and [`Buffers`] for each stream, and calls [`Reconstruction::enqueue`]. This
 //! crate reads no files and makes no trigger decisions.
 //!
@@ -24,6 +24,7 @@
 
 mod banks;
 mod buffers;
+mod containers;
 mod error;
 mod formats;
 mod front;
@@ -36,12 +37,14 @@ mod reconstruction;
 mod scifi;
 mod scratch;
 mod stage;
+mod tracking;
 mod ut;
 mod velo;
 mod zones;
 
 pub use banks::Banks;
 pub use buffers::{Buffers, Reconstructed};
+pub use containers::{BadContainer, Container, Objects, OnDevice, PairSettings, TrackSettings};
 pub use error::Error;
 pub use input::Input;
 pub use mep::DeviceMep;

@@ -13,13 +13,15 @@ use hadrix_runtime::{Arena, Device, Program, Stream};
 
 use crate::banks::Picker;
 use crate::buffers::needed;
+use crate::containers::{self, LongSearch};
 use crate::front::Front;
 use crate::launch::Launch;
 use crate::muon::Muon;
 use crate::scifi::SciFi;
+use crate::tracking::Tracking;
 use crate::ut::Ut;
 use crate::velo::Velo;
-use crate::{Banks, Buffers, Error, Input, Reconstructed, Stage, Stages};
+use crate::{Banks, Buffers, Container, Error, Input, Reconstructed, Stage, Stages};
 
 /// The most events that [`Reconstruction::reconstruct`] takes memory for at once.
 const EVENTS_AT_ONCE: usize = 64;
@@ -29,12 +31,17 @@ const EVENTS_AT_ONCE: usize = 64;
 pub struct Reconstruction {
     pub(crate) device: Device,
     stages: Stages,
+    containers: Vec<Container>,
     picker: Picker,
     pub(crate) front: Front,
-    velo: Option<Velo>,
-    ut: Option<Ut>,
-    scifi: Option<SciFi>,
-    muon: Option<Muon>,
+    pub(crate) velo: Option<Velo>,
+    pub(crate) ut: Option<Ut>,
+    pub(crate) scifi: Option<SciFi>,
+    pub(crate) muon: Option<Muon>,
+    pub(crate) tracking: Option<Tracking>,
+    pub(crate) long_search: Option<LongSearch>,
+    /// The sign of the magnet's field, if there are containers.
+    pub(crate) polarity: f32,
 }
 
 fn joined<T>(loading: Option<ScopedJoinHandle<'_, Result<T, Error>>>) -> Result<Option<T>, Error> {
@@ -42,15 +49,10 @@ fn joined<T>(loading: Option<ScopedJoinHandle<'_, Result<T, Error>>>) -> Result<
 }
 
 impl Reconstruction {
-    /// The CUDA C that [`new`](Self::new) compiles for a GPU, if `stage` is wanted. Stages may share a program.
-    pub fn program(stage: Stage) -> Program {
-        match stage {
-            Stage::GecCount => Front::program(),
-            Stage::VeloHits | Stage::VeloTracks => Velo::program(),
-            Stage::UtHits => Ut::program(),
-            Stage::SciFiHits => SciFi::program(),
-            Stage::MuonHits => Muon::program(),
-        }
+    /// All the CUDA C that it may compile for a GPU.
+    pub fn programs() -> Vec<Program> {
+        let decoders = [Front::program(), Velo::program(), Ut::program(), SciFi::program(), Muon::program()];
+        decoders.into_iter().chain([Tracking::program(), LongSearch::program()]).collect()
     }
 
     /// Loads the kernels and the geometry of `stages`. Their programs compile side by side.
@@ -58,7 +60,25 @@ impl Reconstruction {
     /// # Errors
     /// [`Error::Geometry`], which names the file, if a stage needs what the geometry lacks.
     pub fn new(device: &Device, geometry: &Geometry, stages: Stages) -> Result<Self, Error> {
+        Self::with_containers(device, geometry, stages, &[])
+    }
+
+    /// Likewise, with `containers` too, and the stages that they need.
+    ///
+    /// # Errors
+    /// [`Error::Container`] too, for one that fails its [check](Container::check).
+    pub fn with_containers(
+        device: &Device,
+        geometry: &Geometry,
+        stages: Stages,
+        containers: &[Container],
+    ) -> Result<Self, Error> {
+        let polarity = containers::check(containers, geometry)?;
+        let stages = containers.iter().fold(stages, |stages, container| container.add_needs(stages));
+        let has_long_tracks = containers.iter().any(|container| matches!(container, Container::LongTracks(_)));
         thread::scope(|scope| {
+            let long_search = has_long_tracks.then(|| scope.spawn(|| LongSearch::load(device)));
+            let tracking = stages.contains(Stage::VeloStates).then(|| scope.spawn(|| Tracking::load(device)));
             let velo = stages.contains(Stage::VeloHits).then(|| scope.spawn(|| Velo::load(device, geometry)));
             let ut = stages.contains(Stage::UtHits).then(|| scope.spawn(|| Ut::load(device, geometry)));
             let scifi = stages.contains(Stage::SciFiHits).then(|| scope.spawn(|| SciFi::load(device, geometry)));
@@ -66,12 +86,16 @@ impl Reconstruction {
             Ok(Self {
                 device: device.clone(),
                 stages,
+                containers: containers.to_vec(),
+                polarity,
                 picker: Picker::new(geometry, stages),
                 front: Front::load(device)?,
                 velo: joined(velo)?,
                 ut: joined(ut)?,
                 scifi: joined(scifi)?,
                 muon: joined(muon)?,
+                tracking: joined(tracking)?,
+                long_search: joined(long_search)?,
             })
         })
     }
@@ -79,6 +103,11 @@ impl Reconstruction {
     /// The stages that it runs.
     pub fn stages(&self) -> Stages {
         self.stages
+    }
+
+    /// The containers that it fills.
+    pub fn containers(&self) -> &[Container] {
+        &self.containers
     }
 
     /// Picks, in one pass over all the banks of an event, those that the stages read. Without a `rule`, the event
@@ -119,7 +148,9 @@ impl Reconstruction {
         batch: Batch,
     ) -> Result<(), Error> {
         let suits = |&(events, _): &(usize, _)| {
-            events <= buffers.max_events && [input.stages, buffers.stages] == [self.stages; 2]
+            events <= buffers.max_events
+                && [input.stages, buffers.stages] == [self.stages; 2]
+                && buffers.containers.iter().map(|(asked, _)| asked).eq(&self.containers)
         };
         let (events, bytes) = input.to_copy().filter(suits).ok_or(Error::DoesNotFit)?;
         let passes_gec = self.stages.gec_limit().and(buffers.passes_gec()).unwrap_or(ConstPtr::NULL);
@@ -142,7 +173,11 @@ impl Reconstruction {
                 Stage::SciFiHits => needed(&self.scifi).decode(launch, needed(&buffers.scifi_hits)),
                 Stage::MuonHits => needed(&self.muon).decode(launch, needed(&buffers.muon_hits)),
                 Stage::VeloTracks => needed(&self.velo).track(launch, needed(&buffers.velo_tracks)),
-            })
+                Stage::VeloStates => self.filter_velo(launch, buffers),
+                Stage::PrimaryVertices => self.find_primaries(launch, buffers),
+                Stage::UtMatches => self.match_ut(launch, buffers),
+            })?;
+            buffers.containers.iter().try_for_each(|(_, container)| container.fill(launch, self, buffers))
         }
     }
 
@@ -160,7 +195,7 @@ impl Reconstruction {
         let room = events.len().clamp(1, EVENTS_AT_ONCE);
         let mut input = Input::new(self, room)?;
         let (mut buffers, mut state) = Arena::build(&self.device, |arena| {
-            (Buffers::new(self.stages, arena, room), arena.buffer::<u32>(1 + room))
+            (Buffers::with_containers(self.stages, &self.containers, arena, room), arena.buffer::<u32>(1 + room))
         })?;
         // Declared last, so that after an error it waits for its work before the buffers go.
         let mut stream = self.device.stream()?;

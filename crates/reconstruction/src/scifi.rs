@@ -143,6 +143,11 @@ impl SciFiBuffers {
         }
     }
 
+    /// The length of each column.
+    pub fn capacity(&self) -> usize {
+        self.id.len()
+    }
+
     pub fn read(&self, stream: &mut Stream, events: usize, into: &mut SciFiHits) -> Result<(), Error> {
         let mut rows = Rows::read(stream, &self.rows, events)?;
         let (numbers, id, shape) = (rows.columns(&self.numbers)?, rows.column(&self.id)?, rows.column(&self.shape)?);

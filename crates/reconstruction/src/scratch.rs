@@ -7,8 +7,10 @@ use hadrix_abi::Ptr;
 use hadrix_event_model::device::batch::Pool;
 use hadrix_runtime::{Arena, Buffer};
 
-/// The most pools that all stages together have.
-const MAX_POOLS: usize = 64;
+use crate::Container;
+
+/// The most pools that all stages and containers together have.
+const MAX_POOLS: usize = 32 + Container::MOST;
 
 /// The rows of a pool for `events` events of `usual` rows, which should suit events half as busy again as nominal
 /// running. It also holds the `largest` event that is allowed, so that splitting a batch always helps in the end.

@@ -18,13 +18,28 @@ pub enum Stage {
     MuonHits,
     /// Straight tracks in the VELO.
     VeloTracks,
+    /// Their Kalman fit, for a usual momentum.
+    VeloStates,
+    /// The collisions.
+    PrimaryVertices,
+    /// The UT hits that best continue each VELO track.
+    UtMatches,
 }
 
 impl Stage {
     /// Every stage, in the order in which they run. The decoders come first, so that no tracks are made for an event
     /// that one of them marks.
-    pub const ALL: &[Self] =
-        &[Self::GecCount, Self::VeloHits, Self::UtHits, Self::SciFiHits, Self::MuonHits, Self::VeloTracks];
+    pub const ALL: &[Self] = &[
+        Self::GecCount,
+        Self::VeloHits,
+        Self::UtHits,
+        Self::SciFiHits,
+        Self::MuonHits,
+        Self::VeloTracks,
+        Self::VeloStates,
+        Self::PrimaryVertices,
+        Self::UtMatches,
+    ];
 
     /// The stage that decodes `detector`.
     pub const fn hits_of(detector: Detector) -> Self {
@@ -36,6 +51,9 @@ impl Stage {
         match self {
             Self::GecCount | Self::VeloHits | Self::UtHits | Self::SciFiHits | Self::MuonHits => &[],
             Self::VeloTracks => &[Self::VeloHits],
+            Self::VeloStates => &[Self::VeloTracks],
+            Self::PrimaryVertices => &[Self::VeloStates],
+            Self::UtMatches => &[Self::VeloStates, Self::UtHits],
         }
     }
 }

@@ -109,6 +109,11 @@ impl UtBuffers {
         Self { decode: UtDecodeArgs { sort, out, ..bytemuck::Zeroable::zeroed() }, rows, numbers, id, bin_starts }
     }
 
+    /// The length of each column.
+    pub fn capacity(&self) -> usize {
+        self.id.len()
+    }
+
     pub fn read(&self, stream: &mut Stream, events: usize, into: &mut UtHits) -> Result<(), Error> {
         let mut rows = Rows::read(stream, &self.rows, events)?;
         let (numbers, id) = (rows.columns(&self.numbers)?, rows.column(&self.id)?);

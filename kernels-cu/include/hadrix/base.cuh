@@ -8,6 +8,8 @@
 #define HX_TABLE static __device__ const
 // Goes before a loop that turns only a few times. Unrolled, such loops overflow the instruction cache.
 #define HX_SHORT_LOOP _Pragma("unroll 1")
+// Goes before a loop over a small array, so that the array can live in registers.
+#define HX_UNROLL _Pragma("unroll")
 // NVRTC has no offsetof. This is how its front end folds an address into a constant.
 #define HX_OFFSET_OF(type, field) __INTADDR__(&(((type*)0)->field))
 #else
@@ -21,6 +23,7 @@
 #define HX_METHOD
 #define HX_TABLE static constexpr
 #define HX_SHORT_LOOP
+#define HX_UNROLL _Pragma("GCC unroll 16")
 #define HX_OFFSET_OF(type, field) offsetof(type, field)
 #endif
 

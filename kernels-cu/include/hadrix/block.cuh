@@ -113,6 +113,15 @@ HX_DEVICE u32 list_where(Block block, u32 count, Keep keep, u32* list) {
   return total;
 }
 
+// The last of the segments that starts at or before i. It is not collective.
+HX_DEVICE u32 segment_of(const u32* starts, u32 segments, u32 i) {
+  u32 segment = 0;
+  for (u32 width = segments; width > 1; width -= width / 2) {
+    if (starts[segment + width / 2] <= i) segment += width / 2;
+  }
+  return segment;
+}
+
 // Calls visit(segment, i) for every i, where segment s covers starts[s] .. starts[s + 1]. The threads get equal
 // shares however uneven the segments are.
 template <class Block, class Visit>
@@ -122,13 +131,7 @@ HX_DEVICE void for_each_in_segments(Block block, const u32* starts, u32 segments
       for (u32 i = starts[segment], end = starts[segment + 1]; i < end; ++i) visit(segment, i);
     }
   } else {
-    for (u32 i = block.thread(); i < starts[segments]; i += block.size()) {
-      u32 segment = 0;
-      for (u32 width = segments; width > 1; width -= width / 2) {
-        if (starts[segment + width / 2] <= i) segment += width / 2;
-      }
-      visit(segment, i);
-    }
+    for (u32 i = block.thread(); i < starts[segments]; i += block.size()) visit(segment_of(starts, segments, i), i);
   }
   block.sync();
 }

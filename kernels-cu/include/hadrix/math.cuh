@@ -24,6 +24,25 @@ HX_DEVICE float portable_log(float x) {
   return float(exponent) * 0.693147181f + 2.0f * odd_series((m - 1.0f) / (m + 1.0f), 1.0f);
 }
 
+// e^x for x <= 0, to 2e-7 of its value; and 0 below 1e-37.
+HX_DEVICE float portable_exp(float x) {
+  if (!(x > -85.0f)) return 0.0f;
+  const i32 halvings = i32(0.5f - 1.44269504f * x);
+  // In two parts, of which the first has few enough bits for its product to be exact.
+  const float rest = (x + float(halvings) * 0.693359375f) - float(halvings) * 2.12194440e-4f;
+  float total = 1.0f;
+  for (int n = 7; n > 0; --n) total = 1.0f + total * rest * (1.0f / float(n));
+  return total * bit_cast<float>((127 - halvings) << 23);
+}
+
+// The pseudorapidity of a direction with these parts across and along the beam.
+HX_DEVICE float pseudorapidity(float across, float along) {
+  const float length = sqrtf(across * across + along * along);
+  return copysignf(portable_log(greater(length + fabsf(along), 1e-12f) / greater(across, 1e-12f)), along);
+}
+
+HX_DEVICE float not_a_number() { return bit_cast<float>(0x7FC00000u); }
+
 // The angle of (x, y) in -pi .. pi, and 0 at the origin.
 HX_DEVICE float portable_atan2(float y, float x) {
   const float small = lesser(fabsf(x), fabsf(y)), large = greater(fabsf(x), fabsf(y));

@@ -17,6 +17,10 @@ shared_constants! {
     pub const FAULT_TOO_MANY_HITS: u32 = 4;
     /// A detector has more banks or words than its limit.
     pub const FAULT_TOO_MUCH_DATA: u32 = 5;
+    /// The VELO's tracks have more than `MAX_PRIMARY_VERTICES` peaks along the beam.
+    pub const FAULT_TOO_MANY_COLLISIONS: u32 = 6;
+    /// More than `MAX_PAIRED_TRACKS` tracks are to be paired.
+    pub const FAULT_TOO_MANY_PAIRS: u32 = 7;
 
     /// Faults from this one on mean a corrupt bank, and those below it an event beyond a capacity.
     pub const FAULT_FIRST_CORRUPT: u32 = 128;

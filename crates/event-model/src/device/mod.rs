@@ -8,6 +8,8 @@ pub mod muon;
 pub mod raw;
 pub mod scifi;
 pub mod select;
+pub mod tracks;
 pub mod ut;
 pub mod velo;
+pub mod vertices;
 pub mod zones;

@@ -246,6 +246,8 @@ shared_struct! {
         pub backward: Ptr<u32>,
         /// The tracks' hits, each track's in ascending z.
         pub ids: Ptr<LhcbId>,
+        /// The same hits, counted within the event.
+        pub hits: Ptr<u16>,
     }
 
     /// Arguments of `velo_fit_tracks`.

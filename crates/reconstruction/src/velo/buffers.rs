@@ -15,6 +15,7 @@ const USUAL_HITS: usize = 3_200;
 const USUAL_TRACKS: usize = 450;
 const USUAL_IDS: usize = 2_800;
 const MOST_IDS: u32 = VELO_LINKS_PER_HIT * VELO_MAX_HITS;
+pub(crate) const MOST_TRACKS: u32 = MOST_IDS / 3;
 
 #[derive(Debug)]
 pub(crate) struct VeloHitBuffers {
@@ -74,13 +75,13 @@ pub(crate) struct VeloTrackBuffers {
     integers: [Buffer<u32>; 3],
     /// x, y, z, tx, ty and chi2.
     state: [Buffer<f32>; 6],
-    ids: Buffer<LhcbId>,
+    pub ids: Buffer<LhcbId>,
 }
 
 impl VeloTrackBuffers {
     pub fn new(scratch: &mut Scratch<'_>, decoded: &VeloHitBuffers) -> Self {
         let (events, decode, hits) = (scratch.events, &decoded.decode, decoded.id.len());
-        let (tracks, id_count) = (scratch.rows(USUAL_TRACKS, MOST_IDS / 3), scratch.rows(USUAL_IDS, MOST_IDS));
+        let (tracks, id_count) = (scratch.rows(USUAL_TRACKS, MOST_TRACKS), scratch.rows(USUAL_IDS, MOST_IDS));
         let (rows, ids) = (scratch.buffer(events), scratch.buffer(id_count));
         let integers = std::array::from_fn(|_| scratch.buffer(tracks));
         let state = std::array::from_fn(|_| scratch.buffer(tracks));
@@ -126,6 +127,7 @@ impl VeloTrackBuffers {
                 ndof: scratch.take(tracks),
                 backward,
                 ids: ids.ptr(),
+                hits: scratch.take(id_count),
             },
             ..bytemuck::Zeroable::zeroed()
         };

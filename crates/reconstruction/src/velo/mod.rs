@@ -9,7 +9,7 @@ use hadrix_event_model::device::velo::{VeloConstants, VeloDecodeArgs, VeloFindAr
 use hadrix_kernels_cu::velo as kernels;
 use hadrix_runtime::{Buffer, Device, Function, Program};
 
-pub(crate) use buffers::{VeloHitBuffers, VeloTrackBuffers};
+pub(crate) use buffers::{MOST_TRACKS, VeloHitBuffers, VeloTrackBuffers};
 
 use crate::Error;
 use crate::launch::{Launch, program};

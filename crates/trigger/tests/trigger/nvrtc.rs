@@ -1,6 +1,6 @@
 //! Every kernel compiles for a GPU, which takes only NVRTC.
 
-use hadrix_reconstruction::{Reconstruction, Stage};
+use hadrix_reconstruction::Reconstruction;
 use hadrix_selections::{Config, Lines};
 use hadrix_test_support::assert_compiles;
 use hadrix_trigger::{DEFAULT_CONFIG, catalog};
@@ -11,19 +11,27 @@ fn lines(text: &str) -> Lines {
 }
 
 #[test]
-fn nvrtc_compiles_the_velo_kernels() {
-    assert_compiles(
-        &Reconstruction::program(Stage::VeloTracks),
+fn nvrtc_compiles_every_kernel_of_the_reconstruction() {
+    let kernels: [&[&str]; _] = [
+        &["mep_index", "gec_count"],
         &["velo_decode", "velo_find_tracks", "velo_fit_tracks"],
-    );
-}
-
-#[test]
-fn nvrtc_compiles_the_other_decoders_and_the_global_event_cut() {
-    assert_compiles(&Reconstruction::program(Stage::GecCount), &["mep_index", "gec_count"]);
-    assert_compiles(&Reconstruction::program(Stage::UtHits), &["ut_decode"]);
-    assert_compiles(&Reconstruction::program(Stage::SciFiHits), &["scifi_decode"]);
-    assert_compiles(&Reconstruction::program(Stage::MuonHits), &["muon_decode"]);
+        &["ut_decode"],
+        &["scifi_decode"],
+        &["muon_decode"],
+        &[
+            "velo_filter_tracks",
+            "find_primary_vertices",
+            "match_ut",
+            "collect_velo_ut",
+            "fit_tracks",
+            "identify_muons",
+            "find_vertices",
+        ],
+        &["find_long_tracks"],
+    ];
+    let programs = Reconstruction::programs();
+    assert_eq!(programs.len(), kernels.len());
+    programs.iter().zip(kernels).for_each(|(program, kernels)| assert_compiles(program, kernels));
 }
 
 #[test]

@@ -18,6 +18,10 @@ constexpr u32 FAULT_TOO_DENSE = 3u;
 constexpr u32 FAULT_TOO_MANY_HITS = 4u;
 // A detector has more banks or words than its limit.
 constexpr u32 FAULT_TOO_MUCH_DATA = 5u;
+// The VELO's tracks have more than `MAX_PRIMARY_VERTICES` peaks along the beam.
+constexpr u32 FAULT_TOO_MANY_COLLISIONS = 6u;
+// More than `MAX_PAIRED_TRACKS` tracks are to be paired.
+constexpr u32 FAULT_TOO_MANY_PAIRS = 7u;
 // Faults from this one on mean a corrupt bank, and those below it an event beyond a capacity.
 constexpr u32 FAULT_FIRST_CORRUPT = 128u;
 // A word of a bank names a channel that does not exist, or that it cannot name there.

@@ -332,8 +332,10 @@ struct alignas(8) VeloTrackColumns {
   u32* backward;
   // The tracks' hits, each track's in ascending z.
   u32* ids;
+  // The same hits, counted within the event.
+  u16* hits;
 };
-HX_ASSERT_SIZE(VeloTrackColumns, 128);
+HX_ASSERT_SIZE(VeloTrackColumns, 136);
 HX_ASSERT_OFFSET(VeloTrackColumns, rows, 0);
 HX_ASSERT_OFFSET(VeloTrackColumns, counts, 8);
 HX_ASSERT_OFFSET(VeloTrackColumns, first_id, 16);
@@ -350,6 +352,7 @@ HX_ASSERT_OFFSET(VeloTrackColumns, chi2, 96);
 HX_ASSERT_OFFSET(VeloTrackColumns, ndof, 104);
 HX_ASSERT_OFFSET(VeloTrackColumns, backward, 112);
 HX_ASSERT_OFFSET(VeloTrackColumns, ids, 120);
+HX_ASSERT_OFFSET(VeloTrackColumns, hits, 128);
 
 // Arguments of `velo_fit_tracks`.
 struct alignas(8) VeloFitArgs {
@@ -372,7 +375,7 @@ struct alignas(8) VeloFitArgs {
   // Out: the tracks.
   VeloTrackColumns out;
 };
-HX_ASSERT_SIZE(VeloFitArgs, 264);
+HX_ASSERT_SIZE(VeloFitArgs, 272);
 HX_ASSERT_OFFSET(VeloFitArgs, batch, 0);
 HX_ASSERT_OFFSET(VeloFitArgs, constants, 16);
 HX_ASSERT_OFFSET(VeloFitArgs, hits, 24);

@@ -1,0 +1,125 @@
+//! VELO-UT and long tracks.
+
+use bytemuck::Zeroable;
+use hadrix_abi::ConstPtr;
+use hadrix_event_model::device::tracks::*;
+use hadrix_event_model::{LhcbId, Track, Tracks};
+use hadrix_kernels_cu::tracks as kernels;
+use hadrix_runtime::{Buffer, Device, Function, Program, Stream};
+
+use super::TrackSettings;
+use super::table::TableBuffers;
+use crate::buffers::needed;
+use crate::launch::{Launch, program};
+use crate::scifi::SciFiBuffers;
+use crate::scratch::Scratch;
+use crate::velo::VeloTrackBuffers;
+use crate::{Buffers, Error, Reconstruction};
+
+const SEARCH_THREADS: u32 = 256;
+const MUON_THREADS: u32 = 256;
+const THREADS: u32 = 128;
+const USUAL_TRACKS: usize = 160;
+
+/// The kernel that finds long tracks, which takes longest to compile and so has a program of its own.
+#[derive(Debug)]
+pub(crate) struct LongSearch(Function<LongFindArgs>);
+
+impl LongSearch {
+    pub fn program() -> Program {
+        program("long_tracks.cu", &[kernels::FIND_LONG_SOURCE], 64)
+    }
+
+    pub fn load(device: &Device) -> Result<Self, Error> {
+        Ok(Self(device.load(&Self::program())?.function(&kernels::FIND_LONG)?))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct TrackBuffers {
+    pub out: TrackTable,
+    table: TableBuffers<Track>,
+    more_ids: Buffer<LhcbId>,
+    settings: TrackSettings,
+    /// For long tracks, the search's scratch.
+    search: Option<LongFindArgs>,
+}
+
+impl TrackBuffers {
+    /// For VELO-UT tracks, of which an event has at `most` so many.
+    pub fn new(scratch: &mut Scratch<'_>, settings: TrackSettings, velo: &VeloTrackBuffers, most: u32) -> Self {
+        let capacity = scratch.rows(USUAL_TRACKS, most);
+        let (table, more_ids) =
+            (TableBuffers::new(scratch, capacity), scratch.buffer(capacity * TRACK_MORE_IDS as usize));
+        let velo_ids = velo.ids.const_ptr();
+        let out = TrackTable { table: table.on_device, velo_ids, more_ids: more_ids.ptr() };
+        Self { out, table, more_ids, settings, search: None }
+    }
+
+    pub fn long(
+        scratch: &mut Scratch<'_>,
+        settings: TrackSettings,
+        velo: &VeloTrackBuffers,
+        hits: &SciFiBuffers,
+    ) -> Self {
+        let tracks = velo.capacity();
+        let search = LongFindArgs {
+            hits: hits.decode.out,
+            flat_x: scratch.take(hits.capacity()),
+            hit_claims: scratch.take(hits.capacity()),
+            track_claims: scratch.take(tracks),
+            listed: scratch.take(tracks),
+            accepted: scratch.take(tracks),
+            candidates: scratch.take(tracks * LONG_CANDIDATES_PER_TRACK as usize),
+            spare_candidates: scratch.take(scratch.events * LONG_SPARE_CANDIDATES as usize),
+            ..Zeroable::zeroed()
+        };
+        Self { search: Some(search), ..Self::new(scratch, settings, velo, LONG_MAX_VELO_TRACKS) }
+    }
+
+    /// # Safety
+    /// As for [`Reconstruction::enqueue`], after every stage.
+    pub unsafe fn fill(&self, launch: &mut Launch<'_>, kernels: &Reconstruction, all: &Buffers) -> Result<(), Error> {
+        let (tracking, batch, out) = (needed(&kernels.tracking), launch.batch, self.out);
+        let TrackSettings { min_p, min_pt, min_quality, use_ut } = self.settings;
+        let cuts = TrackCuts { min_p, min_pt, min_quality, polarity: kernels.polarity };
+        let upstream = kernels.upstream(all, use_ut);
+        let matches = if use_ut { needed(&all.ut_matches).matches.into() } else { ConstPtr::NULL };
+        let fit =
+            TrackFitArgs { velo: kernels.velo_inputs(all), primaries: needed(&all.primaries).args.out, tracks: out };
+        // SAFETY: the caller's promise, and each array was sized as its kernel's header asks.
+        unsafe {
+            let Some(search) = self.search else {
+                launch.per_event(
+                    &tracking.collect_velo_ut,
+                    THREADS,
+                    &VeloUtArgs { batch, upstream, matches, cuts, out },
+                )?;
+                return launch.per_event(&tracking.fit, THREADS, &fit);
+            };
+            let scifi = needed(&kernels.scifi).constants.const_ptr();
+            let search = LongFindArgs { batch, upstream, matches, scifi, cuts, out, ..search };
+            launch.per_event(&needed(&kernels.long_search).0, SEARCH_THREADS, &search)?;
+            launch.per_event(&tracking.fit, THREADS, &fit)?;
+            let (constants, hits) = (needed(&kernels.muon).constants.const_ptr(), needed(&all.muon_hits).decode.out);
+            launch.per_event(&tracking.identify_muons, MUON_THREADS, &MuonIdArgs { constants, hits, tracks: out })
+        }
+    }
+
+    pub fn read(&self, stream: &mut Stream, events: usize, all: &Buffers, into: &mut Tracks) -> Result<(), Error> {
+        let (rows, tracks) = self.table.read(stream, events)?;
+        let in_velo = |track: &Track| track.first_velo_id as usize..(track.first_velo_id + track.n_velo_hits) as usize;
+        let velo_end = tracks.iter().map(|track| in_velo(track).end).max().unwrap_or(0);
+        let velo_ids = stream.read(&needed(&all.velo_tracks).ids, 0..velo_end)?;
+        let more_ids = stream.read(&self.more_ids, 0..tracks.len() * TRACK_MORE_IDS as usize)?;
+        for span in rows {
+            into.push_event(span.range().map(|row| {
+                let track = &tracks[row];
+                let more = (track.n_ut_hits + track.n_scifi_hits + track.n_muon_hits) as usize;
+                let ids = velo_ids[in_velo(track)].iter().chain(&more_ids[row * TRACK_MORE_IDS as usize..][..more]);
+                (Track { first_velo_id: 0, ..*track }, ids.copied())
+            }));
+        }
+        Ok(())
+    }
+}
