@@ -87,6 +87,11 @@ impl Lines {
         Ok(Self { catalog: catalog.clone(), config: config.clone(), groups, event_columns_used, containers_used })
     }
 
+    /// What they were checked against.
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
     /// The lines' names, in the order of their IDs.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.config.lines.iter().map(|line| line.name.as_str())

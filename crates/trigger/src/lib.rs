@@ -25,6 +25,7 @@
 //! ```
 
 mod batch;
+mod containers;
 mod dump;
 mod error;
 mod event;
@@ -50,7 +51,7 @@ pub use error::Error;
 pub use extension::{Extension, FillInput, Filler};
 pub use job::{Feed, Job};
 pub use line_names::{LineNames, LineNamesError};
-pub use observer::{EventResult, Notice, Observer, ObserverError};
+pub use observer::{EventContainers, EventResult, Notice, Observer, ObserverError};
 pub use summary::{LineSummary, Summary};
 pub use trigger::Trigger;
 pub use variables::catalog;

@@ -2,7 +2,12 @@
 
 use std::fmt;
 
-use hadrix_event_model::{EventHits, EventTracks, Fault, HitsOfEvent, MuonHit, SciFiHit, UtHit};
+use hadrix_event_model::{
+    EventHits, EventTracks, Fault, HitsOfEvent, MuonHit, PrimaryVertex, SciFiHit, TracksOfEvent, UtHit, VerticesOfEvent,
+};
+use hadrix_reconstruction::{Container, Reconstructed};
+
+use crate::containers::Containers;
 
 /// Whatever error an [`Observer`] returns. It ends the run.
 pub type ObserverError = Box<dyn std::error::Error + Send + Sync>;
@@ -53,6 +58,39 @@ pub struct EventResult<'a> {
     pub muon_hits: Option<HitsOfEvent<'a, MuonHit>>,
     /// Its VELO tracks, with `observe_reconstruction`.
     pub velo_tracks: Option<EventTracks<'a>>,
+    /// Its collisions in ascending z, likewise.
+    pub primary_vertices: Option<&'a [PrimaryVertex]>,
+    /// Its tracks with a momentum, and its vertices.
+    pub containers: EventContainers<'a>,
+}
+
+/// What the built-in containers and those of the configuration hold for one event.
+///
+/// With [`Job::observe_reconstruction`](crate::Job::observe_reconstruction) it has all that the geometry allows, and
+/// otherwise it may have none.
+#[derive(Clone, Copy, Debug)]
+pub struct EventContainers<'a> {
+    pub(crate) containers: &'a Containers,
+    pub(crate) found: &'a Reconstructed,
+    pub(crate) event: usize,
+}
+
+impl<'a> EventContainers<'a> {
+    /// Each one's name, such as `long_tracks`, and what kind it is.
+    pub fn iter(self) -> impl Iterator<Item = (&'a str, Container)> {
+        let names = self.containers.names.iter().map(String::as_str);
+        names.zip(self.containers.list.iter().copied()).take(self.found.containers.len())
+    }
+
+    /// The tracks of the container `name`, if it is there and holds tracks.
+    pub fn tracks(self, name: &str) -> Option<TracksOfEvent<'a>> {
+        self.found.tracks(self.containers.place_of(name)?)?.event(self.event)
+    }
+
+    /// Likewise for vertices.
+    pub fn vertices(self, name: &str) -> Option<VerticesOfEvent<'a>> {
+        self.found.vertices(self.containers.place_of(name)?)?.event(self.event)
+    }
 }
 
 /// A trouble that does not end the run. Each message names the file, the place and the cause.

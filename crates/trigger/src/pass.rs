@@ -163,7 +163,7 @@ fn record(
     results.events.push((event.odin().run, event.odin().event, fault));
     if plan.job.dump.is_some() {
         let mut text = std::mem::take(&mut results.dump);
-        let result = results.event(results.events.len() - 1);
+        let result = results.event(plan, results.events.len() - 1);
         dump::write(&mut text, &result, plan.selector.lines(), gathered).map_err(|cause| event.error(cause))?;
         results.dump = text;
     }

@@ -6,6 +6,7 @@ use hadrix_reconstruction::{Reconstruction, Stage, Stages};
 use hadrix_runtime::{Device, Module, Stream};
 use hadrix_selections::{Lines, Selector};
 
+use crate::containers::Containers;
 use crate::variables::{EVENT_VARIABLES, ODIN_FIELDS, Origin, VELO_TRACKS};
 use crate::{Error, Job, LineNames, catalog};
 
@@ -19,7 +20,9 @@ pub(crate) struct Plan {
     /// The kernels of the stages that the lines and the outputs need, unless they need none.
     /// Repetitions go as far as the first pass, so that the same events are marked.
     pub reconstruction: Option<Reconstruction>,
-    /// The stages that draw a warning for an event without their detectors: all but those that only give hits to the dump.
+    /// The containers that it fills.
+    pub containers: Containers,
+    /// The stages that draw a warning for an event without their detectors: all but those that only serve the dump or the observer.
     pub missed_if_absent: Stages,
     /// The kernels of each of the job's extensions that the lines need.
     pub extensions: Vec<Option<Module>>,
@@ -43,25 +46,33 @@ impl Plan {
         let mut odin_fields = std::array::from_fn(|field| field == 0);
         let reads_back = job.observe_reconstruction || job.dump.is_some();
         let needs_tracks = reads_back || (0..catalog.containers.len()).any(|index| lines.uses_container(index));
+        let all = Containers::of(&job.config)?;
+        let mut is_needed: Vec<bool> =
+            (0..all.list.len()).map(|place| lines.uses_container(VELO_TRACKS + 1 + place)).collect();
         let mut needed = Stages::of(needs_tracks.then_some(Stage::VeloTracks));
         for (_, (.., origin)) in EVENT_VARIABLES.iter().enumerate().filter(|(index, _)| lines.uses_event_column(*index))
         {
             match *origin {
                 Origin::Count(stage) => needed = needed.with(stage),
+                Origin::Objects(name) => is_needed[all.place_of(name).expect("it is built in")] = true,
                 Origin::PassesGec => needed = needed.with(Stage::GecCount),
                 Origin::Odin(field) => odin_fields[field] = true,
                 Origin::EventNumber => {}
             }
         }
+        needed = all.only(|place| is_needed[place]).list.iter().fold(needed, |stages, it| it.add_needs(stages));
         if let Some(limit) = job.config.global_event_cut().filter(|_| !needed.is_empty()) {
             needed = needed.with_gec_limit(limit);
         }
         let geometry = (!needed.is_empty()).then(|| job.geometry.clone().unwrap_or_else(Geometry::built_in));
         let is_read_back = |&detector: &Detector| reads_back && geometry.as_ref().is_some_and(|it| it.has(detector));
         let stages = Detector::ALL.into_iter().filter(is_read_back).map(Stage::hits_of).fold(needed, Stages::with);
+        let stages = if reads_back { stages.with(Stage::PrimaryVertices) } else { stages };
+        let is_read_back = |place| reads_back && geometry.as_ref().is_some_and(|it| all.is_possible(place, it));
+        let containers = all.only(|place| is_needed[place] || is_read_back(place));
 
         let device = device.clone().serial();
-        let extensions = (job.extensions.iter().zip(VELO_TRACKS + 1..))
+        let extensions = (job.extensions.iter().zip(VELO_TRACKS + 1 + all.list.len()..))
             .map(|(extension, index)| {
                 lines.uses_container(index).then(|| device.load(&extension.program())).transpose()
             })
@@ -69,8 +80,9 @@ impl Plan {
 
         // The lines compile beside the stages.
         let (reconstruction, selector) = std::thread::scope(|scope| {
-            let loading =
-                geometry.as_ref().map(|geometry| scope.spawn(|| Reconstruction::new(&device, geometry, stages)));
+            let loading = geometry.as_ref().map(|geometry| {
+                scope.spawn(|| Reconstruction::with_containers(&device, geometry, stages, &containers.list))
+            });
             let selector = Selector::new(&device, lines);
             (loading.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))), selector)
         });
@@ -79,6 +91,7 @@ impl Plan {
         Ok(Self {
             names,
             reconstruction,
+            containers,
             missed_if_absent: needed,
             selector,
             extensions,

@@ -8,7 +8,7 @@ use hadrix_reconstruction::Reconstructed;
 
 use crate::event::RawEvent;
 use crate::plan::Plan;
-use crate::{Error, EventResult, Notice, Observer, Summary};
+use crate::{Error, EventContainers, EventResult, Notice, Observer, Summary};
 
 /// The most input that a repeated run keeps in memory.
 const MAX_KEPT_BYTES: usize = 4 << 30;
@@ -30,7 +30,7 @@ pub(crate) struct Results {
 }
 
 impl Results {
-    pub fn event(&self, index: usize) -> EventResult<'_> {
+    pub fn event<'a>(&'a self, plan: &'a Plan, index: usize) -> EventResult<'a> {
         let (run, event, fault) = self.events[index];
         let found = &self.found;
         EventResult {
@@ -44,6 +44,8 @@ impl Results {
             scifi_hits: found.scifi_hits.event(index),
             muon_hits: found.muon_hits.event(index),
             velo_tracks: found.velo_tracks.event(index),
+            primary_vertices: found.primary_vertices.event(index),
+            containers: EventContainers { containers: &plan.containers, found, event: index },
         }
     }
 }
@@ -119,7 +121,7 @@ impl<'a> Sink<'a> {
     pub fn take(&mut self, results: Results) -> Result<(), Error> {
         results.notices.iter().for_each(|notice| self.observer.notice(notice));
         (0..results.events.len())
-            .try_for_each(|index| self.observer.event(&results.event(index)))
+            .try_for_each(|index| self.observer.event(&results.event(self.plan, index)))
             .map_err(Error::Observer)?;
         self.output.iter_mut().try_for_each(|file| file.append(&results.records))?;
         self.dump.iter_mut().try_for_each(|file| file.append(&results.dump))?;

@@ -11,8 +11,9 @@ use hadrix_selections::ColumnType::{self, F32, Flag, U32, U64};
 use hadrix_selections::{Catalog, ColumnInfo, Config, ConfigError, ContainerData, ContainerKind, Views};
 
 use crate::Extension;
+use crate::containers::{Containers, constants};
 
-/// The place of the VELO tracks among the catalog's containers. Extensions follow.
+/// The place of the VELO tracks among the catalog's containers. The [`Containers`] follow, and then extensions.
 pub(crate) const VELO_TRACKS: usize = 0;
 
 /// Where an event's variable comes from.
@@ -23,6 +24,8 @@ pub(crate) enum Origin {
     Odin(usize),
     /// What a stage counts in each event.
     Count(Stage),
+    /// The objects of a built-in container.
+    Objects(&'static str),
     PassesGec,
 }
 
@@ -36,7 +39,11 @@ pub(crate) const ODIN_FIELDS: [fn(&Odin) -> u32; 6] = [
     |odin| odin.crossing_type.into(),
 ];
 
-pub(crate) const EVENT_VARIABLES: [(&str, &str, Origin); 14] = [
+pub(crate) const EVENT_VARIABLES: [(&str, &str, Origin); 18] = [
+    ("n_primary_vertices", "Number of primary vertices", Origin::Count(Stage::PrimaryVertices)),
+    ("n_vertices", "Number of objects in `vertices`", Origin::Objects("vertices")),
+    ("n_long_tracks", "Number of long tracks", Origin::Objects("long_tracks")),
+    ("n_velo_ut_tracks", "Number of VELO-UT tracks", Origin::Objects("velo_ut_tracks")),
     ("n_velo_tracks", "Number of VELO tracks", Origin::Count(Stage::VeloTracks)),
     ("n_velo_hits", "Number of VELO clusters", Origin::Count(Stage::VeloHits)),
     ("n_ut_hits", "Number of UT clusters", Origin::Count(Stage::UtHits)),
@@ -81,16 +88,14 @@ const TRACK_VARIABLES: [(&str, ColumnType, &str, &str, TrackColumn); 12] = [
 /// The variables and containers that lines can use, with those of `extensions` last.
 ///
 /// # Errors
-/// If `config` asks for a container of an unknown kind.
+/// If `config` asks for a container that cannot be made.
 pub fn catalog(config: &Config, extensions: &[Arc<dyn Extension>]) -> Result<Catalog, ConfigError> {
-    for container in config.containers() {
-        container.kind_among(&[])?;
-    }
+    let containers = Containers::of(config)?;
     let event_columns = EVENT_VARIABLES.map(|(name, meaning, origin)| {
         let kind = match origin {
             Origin::EventNumber => U64,
             Origin::PassesGec => Flag,
-            Origin::Odin(_) | Origin::Count(_) => U32,
+            Origin::Odin(_) | Origin::Count(_) | Origin::Objects(_) => U32,
         };
         ColumnInfo::new(name, kind, "", meaning)
     });
@@ -99,6 +104,8 @@ pub fn catalog(config: &Config, extensions: &[Arc<dyn Extension>]) -> Result<Cat
     let views = Views::new(TRACK_VIEWS_SOURCE, TRACK_VIEWS, TRACK_VIEW_BYTES);
     let mut catalog = Catalog::new(event_columns.into());
     catalog.containers.push(ContainerKind::new("velo_tracks", track_columns.into(), views));
+    catalog.constants = constants();
+    catalog.containers.extend((0..containers.list.len()).map(|place| containers.kind(place)));
     catalog.containers.extend(extensions.iter().map(|extension| extension.kind()));
     Ok(catalog)
 }

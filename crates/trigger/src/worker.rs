@@ -32,13 +32,15 @@ impl Buffers {
         let lines = plan.selector.lines();
         let (state, event_numbers) = (arena.buffer(1 + max_events), arena.buffer(max_events));
         let odin: [Buffer<u32>; _] = std::array::from_fn(|_| arena.buffer(max_events));
-        let stages = StageBuffers::new(plan.stages(), arena, max_events);
+        let stages = StageBuffers::with_containers(plan.stages(), &plan.containers.list, arena, max_events);
 
         let column = |origin: Origin| -> ConstPtr<Opaque> {
             match origin {
                 Origin::EventNumber => event_numbers.const_ptr().cast(),
                 Origin::Odin(field) => odin[field].const_ptr().cast(),
                 Origin::Count(stage) => stages.counts(stage).map_or(ConstPtr::NULL, ConstPtr::cast),
+                Origin::Objects(name) => (plan.containers.place_of(name).and_then(|place| stages.container(place)))
+                    .map_or(ConstPtr::NULL, |it| ConstPtr::from(it.table().counts).cast()),
                 Origin::PassesGec => stages.passes_gec().map_or(ConstPtr::NULL, ConstPtr::cast),
             }
         };
@@ -50,13 +52,19 @@ impl Buffers {
         };
 
         let mut containers = vec![velo_tracks_data(&stages).filter(|_| lines.uses_container(VELO_TRACKS))];
+        let kinds = &lines.catalog().containers;
+        for (index, kind) in kinds[..kinds.len() - plan.extensions.len()].iter().enumerate().skip(VELO_TRACKS + 1) {
+            let place = plan.containers.place_of(&kind.name).filter(|_| lines.uses_container(index));
+            containers.push(place.and_then(|place| Some(plan.containers.data(place, stages.container(place)?))));
+        }
         let mut fillers = Vec::new();
         for (extension, module) in plan.job.extensions.iter().zip(&plan.extensions) {
             let filler = module.as_ref().map(|module| extension.allocate(module, arena, max_events)).transpose()?;
             containers.push(filler.as_ref().map(|filler| filler.data()));
             fillers.extend(filler);
         }
-        let selector = plan.selector.buffers(arena, events, containers)?;
+        let mut selector = plan.selector.buffers(arena, events, containers)?;
+        plan.containers.join_views(lines, &stages, &mut selector)?;
         Ok(Self { state, event_numbers, odin, stages, fillers, selector })
     }
 }

@@ -97,8 +97,12 @@ impl Container {
     pub fn check(&self, earlier: &[Self]) -> Result<(), BadContainer> {
         let refuse = |setting, message: &str| Err(BadContainer { setting, message: message.to_owned() });
         let limits = match *self {
-            _ if earlier.len() >= Self::MOST => return refuse(None, &format!("there are more than {} containers", Self::MOST)),
-            Self::VeloUtTracks(settings) if !settings.use_ut => return refuse(Some("use_ut"), "VELO-UT tracks need the UT"),
+            _ if earlier.len() >= Self::MOST => {
+                return refuse(None, &format!("there are more than {} containers", Self::MOST));
+            }
+            Self::VeloUtTracks(settings) if !settings.use_ut => {
+                return refuse(Some("use_ut"), "VELO-UT tracks need the UT");
+            }
             Self::VeloUtTracks(settings) | Self::LongTracks(settings) => [
                 ("min_p", settings.min_p, TrackSettings::LOWEST_MIN_P),
                 ("min_pt", settings.min_pt, TrackSettings::LOWEST_MIN_PT),
