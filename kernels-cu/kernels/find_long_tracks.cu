@@ -31,11 +31,17 @@ template <class Block>
 class LongFinder {
  public:
   HX_DEVICE LongFinder(Block block, const LongFindArgs& args, LongShared& shared)
-      : block_(block), args_(args), shared_(shared), rows_(args.upstream.tracks.rows[block.index()]),
-        hits_(args, block.index()), accepted_(args.accepted, rows_.begin), track_claims_(args.track_claims, rows_.begin),
+      : block_(block),
+        args_(args),
+        shared_(shared),
+        rows_(args.upstream.tracks.rows[block.index()]),
+        hits_(args, block.index()),
+        accepted_(args.accepted, rows_.begin),
+        track_claims_(args.track_claims, rows_.begin),
         room_(greater(LONG_CANDIDATES_PER_TRACK * rows_.count, LONG_SPARE_CANDIDATES)),
-        candidates_(room_ > LONG_SPARE_CANDIDATES ? args.candidates + u64(LONG_CANDIDATES_PER_TRACK) * rows_.begin
-                                                  : args.spare_candidates + u64(LONG_SPARE_CANDIDATES) * block.index()) {}
+        candidates_(room_ > LONG_SPARE_CANDIDATES
+                        ? args.candidates + u64(LONG_CANDIDATES_PER_TRACK) * rows_.begin
+                        : args.spare_candidates + u64(LONG_SPARE_CANDIDATES) * block.index()) {}
 
   // Collective: returns false if the event is too dense.
   HX_DEVICE bool find() {
@@ -44,8 +50,7 @@ class LongFinder {
     HX_SHORT_LOOP
     for (u32 pass = args_.matches == nullptr; pass < 2; ++pass) {
       shared_.occupancy.build(block_, hits_);
-      const u32 count = list_where(
-          block_, rows_.count, [&](u32 track) { return is_sought(track, pass); }, listed);
+      const u32 count = list_where(block_, rows_.count, [&](u32 track) { return is_sought(track, pass); }, listed);
       for (u32 first = 0; first < count; first += PATHS_AT_ONCE) {
         const u32 paths = lesser(count - first, PATHS_AT_ONCE);
         open_windows(listed + first, paths, pass);
@@ -153,7 +158,8 @@ class LongFinder {
       const float s = hits_.depth(approach.last());
       const float inside = approach.half() != 0 ? path.y : -path.y;
       Span window{0, 0};
-      if (!turns.is_empty() && (pass == 1 || !approach.is_inner()) && inside > -0.5f * path.y_reach(greater(-turns.low, turns.high))) {
+      if (!turns.is_empty() && (pass == 1 || !approach.is_inner()) &&
+          inside > -0.5f * path.y_reach(greater(-turns.low, turns.high))) {
         window = hits_.between(approach.zone(approach.last()), path.x_at(s, turns.low), path.x_at(s, turns.high));
       }
       shared_.firsts[search] = u16(window.begin);
@@ -168,10 +174,11 @@ class LongFinder {
     const auto path_of = [&](u32 search) -> const Path& { return shared_.paths[search / Approach::COUNT]; };
     PairCursor cursor(block_);
     for (bool goes_on = true; goes_on;) {
-      const bool has_finished = cursor.advance(block_, shared_.starts, searches, budget_, [&](u32 search, u32 i, u32& done) {
-        return pair_up(hits_, shared_.occupancy, path_of(search), search, shared_.firsts[search] + i, done, budget_,
-                       [&](const Seed& seed) { return shared_.seeds.push(block_, seed); });
-      });
+      const bool has_finished =
+          cursor.advance(block_, shared_.starts, searches, budget_, [&](u32 search, u32 i, u32& done) {
+            return pair_up(hits_, shared_.occupancy, path_of(search), search, shared_.firsts[search] + i, done, budget_,
+                           [&](const Seed& seed) { return shared_.seeds.push(block_, seed); });
+          });
       goes_on = block_.any(!has_finished);
       shared_.seeds.drain(block_, [&](Seed seed) {
         if (confirm(hits_, path_of(seed.search), seed, budget_)) shared_.confirmed.push(block_, seed);
@@ -205,7 +212,8 @@ HX_DEVICE void find_long(Block block, const LongFindArgs& args, LongShared& shar
   clear_rows(block, args.out.table);
   if (is_marked(block, args.batch) || track_count == 0 || args.hits.counts[block.index()] == 0) return;
   LongFinder<Block> finder(block, args, shared);
-  if (track_count > LONG_MAX_VELO_TRACKS || !finder.find()) return mark(block, args.batch, FAULT_TOO_DENSE + FAULT_OF_SCIFI);
+  if (track_count > LONG_MAX_VELO_TRACKS || !finder.find())
+    return mark(block, args.batch, FAULT_TOO_DENSE + FAULT_OF_SCIFI);
   finder.write();
 }
 

@@ -59,7 +59,8 @@ HX_DEVICE void add_bump(Block block, u32* bins, const LineState& line, float bea
     return;
   }
   // A parabola, in units of bins.
-  const float centre = (line.z - Z_LOW) * (1.0f / BIN), half = 1.2f + 2.0f * z_error * (1.0f / BIN), inverse = 1.0f / half;
+  const float centre = (line.z - Z_LOW) * (1.0f / BIN), half = 1.2f + 2.0f * z_error * (1.0f / BIN),
+              inverse = 1.0f / half;
   const u32 end = lesser(u32(centre + half) + 1, BINS);
   HX_SHORT_LOOP
   for (u32 bin = u32(greater(centre - half, 0.0f)); bin < end; ++bin) {
@@ -103,7 +104,8 @@ HX_DEVICE u32 seed(Block block, const PrimaryArgs& args, Shared& shared, Span ro
   return count;
 }
 
-// Gives a track to the vertex with the least chi-square. A large vertex wins a close call, as it has more tracks to lose.
+// Gives a track to the vertex with the least chi-square. A large vertex wins a close call, as it has more tracks to
+// lose.
 HX_DEVICE void choose(const PrimaryArgs& args, const Shared& shared, u32 count, u32 row, float cut, float slack) {
   const LineState line = args.at_beam[row];
   const float weight = 1.0f / (line.variance + slack);
@@ -161,7 +163,8 @@ HX_DEVICE void refit(PrimaryVertex& vertex, const Sums* parts) {
     vertex.n_tracks = 0;
     return;
   }
-  vertex = {vertex.x + all.pull[0], vertex.y + all.pull[1], vertex.z + all.pull[2], {}, greater(chi2, 0.0f), all.tracks};
+  vertex = {
+      vertex.x + all.pull[0], vertex.y + all.pull[1], vertex.z + all.pull[2], {}, greater(chi2, 0.0f), all.tracks};
   HX_UNROLL
   for (u32 row = 0; row < 3; ++row) {
     float column[3] = {float(row == 0), float(row == 1), float(row == 2)};
@@ -175,7 +178,8 @@ HX_DEVICE void refit(PrimaryVertex& vertex, const Sums* parts) {
 HX_DEVICE bool stands(const PrimaryArgs& args, const Shared& shared, u32 count, u32 index, u32 least_tracks) {
   const PrimaryVertex& vertex = shared.vertices[index];
   const float distance2 = square(vertex.x - args.constants->beam_x) + square(vertex.y - args.constants->beam_y);
-  if (vertex.n_tracks < least_tracks || !(distance2 < square(vertex.n_tracks < 10 ? MOST_BEAM_DISTANCE : 1.0f))) return false;
+  if (vertex.n_tracks < least_tracks || !(distance2 < square(vertex.n_tracks < 10 ? MOST_BEAM_DISTANCE : 1.0f)))
+    return false;
   HX_SHORT_LOOP
   for (u32 i = 0; i < count; ++i) {
     const PrimaryVertex& other = shared.vertices[i];
@@ -200,19 +204,22 @@ HX_DEVICE void find(Block block, const PrimaryArgs& args, Shared& shared) {
   for (u32 round = 0; round < ROUNDS; ++round) {
     // A seed lies on the nominal beam, which the collision may miss by more than a track's error.
     const float cut = round < 2 ? FIRST_CUT : LAST_CUT, slack = round == 0 ? square(0.04f) : 0.0f;
-    for_each(block, rows.begin, rows.begin + rows.count, [&](u32 row) { choose(args, shared, count, row, cut, slack); });
+    for_each(block, rows.begin, rows.begin + rows.count,
+             [&](u32 row) { choose(args, shared, count, row, cut, slack); });
     for (u32 first = 0; first < count; first += VERTICES_AT_ONCE) {
       const u32 now = lesser(count - first, VERTICES_AT_ONCE);
       for_each(block, 0, now * PARTS, [&](u32 i) {
         const u32 index = first + i / PARTS;
-        if (shared.vertices[index].n_tracks != 0) shared.sums[i] = sum_part(args, shared.vertices[index], index, rows, i % PARTS);
+        if (shared.vertices[index].n_tracks != 0)
+          shared.sums[i] = sum_part(args, shared.vertices[index], index, rows, i % PARTS);
       });
       for_each(block, 0, now, [&](u32 i) {
         if (shared.vertices[first + i].n_tracks != 0) refit(shared.vertices[first + i], shared.sums + i * PARTS);
       });
     }
     if (round == 0) continue;
-    for_each(block, 0, count, [&](u32 i) { shared.survives[i] = stands(args, shared, count, i, round < 3 ? 3 : LEAST_TRACKS); });
+    for_each(block, 0, count,
+             [&](u32 i) { shared.survives[i] = stands(args, shared, count, i, round < 3 ? 3 : LEAST_TRACKS); });
     for_each(block, 0, count, [&](u32 i) { shared.vertices[i].n_tracks *= shared.survives[i]; });
   }
 
@@ -221,7 +228,8 @@ HX_DEVICE void find(Block block, const PrimaryArgs& args, Shared& shared) {
   for_each(block, 0, count, [&](u32 i) {
     if (!shared.survives[i]) return;
     u32 rank = 0;
-    for (u32 other = 0; other < count; ++other) rank += shared.survives[other] && shared.vertices[other].z < shared.vertices[i].z;
+    for (u32 other = 0; other < count; ++other)
+      rank += shared.survives[other] && shared.vertices[other].z < shared.vertices[i].z;
     out[rank] = shared.vertices[i];
     ++found;
   });

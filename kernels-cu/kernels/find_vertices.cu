@@ -20,7 +20,8 @@ struct Shared {
 };
 
 HX_DEVICE bool may_be_paired(const Track& track, const PairCuts& cuts) {
-  const float most_chi2 = float(track.ndof) * greater(cuts.max_chi2_ndof, track.is_muon != 0 ? MOST_MUON_CHI2_NDOF : 0.0f);
+  const float most_chi2 =
+      float(track.ndof) * greater(cuts.max_chi2_ndof, track.is_muon != 0 ? MOST_MUON_CHI2_NDOF : 0.0f);
   // A limit of 0 lets through the tracks of an event with no primary vertex too.
   const bool is_displaced = track.ip_chi2 > cuts.min_ip_chi2 || cuts.min_ip_chi2 == 0.0f;
   return track.pt > cuts.min_pt && track.chi2 < most_chi2 && (is_displaced || track.is_muon != 0);
@@ -45,7 +46,8 @@ struct Vector {
 // as the vertex of a narrow pair is known far better across its tracks than along them.
 HX_DEVICE Symmetric<double, 3> fit_position(Vertex& vertex) {
   const LineState first = line_of(vertex.first), second = moved_to(line_of(vertex.second), first.z);
-  const Vector apart{first.x - second.x, first.y - second.y, 0.0f}, opening{first.tx - second.tx, first.ty - second.ty, 0.0f};
+  const Vector apart{first.x - second.x, first.y - second.y, 0.0f},
+      opening{first.tx - second.tx, first.ty - second.ty, 0.0f};
   const Vector normal = Vector{first.tx, first.ty, 1.0f}.cross(opening);
   vertex.doca = fabsf(apart.dot(normal)) / normal.length();
 
@@ -70,7 +72,8 @@ HX_DEVICE float pion_pair_mass(const Track& a, const Track& b) {
   const Vector apart{a.px / a.p - b.px / b.p, a.py / a.p - b.py / b.p, a.pz / a.p - b.pz / b.p};
   const float mass2 = square(PION_MASS), momenta = a.p * b.p;
   const float energies = sqrtf((a.p * a.p + mass2) * (b.p * b.p + mass2));
-  return sqrtf(2.0f * mass2 * (1.0f + (a.p * a.p + b.p * b.p + mass2) / (energies + momenta)) + momenta * apart.dot(apart));
+  return sqrtf(2.0f * mass2 * (1.0f + (a.p * a.p + b.p * b.p + mass2) / (energies + momenta)) +
+               momenta * apart.dot(apart));
 }
 
 HX_DEVICE void add_flight(Vertex& vertex, const Symmetric<double, 3>& covariance, const Vector& momentum,

@@ -33,7 +33,8 @@ HX_DEVICE void count(Block block, const GecArgs& args, NoShared&) {
     HX_SHORT_LOOP
     for (u32 i = block.thread(); i < banks.bank_count(); i += block.size()) {
       const u32 type = banks.type(i);
-      if (type == BANK_UT || type == BANK_UT_ERROR) bytes += 2 * ut_count(banks.payload(i), banks.size(i), args.ut.version);
+      if (type == BANK_UT || type == BANK_UT_ERROR)
+        bytes += 2 * ut_count(banks.payload(i), banks.size(i), args.ut.version);
     }
   });
   const u32 total = greater(sum(block, bytes) / 2, 2u) - 2;

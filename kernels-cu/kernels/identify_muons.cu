@@ -20,7 +20,9 @@ HX_DEVICE u32 nearest_muon_hit(const MuonIdArgs& args, u32 event, const Track& t
   const MuonHitArrays& hits = args.hits;
   const u32* const starts = hits.station_starts + u64(event) * MUON_STATION_TABLE;
   const u32 first = hits.rows[event].begin;
-  const auto width = [&](const MuonWindow& window) { return window.a + window.b * portable_exp(-1e-3f * window.c * track.p); };
+  const auto width = [&](const MuonWindow& window) {
+    return window.a + window.b * portable_exp(-1e-3f * window.c * track.p);
+  };
   const auto [x, y, tx, ty] = track.downstream;
 
   float least = 2.0f, x_width = 0.0f, y_width = 0.0f;
@@ -59,8 +61,10 @@ HX_DEVICE void identify(Block block, const MuonIdArgs& args, MuonShared& shared)
       const u32 station = i / MUON_TRACKS_AT_ONCE, place = i % MUON_TRACKS_AT_ONCE;
       if (place >= count) return;
       const Track track = load_row<Track>(table, first + place);
-      const bool is_ruled_out = Block::ONE_THREAD && station != 0 && shared.hits[lesser(station - 1, 1u) * MUON_TRACKS_AT_ONCE + place] == NONE;
-      shared.hits[i] = track.p < LEAST_MUON_P || is_ruled_out ? NONE : nearest_muon_hit(args, block.index(), track, station);
+      const bool is_ruled_out = Block::ONE_THREAD && station != 0 &&
+                                shared.hits[lesser(station - 1, 1u) * MUON_TRACKS_AT_ONCE + place] == NONE;
+      shared.hits[i] =
+          track.p < LEAST_MUON_P || is_ruled_out ? NONE : nearest_muon_hit(args, block.index(), track, station);
     });
     for_each(block, 0, count, [&](u32 place) {
       const u32 row = first + place;

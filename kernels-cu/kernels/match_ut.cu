@@ -35,7 +35,9 @@ struct Shared {
   Queue<Pair, 1024> pairs;
 };
 
-HX_DEVICE float most_bend(const LineState& line) { return lesser(MOST_BEND, sqrtf(slope2_of(line)) * (1.0f / LEAST_PT)); }
+HX_DEVICE float most_bend(const LineState& line) {
+  return lesser(MOST_BEND, sqrtf(slope2_of(line)) * (1.0f / LEAST_PT));
+}
 
 // The filter with a pair's hits and any others that agree, and their quality.
 struct Trial {
@@ -66,7 +68,8 @@ struct Trial {
     const float slope = (hits.offset(b, line) - hits.offset(a, line)) / (hits.depth(b) - hits.depth(a));
     const float offset = hits.offset(a, line) - slope * hits.depth(a);
     const Fringe fringe(line.ty);
-    const float from_slope = (slope - offset * (1.0f / SCATTER_LEVER)) / (fringe.slope - fringe.offset * (1.0f / SCATTER_LEVER));
+    const float from_slope =
+        (slope - offset * (1.0f / SCATTER_LEVER)) / (fringe.slope - fringe.offset * (1.0f / SCATTER_LEVER));
     // Far from y = 0 the field turns a track less, and the slope says little.
     const float share = lesser(0.9f, SHARE_OF_OFFSET + 10.0f * line.ty * line.ty);
     return from_slope + share * (offset / fringe.offset - from_slope);
@@ -119,11 +122,12 @@ HX_DEVICE void search(Block block, const UtMatchArgs& args, Shared& shared, cons
 
   PairCursor cursor(block);
   for (bool goes_on = true; goes_on;) {
-    const bool has_finished = cursor.advance(block, shared.starts, 2 * count, budget, [&](u32 segment, u32 i, u32& done) {
-      const u32 row = first + segment / 2, seed = shared.firsts[segment] + i;
-      return pair_up(hits, moved_to(upstream.at_exit[row], UT_Z), layers_of(segment), seed, done, budget,
-                     [&](u32 partner) { return shared.pairs.push(block, Pair{row, u16(seed), u16(partner)}); });
-    });
+    const bool has_finished =
+        cursor.advance(block, shared.starts, 2 * count, budget, [&](u32 segment, u32 i, u32& done) {
+          const u32 row = first + segment / 2, seed = shared.firsts[segment] + i;
+          return pair_up(hits, moved_to(upstream.at_exit[row], UT_Z), layers_of(segment), seed, done, budget,
+                         [&](u32 partner) { return shared.pairs.push(block, Pair{row, u16(seed), u16(partner)}); });
+        });
     goes_on = block.any(!has_finished);
     shared.pairs.drain(block, [&](const Pair& pair) {
       const Trial trial(hits, upstream.at_exit[pair.track], pair.seed, pair.partner);
@@ -164,7 +168,8 @@ HX_DEVICE void match(Block block, const UtMatchArgs& args, Shared& shared) {
     const u64 key = args.best[row];
     if (key == NO_MATCH) return;
     const Trial trial(hits, upstream.at_exit[row], u32(key) >> 16, u32(key) & NO_HIT);
-    UtMatch match{trial.bend, trial.quality, trial.filter.offset(), trial.filter.slope(), {}, trial.filter.hit_count, 0};
+    UtMatch match{trial.bend, trial.quality, trial.filter.offset(), trial.filter.slope(), {}, trial.filter.hit_count,
+                  0};
     for (u32 layer = 0; layer < UT_LAYERS; ++layer) {
       match.hits[layer] = u16(trial.filter.hit(layer));
       if (match.hits[layer] != NO_HIT) block.keep_min(&claims[match.hits[layer]], claim_of(row));

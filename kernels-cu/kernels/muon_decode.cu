@@ -29,7 +29,8 @@ HX_DEVICE u32 nth_bit(u32 bits, u32 n) {
 struct Strips {
   u32 x, y;
 
-  HX_DEVICE Strips(MuonGroup group, u32 fired) : x(count_bits(fired & bits_below(group.x_strips))), y(count_bits(fired) - x) {}
+  HX_DEVICE Strips(MuonGroup group, u32 fired)
+      : x(count_bits(fired & bits_below(group.x_strips))), y(count_bits(fired) - x) {}
   HX_DEVICE bool cross() const { return x != 0 && y != 0; }
   HX_DEVICE u32 hits() const { return cross() ? x * y : x + y; }
 };

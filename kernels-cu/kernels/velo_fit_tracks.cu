@@ -86,8 +86,7 @@ HX_DEVICE void fit_tracks(Block block, const VeloFitArgs& args, NoShared&) {
   const Span hit_rows = args.hits.rows[event];
   const VeloFound* const found = args.found + hit_rows.begin;
   u32* const names = args.names + hit_rows.begin;
-  const u32 count = list_where(
-      block, hit_rows.count, [&](u32 hit) { return found[hit].hit_count != 0; }, names);
+  const u32 count = list_where(block, hit_rows.count, [&](u32 hit) { return found[hit].hit_count != 0; }, names);
   u32 own_ids = 0;
   for (u32 track = block.thread(); track < count; track += block.size()) own_ids += found[names[track]].hit_count;
   const u32 first_id = take_rows(block, args.batch, args.id_pool, sum(block, own_ids));

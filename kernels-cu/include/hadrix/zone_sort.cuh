@@ -4,7 +4,8 @@
 //
 //   ZONES, FAULTS                   its number of zones, and its FAULT_OF_ constant
 //   list_banks(block, table)        collective: enters the banks, each with its number of words
-//   read(table, board, i, codes)    reads word i of a board, and returns false if it is corrupt. Between them, the calls
+//   read(table, board, i, codes)    reads word i of a board, and returns false if it is corrupt. Between them, the
+//   calls
 //                                   must give every word a code or NONE, with codes.put(word, code). Further hits go
 //                                   to codes.add(code)
 //   zone_of(code), x_of(code), bin_of(x)

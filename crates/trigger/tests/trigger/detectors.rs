@@ -79,8 +79,8 @@ fn event_at_the_limit_of_the_global_event_cut_has_no_hits_and_is_not_marked() {
     let input = file_of(&[event(1), busier]);
     let lines = ["passes_gec", "gec_count == 6", "n_velo_tracks + n_ut_hits + n_scifi_hits + n_muon_hits == 0"];
     for device in devices() {
-        let config = config(&lines.map(|select| ("events", select)));
-        let run = try_run(&device, &input, &config, |job| job.gec_limit = Some(6)).unwrap();
+        let config = config(&lines.map(|select| ("events", select))) + "[global_event_cut]\nlimit = 6\n";
+        let run = try_run(&device, &input, &config, |_| ()).unwrap();
         assert_eq!(run.written().iter().map(Written::fired).collect::<Vec<_>>(), [vec![1], vec![2, 3]]);
         assert_eq!((run.summary.marked, &run.notices[..]), (0, &[][..]));
         let cut: Vec<Value> = dumped(&run).iter().map(|line| json!([line["gec_count"], line["passes_gec"]])).collect();

@@ -53,7 +53,8 @@ HX_DEVICE float ut_evidence(const UtHits& hits, const UtFilter& filter, const Li
       for (u32 other = layer + 1; other < UT_LAYERS; ++other) trial.add_nearest(hits, other);
       budget.spend(8 + trial.steps);
       const float missing = float(UT_LAYERS - trial.hit_count);
-      const float evidence = 6.0f - missing * (may_miss ? 2.0f : 3.5f) - robust_penalty(trial.chi2, float(trial.hit_count));
+      const float evidence =
+          6.0f - missing * (may_miss ? 2.0f : 3.5f) - robust_penalty(trial.chi2, float(trial.hit_count));
       if (trial.hit_count < 2 || !(evidence > best)) continue;
       best = evidence;
       for (u32 i = 0; i < UT_LAYERS; ++i) list[i] = u16(trial.hit(i));
@@ -84,8 +85,8 @@ HX_DEVICE bool make_candidate(const LongFindArgs& args, u32 event, const FibreHi
   const Misses misses(line, path, segment, bend);
   // Unrelated segments are about as many as a 25th of the hits, and thin out with the square of the angle.
   const float room = 2.5e9f * (slope2_of(exit) + square(0.03f)) / float(hits.count + 500);
-  float quality = 0.5f * portable_log(square(room) / (misses.x_variance * misses.y_variance)) -
-                  robust_penalty(misses.chi2(), 2.0f);
+  float quality =
+      0.5f * portable_log(square(room) / (misses.x_variance * misses.y_variance)) - robust_penalty(misses.chi2(), 2.0f);
   const float ndof = float(segment.hit_count - 3), missing = float(SCIFI_LAYERS - segment.hit_count);
   quality += 4.5f - missing * (1.0f + 0.5f * missing) - 0.3f * greater(segment.chi2 - 0.5f * ndof, 0.0f);
 

@@ -14,9 +14,13 @@ HX_DEVICE bool is_stereo(u32 layer) { return ((layer + 1) & 2) != 0; }
 class FibreHits {
  public:
   HX_DEVICE FibreHits(const LongFindArgs& args, u32 event)
-      : x{args.flat_x, args.hits.rows[event].begin}, claims{args.hit_claims, args.hits.rows[event].begin},
-        count(args.hits.rows[event].count), hits_(args.hits), constants_(*args.scifi),
-        first_(args.hits.rows[event].begin), bin_starts_(scifi::bin_starts_of(args.hits, event)) {}
+      : x{args.flat_x, args.hits.rows[event].begin},
+        claims{args.hit_claims, args.hits.rows[event].begin},
+        count(args.hits.rows[event].count),
+        hits_(args.hits),
+        constants_(*args.scifi),
+        first_(args.hits.rows[event].begin),
+        bin_starts_(scifi::bin_starts_of(args.hits, event)) {}
 
   // Where a fibre would be if its mat lay in the middle of the layer, for a usual slope. The search uses this.
   Part<float> x;

@@ -68,7 +68,8 @@ HX_DEVICE bool pair_up(const FibreHits& hits, const Occupancy& occupancy, const 
       return u32(occupancy.has_near(approach.zone(layer), curve.at(hits.depth(layer)), within));
     };
     const u32 in_middle = has(MIDDLE_FRONT, middle) + has(MIDDLE_BACK, middle);
-    if (in_middle == 0 || in_middle + has(approach.other_first(), outer) + has(approach.other_last(), outer) < wanted) continue;
+    if (in_middle == 0 || in_middle + has(approach.other_first(), outer) + has(approach.other_last(), outer) < wanted)
+      continue;
     if (hits.claims[first] != TAKEN && !emit(Seed{u16(search), 0, u16(last), u16(first), u16(NO_HIT)})) return false;
   }
   budget.spend(1 + partners.count);
@@ -84,7 +85,8 @@ HX_DEVICE Curve curve_of(const FibreHits& hits, const Path& path, const Seed& se
   }
   const float s = hits.depth(seed.middle < hits.zone_start(2 * MIDDLE_BACK) ? MIDDLE_FRONT : MIDDLE_BACK);
   const float sag = hits.x[seed.middle] - Curve::through(first_s, first_x, last_s, last_x, 0.0f).at(s);
-  return Curve::through(first_s, first_x, last_s, last_x, sag / Curve::through(first_s, 0.0f, last_s, 0.0f, 1.0f).at(s));
+  return Curve::through(first_s, first_x, last_s, last_x,
+                        sag / Curve::through(first_s, 0.0f, last_s, 0.0f, 1.0f).at(s));
 }
 
 // Gives a seed the hit in the middle station with which the other x layers agree best. Returns false if too few
@@ -111,7 +113,9 @@ HX_DEVICE bool confirm(const FibreHits& hits, const Path& path, Seed& seed, Budg
       u32 found = 0, x_hits = 6;
       HX_SHORT_LOOP
       for (u32 i = 0; i < 3 && x_hits >= wanted; ++i) {
-        const u32 other = i == 0 ? approach.other_first() : i == 1 ? approach.other_last() : MIDDLE_FRONT + MIDDLE_BACK - layer;
+        const u32 other = i == 0   ? approach.other_first()
+                          : i == 1 ? approach.other_last()
+                                   : MIDDLE_FRONT + MIDDLE_BACK - layer;
         FibreHits::Nearest nearest{reach};
         budget.spend(hits.improve(nearest, approach.zone(other), curve.at(hits.depth(other)), anywhere));
         x_hits -= nearest.hit == NO_HIT;

@@ -11,8 +11,12 @@ constexpr float Y_LEVER = 7200.0f;
 class Segment {
  public:
   HX_DEVICE Segment(const FibreHits& hits, const Path& path, const Seed& seed)
-      : curve(curve_of(hits, path, seed)), y(path.y + y_shift(path.tx, path.ty, curve.slope - path.tx)),
-        ty(path.ty + ty_shift(path.tx, path.ty, curve.slope - path.tx)), hits_(hits), path_(path), expected_y_(y),
+      : curve(curve_of(hits, path, seed)),
+        y(path.y + y_shift(path.tx, path.ty, curve.slope - path.tx)),
+        ty(path.ty + ty_shift(path.tx, path.ty, curve.slope - path.tx)),
+        hits_(hits),
+        path_(path),
+        expected_y_(y),
         expected_ty_(ty) {}
 
   // Finds y from the stereo layers. Returns false if too few of them agree to make up for the x layers.
@@ -41,8 +45,9 @@ class Segment {
             if (other == layer) continue;
             FibreHits::Nearest nearest{reach};
             const float at = fibre_at(other, shift);
-            FibreHits::for_each_zone(other, y + ty * hits_.depth(other) + shift, Y_MARGIN,
-                                     [&](u32 near_zone) { budget.spend(hits_.improve(nearest, near_zone, at, anywhere)); });
+            FibreHits::for_each_zone(other, y + ty * hits_.depth(other) + shift, Y_MARGIN, [&](u32 near_zone) {
+              budget.spend(hits_.improve(nearest, near_zone, at, anywhere));
+            });
             if (nearest.hit == NO_HIT) {
               ++missed;
               continue;

@@ -96,7 +96,8 @@ HX_DEVICE void list_banks(Block block, const DecodeInput& input, const MuonConst
       banks.places[LISTS * board + list] = u16(place);
       banks.list_starts[LISTS * board + list] = length;
     };
-    const bool fits = links ? find_links(bank, constants.active_links[board], found_link) : find_lists(bank, found_list);
+    const bool fits =
+        links ? find_links(bank, constants.active_links[board], found_link) : find_lists(bank, found_list);
     return fits ? BankFault{} : bank_fault(FAULT_SIZE, bank);
   });
   if (!links) scan_in_place(block, banks.list_starts, LISTS * LIST_BOARDS + 1);

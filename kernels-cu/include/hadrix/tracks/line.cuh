@@ -19,10 +19,14 @@ HX_DEVICE float variance_at(const LineState& line, float z) {
 
 HX_DEVICE LineState moved_to(const LineState& line, float z) {
   const float dz = z - line.z;
-  return {line.x + line.tx * dz, line.y + line.ty * dz,
-          z,                     line.tx,
-          line.ty,               variance_at(line, z),
-          line.covariance + dz * line.slope_variance, line.slope_variance};
+  return {line.x + line.tx * dz,
+          line.y + line.ty * dz,
+          z,
+          line.tx,
+          line.ty,
+          variance_at(line, z),
+          line.covariance + dz * line.slope_variance,
+          line.slope_variance};
 }
 
 HX_DEVICE LineState line_of(const Track& track) {
@@ -49,7 +53,8 @@ class LineFilter {
     LineState line = through_hits(backward);
     const float x = line.x - velo_.constants->beam_x, y = line.y - velo_.constants->beam_y;
     const float slope2 = greater(slope2_of(line), 1e-12f), step = -(x * line.tx + y * line.ty) / slope2;
-    const float closest = line.z + step, chord2 = square(FOIL_RADIUS) - square(x + line.tx * step) - square(y + line.ty * step);
+    const float closest = line.z + step,
+                chord2 = square(FOIL_RADIUS) - square(x + line.tx * step) - square(y + line.ty * step);
     if (chord2 > 0.0f) {
       const float foil = lesser(sqrtf(chord2 / slope2), fabsf(step));
       line = moved_to(line, closest + (backward ? -foil : foil));

@@ -16,8 +16,8 @@ HX_DEVICE float kink_shift(float tx, float turn) { return turn * (406.609f * tur
 // The momentum times the turn.
 HX_DEVICE float kick(float tx, float ty, float turn) {
   const float after = tx + turn, after2 = after * after, ty2 = ty * ty;
-  const float field = 1210.14f + after2 * (637.339f - 200.292f * after2) + 632.298f * after * tx +
-                      ty2 * (3237.93f - 27025.9f * ty2);
+  const float field =
+      1210.14f + after2 * (637.339f - 200.292f * after2) + 632.298f * after * tx + ty2 * (3237.93f - 27025.9f * ty2);
   return field * sqrtf(1.0f + ty2 / (1.0f + tx * tx));
 }
 // The same, roughly, for any track.

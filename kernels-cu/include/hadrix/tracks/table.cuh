@@ -48,8 +48,7 @@ HX_DEVICE void write_rows(Block block, const Batch& batch, const Table& table, u
   kept = sum(block, kept);
   const u32 first = take_rows(block, batch, table.pool, kept);
   if (first == NONE) return;
-  compact(
-      block, count, [&](u32 i) { return u32(keep(i)); }, [&](u32 i, u32 place) { write(i, first + place); });
+  compact(block, count, [&](u32 i) { return u32(keep(i)); }, [&](u32 i, u32 place) { write(i, first + place); });
   if (block.thread() != 0) return;
   table.rows[block.index()] = {first, kept};
   table.counts[block.index()] = kept;

@@ -6,12 +6,13 @@
 
 namespace hx::tracks {
 
-
 // One event's UT hits, which it must have.
 class UtHits {
  public:
   HX_DEVICE UtHits(const Upstream& upstream, u32 event)
-      : hits_(upstream.ut_hits), constants_(*upstream.ut), first_(hits_.rows[event].begin),
+      : hits_(upstream.ut_hits),
+        constants_(*upstream.ut),
+        first_(hits_.rows[event].begin),
         bin_starts_(ut::bin_starts_of(hits_, event)) {}
 
   // The hits of a layer that may lie between these distances in x from a line at UT_Z.
@@ -63,7 +64,8 @@ class UtFilter {
  public:
   // `line` is from line_at_ut, and `bend` is as in UtMatch.
   HX_DEVICE UtFilter(const LineState& line, float bend)
-      : line_(line), bend_(bend),
+      : line_(line),
+        bend_(bend),
         // Half of the UT's own scattering comes before its second station.
         covariance_{{line.variance, line.covariance, line.slope_variance + 0.25f * square(UT_KICK * bend), 0.0f, 0.0f,
                      line.variance}} {}

@@ -216,7 +216,7 @@ class Finder {
   template <class Take>
   HX_DEVICE void complete_pairs(u32 count, Take take) const {
     const auto plan = [&](auto i) {
-      const auto read = [&](u16 VeloPair::*field) { return each(i, [&](u32 k) { return u32(pairs_[k].*field); }); };
+      const auto read = [&](u16 VeloPair::* field) { return each(i, [&](u32 k) { return u32(pairs_[k].*field); }); };
       return near_line(line_between(read(&VeloPair::last), read(&VeloPair::middle)), read(&VeloPair::first_layer),
                        1.0f);
     };

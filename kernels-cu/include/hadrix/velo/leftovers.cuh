@@ -42,8 +42,7 @@ class Leftovers {
         });
 
     u32* const lasts = args_.seeds + rows_.begin;
-    const u32 seeds = list_where(
-        block_, count, [&](u32 hit) { return best_seeds_[hit] != Seed::NO_SEED; }, lasts);
+    const u32 seeds = list_where(block_, count, [&](u32 hit) { return best_seeds_[hit] != Seed::NO_SEED; }, lasts);
     for_each(block_, 0, seeds, [&](u32 i) { claim_hits(lasts[i]); });
     for_each(block_, 0, seeds, [&](u32 i) { keep_if_claimed(lasts[i]); });
     return !finder_.too_dense();
@@ -118,9 +117,8 @@ class Leftovers {
     if (claim == 0 || (claim & 0xFFFF) != last || claims_[seed.middle()] != claim || claims_[seed.first()] != claim)
       return;
     VeloFound track{0, NONE};
-    for_each_hit(last, claim >> LENGTH_SHIFT, [&](u32 hit) {
-      track = {track.hit_count + 1, finder_.link(in_event(hit), track.link)};
-    });
+    for_each_hit(last, claim >> LENGTH_SHIFT,
+                 [&](u32 hit) { track = {track.hit_count + 1, finder_.link(in_event(hit), track.link)}; });
     args_.found[rows_.begin + in_event(last)] = track;
   }
 

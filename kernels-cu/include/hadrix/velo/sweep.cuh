@@ -72,7 +72,7 @@ class Sweep {
   HX_DEVICE void follow_tracks(u32 layer) const {
     const auto plan = [&](auto i) {
       using Track = VeloCandidate;
-      const auto read = [&](float Track::*field) {
+      const auto read = [&](float Track::* field) {
         return each(i, [&](u32 k) { return candidate(layer + 1, k).*field; });
       };
       using Real = decltype(read(&Track::x));
@@ -98,8 +98,7 @@ class Sweep {
       }
       keep(track, layer);
     };
-    search_each<true>(
-        block_, hits_, 0, shared_.candidates[layer + 1], [](u32) { return true; }, plan, finish);
+    search_each<true>(block_, hits_, 0, shared_.candidates[layer + 1], [](u32) { return true; }, plan, finish);
     block_.sync();
   }
 
