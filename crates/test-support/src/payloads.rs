@@ -44,7 +44,7 @@ pub fn scifi(words: &[u16]) -> Vec<u8> {
 /// A muon bank of version 2, given its four lists of addresses with their times. `pads` words come first, which no
 /// decoder needs.
 pub fn muon_lists(pads: u16, lists: [&[(u16, u16)]; 4]) -> Vec<u8> {
-    let mut words = vec![0xFFFF; usize::from(1 + pads).next_multiple_of(2)];
+    let mut words = vec![0xFFFF; usize::from(2 + pads).next_multiple_of(2)];
     words[0] = pads;
     for list in lists {
         words.push(list.len() as u16);

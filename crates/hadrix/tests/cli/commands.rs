@@ -66,7 +66,12 @@ fn events_simulated_with_a_geometry_folder_need_that_folder() {
     folder.write("detector/velo_geometry.bin", Geometry::built_in().velo().to_bytes());
     folder.run("simulate -o toy.mdf --events 2 --geometry detector", 0);
     assert_mentions(&folder.run("trigger toy.mdf --device cpu", 1).err, &["toy.mdf", "event 1", "--geometry"]);
-    assert_eq!(folder.json("trigger toy.mdf --device cpu --geometry detector", 0)["events"], 2);
+    assert_mentions(
+        &folder.run("trigger toy.mdf --device cpu --geometry detector", 1).err,
+        &["detector/", "does not exist"],
+    );
+    folder.write("lines.toml", LINES);
+    assert_eq!(folder.json("trigger toy.mdf --device cpu --geometry detector --config lines.toml", 0)["events"], 2);
 }
 
 #[test]

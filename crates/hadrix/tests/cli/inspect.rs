@@ -41,7 +41,7 @@ fn mep_shows_its_packets_and_sources_from_a_file_or_standard_input() {
     let folder = Folder::with_toys();
     folder.run("convert toy.mdf toy.mep --packing 3", 0);
     let found = folder.json("inspect toy.mep", 0);
-    let expected = json!(["mep", 4, 2, { "min": 1, "max": 3 }, 209, 2]);
+    let expected = json!(["mep", 4, 2, { "min": 1, "max": 3 }, 639, 2]);
     let (sources, index) = (items(&found["sources"]).len(), &found["first"][2]["index"]);
     assert_eq!(json!([found["format"], found["events"], found["packets"], found["packing"], sources, index]), expected);
     assert_eq!(found["banks"], folder.json("inspect toy.mdf", 0)["banks"]);

@@ -46,14 +46,14 @@ fn tracking_on_toy_events_is_efficient_with_few_ghosts_and_clones() {
 
 #[test]
 fn events_with_ten_times_the_usual_hits_are_reconstructed() {
-    let (checker, hits) = score(pile_up(75.0), 3);
+    let (checker, hits) = score(Settings { pile_up: 75.0, ..Settings::default() }, 3);
     assert!(hits > 20_000);
     assert_quality(&checker, [0.96, 0.98], 0.2, 0.04);
 }
 
 #[test]
 fn event_with_twenty_times_the_usual_hits_is_reconstructed_well() {
-    let event = toy(1, pile_up(160.0));
+    let event = toy(1, Settings { pile_up: 160.0, ..Settings::default() });
     let found = on_fast_devices(&BUILT_IN, std::slice::from_ref(&event.banks));
     assert!(event.velo_hits.len() > 37_000);
     assert_eq!(found.faults, [None]);

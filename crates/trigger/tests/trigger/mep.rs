@@ -107,8 +107,11 @@ fn damage_that_the_types_do_not_show_is_found_in_a_whole_packet() {
 fn the_banks_may_change_their_type_within_a_packet() {
     let retina = |number| {
         run_3(
-            toy_with(number, Settings { pile_up: 1.0, velo_format: VeloFormat::RetinaClusters, ..Settings::default() })
-                .banks,
+            toy_with(
+                number,
+                Settings { pile_up: 1.0, velo_format: VeloFormat::RetinaClusters, ..Settings::velo_only() },
+            )
+            .banks,
         )
     };
     let events = [run_3(toy(1, 1.0)), retina(2), retina(3), run_3(toy(4, 1.0))];

@@ -175,11 +175,11 @@ fn error_bank_marks_an_event_only_if_it_may_be_of_a_detector_that_is_decoded() {
         // An old source ID does not say whose it is.
         with_error(DAQ_ERROR, 3),
     ];
-    // The global event cut reads the UT's and the SciFi's banks, but does not decode them.
-    for stages in [Stages::of([Stage::MuonHits]), Stages::of([Stage::MuonHits, Stage::GecCount])] {
-        let found = decode(&OF_2019.geometry, stages, &events);
-        assert_eq!(found.faults, [None, None, None, fault(Detector::Muon, FAULT_ERROR_BANK, 3)], "{stages:?}");
-    }
+    let faults = |stages| decode(&OF_2019.geometry, stages, &events).faults;
+    let (of_ut, of_muon) = (fault(Detector::Ut, FAULT_ERROR_BANK, 0), fault(Detector::Muon, FAULT_ERROR_BANK, 3));
+    assert_eq!(faults(Stages::of([Stage::MuonHits])), [None, None, None, of_muon]);
+    // The UT's error banks can hold hits, which the global event cut must count.
+    assert_eq!(faults(Stages::of([Stage::MuonHits, Stage::GecCount])), [None, of_ut, None, of_muon]);
 }
 
 /// `count` clusters, scattered evenly over the UT.
