@@ -2,8 +2,8 @@
 //!
 //! A [`Table`] holds named [`Column`]s, and knows the file and line that each row came from. A [`Reader`] makes one
 //! from just the columns that you need, out of any number of files. The format is CSV as people really save it, plain
-//! or gzipped; what is ambiguous is refused with the reason. This crate prints nothing, so pass on [`Table::notes`].
-//! It evaluates no expressions and knows no units.
+//! or gzipped; what is ambiguous is refused with the reason. Nothing is printed, so pass on [`Table::notes`].
+//! A [`Schema`] writes a table row by row. This crate evaluates no expressions and knows no units.
 //!
 //! ```
 //! use hadrix_tables::{Column, Reader, Table};
@@ -32,6 +32,6 @@ mod reader;
 mod table;
 
 pub use error::Error;
-pub use output::check_writable;
+pub use output::{Cell, Rows, Schema, Writer, check_writable};
 pub use reader::Reader;
 pub use table::{Column, Table};

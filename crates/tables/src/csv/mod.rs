@@ -20,4 +20,4 @@ mod write;
 
 pub(crate) use collector::{Collector, OnBadColumn};
 pub(crate) use file::CsvFile;
-pub(crate) use write::{check, write};
+pub(crate) use write::{check_names, header, push_row};

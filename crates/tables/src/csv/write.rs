@@ -1,69 +1,98 @@
-//! Writes a table so that it reads back the same, here and in other programs.
+//! Encodes a table so that it reads back the same, here and in other programs.
 
-use std::io::{self, Write};
+use std::collections::HashSet;
 
 use super::formula::needs_guard;
 use super::layout::MAX_COLUMNS;
 use super::value::Value;
+use crate::Cell;
 use crate::error::abridged;
-use crate::{Column, Table};
 
-const CHUNK: usize = 64 << 10;
 /// Below this, a whole number is written as `3` and not as `3.0`.
 const PLAIN_BELOW: f64 = 1e15;
 
-/// Says why the table would not read back, if it would not.
-pub(crate) fn check(table: &Table) -> Result<(), String> {
-    if !(1..=MAX_COLUMNS).contains(&table.columns.len()) {
-        return Err(format!("the table has {} columns, but must have from 1 to {MAX_COLUMNS}", table.columns.len()));
+/// Says why the header would not read back, if it would not.
+pub(crate) fn check_names(names: &[String]) -> Result<(), String> {
+    if !(1..=MAX_COLUMNS).contains(&names.len()) {
+        return Err(format!("the table has {} columns, but must have from 1 to {MAX_COLUMNS}", names.len()));
     }
-    if let Some(name) = table.names().find(|name| name.is_empty() || name.trim() != *name) {
+    if let Some(name) = names.iter().find(|name| name.is_empty() || name.trim() != *name) {
         return Err(format!("the name `{}` is empty, or starts or ends with a space", abridged(name)));
     }
-    if table.names().all(|name| Value::of(name.as_bytes()) != Value::Text) {
+    if names.iter().all(|name| Value::of(name.as_bytes()) != Value::Text) {
         return Err("the columns' names would be taken for a row of data; use words".to_owned());
     }
-    match table.names().chain(table.dictionary.iter().map(String::as_str)).find(|text| text.contains('\0')) {
-        Some(text) => Err(format!("the text `{}` holds a zero byte", abridged(text))),
-        None => Ok(()),
+    let mut seen = HashSet::new();
+    if let Some(name) = names.iter().find(|name| !seen.insert(*name)) {
+        return Err(format!("two columns would be called `{}`", abridged(name)));
     }
+    names.iter().try_for_each(|name| check_text(name))
 }
 
-pub(crate) fn write(table: &Table, separator: u8, out: &mut impl Write) -> io::Result<()> {
-    let is_plain = |name: &str| name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.'));
-    let names: Vec<String> =
-        table.names().map(|name| if is_plain(name) { name.into() } else { quoted(name) }).collect();
-    let texts: Vec<String> = table.dictionary.iter().map(|text| quoted(text)).collect();
+fn check_text(text: &str) -> Result<(), String> {
+    if text.contains('\0') { Err(format!("the text `{}` holds a zero byte", abridged(text))) } else { Ok(()) }
+}
 
-    let mut buffer = (names.join(&char::from(separator).to_string()) + "\n").into_bytes();
-    for row in 0..table.rows {
-        for (_, column) in &table.columns {
-            match column {
-                Column::Numbers(numbers) => push_number(&mut buffer, numbers[row]),
-                Column::Booleans(flags) => buffer.extend_from_slice(if flags[row] { b"true" } else { b"false" }),
-                Column::Text(codes) => buffer.extend_from_slice(texts[codes[row] as usize].as_bytes()),
-            }
-            buffer.push(separator);
+pub(crate) fn header(names: &[String], separator: u8) -> Vec<u8> {
+    let mut line = Vec::new();
+    for name in names {
+        if name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.')) {
+            line.extend_from_slice(name.as_bytes());
+        } else {
+            push_quoted(&mut line, name);
         }
-        buffer.pop();
-        buffer.push(b'\n');
-        if buffer.len() >= CHUNK {
-            out.write_all(&buffer)?;
-            buffer.clear();
-        }
+        line.push(separator);
     }
-    out.write_all(&buffer)
+    line.pop();
+    line.push(b'\n');
+    line
+}
+
+/// Appends a line of `width` cells, or says why they are none.
+pub(crate) fn push_row<'a>(
+    out: &mut Vec<u8>,
+    separator: u8,
+    width: usize,
+    cells: impl IntoIterator<Item = Cell<'a>>,
+) -> Result<(), String> {
+    let mut count = 0;
+    for cell in cells {
+        match cell {
+            // A line of nothing but empty cells would be skipped.
+            Cell::Missing if count == 0 => push_number(out, f64::NAN),
+            Cell::Missing => {}
+            Cell::Number(number) => push_number(out, number),
+            Cell::Single(number) => push_number(out, number),
+            Cell::Whole(number) if (number as f64) < PLAIN_BELOW => push_number(out, number as f64),
+            Cell::Whole(number) => out.extend_from_slice(number.to_string().as_bytes()),
+            Cell::Boolean(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
+            Cell::Text(text) => check_text(text).map(|()| push_quoted(out, text))?,
+        }
+        out.push(separator);
+        count += 1;
+    }
+    if count != width {
+        return Err(format!("a row has {count} cells, but the table has {width} columns"));
+    }
+    out.pop();
+    out.push(b'\n');
+    Ok(())
 }
 
 /// Text always has quotes, so that `007` and `NA` stay text.
-fn quoted(text: &str) -> String {
-    format!("\"{}{}\"", if needs_guard(text) { "'" } else { "" }, text.replace('"', "\"\""))
+fn push_quoted(out: &mut Vec<u8>, text: &str) {
+    out.extend_from_slice(if needs_guard(text) { b"\"'" } else { b"\"" });
+    for byte in text.bytes() {
+        out.extend((byte == b'"').then_some(byte));
+        out.push(byte);
+    }
+    out.push(b'"');
 }
 
 /// The fewest digits that read back as `number`.
-fn push_number(buffer: &mut Vec<u8>, number: f64) {
+fn push_number(out: &mut Vec<u8>, number: impl zmij::Float + Into<f64> + Copy) {
     let mut digits = zmij::Buffer::new();
     let text = digits.format(number);
-    let text = text.strip_suffix(".0").filter(|_| number.abs() < PLAIN_BELOW).unwrap_or(text);
-    buffer.extend_from_slice(text.as_bytes());
+    let text = text.strip_suffix(".0").filter(|_| number.into().abs() < PLAIN_BELOW).unwrap_or(text);
+    out.extend_from_slice(text.as_bytes());
 }

@@ -1,6 +1,6 @@
 //! Building tables, and what their files look like.
 
-use hadrix_tables::{Table, check_writable};
+use hadrix_tables::{Cell, Column, Rows, Schema, Table, check_writable};
 
 use crate::common::*;
 
@@ -56,4 +56,40 @@ fn what_would_not_read_back_is_refused_and_leaves_no_file() {
     }
     assert_refused(named("x").write(path("absent/a.csv")), &["cannot write", "absent/a.csv"]);
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
+}
+
+#[test]
+fn streamed_rows_read_back_and_give_the_same_bytes_however_they_are_grouped() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.csv", "a.tsv", "a.csv.gz"] {
+        let path = folder.path().join(name);
+        let schema = Schema::new(&path, ["first", "id", "x", "tag", "late", "never"]).unwrap();
+        let numbers: Vec<u32> = (0..9000).collect();
+        let bytes = |group: usize| {
+            let mut writer = schema.create().unwrap();
+            for numbers in numbers.chunks(group) {
+                let mut rows = Rows::default();
+                for &n in numbers {
+                    let late = if n < 5000 { Cell::Missing } else { Cell::Number(0.25) };
+                    let (id, x) = (Cell::Whole(n.into()), Cell::Single(n as f32 / 10.0));
+                    schema.encode(&mut rows, [Cell::Missing, id, x, Cell::Text("a,\tb"), late, Cell::Missing]).unwrap();
+                    assert_refused(schema.encode(&mut rows, [id]), &[name, "1 cells", "6 columns"]);
+                }
+                writer.append(&rows).unwrap();
+            }
+            writer.finish().unwrap().commit().unwrap();
+            std::fs::read(&path).unwrap()
+        };
+        assert!(bytes(7) == bytes(9000));
+        let table = Table::read(&path).unwrap();
+        let column = |name| match table.column(name) {
+            Some(Column::Numbers(numbers)) => numbers.clone(),
+            other => panic!("`{name}` is {other:?}"),
+        };
+        assert!(column("x").into_iter().eq(numbers.iter().map(|&n| f64::from(n) / 10.0)));
+        assert_eq!((column("id")[8999], texts(&table, "tag")[8999]), (8999.0, "a,\tb"));
+        let present = |name| column(name).iter().filter(|number| !number.is_nan()).count();
+        assert_eq!(["first", "late", "never"].map(present), [0, 4000, 0]);
+    }
+    assert_refused(Schema::new("a.csv", ["x", "y", "x"]), &["a.csv", "two columns", "`x`"]);
 }
