@@ -27,6 +27,7 @@ mod memory;
 mod module;
 mod nvrtc;
 mod stream;
+mod timer;
 
 pub use arena::Arena;
 pub use cuda::{GpuInfo, driver_version, gpus};
@@ -36,5 +37,6 @@ pub use memory::{Buffer, HostBuffer};
 pub use module::{Function, Module, Program};
 pub use nvrtc::{Cache, Compiler};
 pub use stream::{Grid, Stream};
+pub use timer::Work;
 
 const _: () = assert!(size_of::<usize>() == 8, "kernels share 64-bit pointers with the host");

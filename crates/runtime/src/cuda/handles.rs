@@ -5,6 +5,7 @@
 
 use std::ffi::CString;
 use std::sync::Arc;
+use std::time::Duration;
 
 use cudarc::driver::{result, sys};
 
@@ -178,6 +179,48 @@ impl Drop for StreamHandle {
             let _ = unsafe { result::stream::synchronize(stream).and(result::stream::destroy(stream)) };
             // SAFETY: likewise.
             let _ = self.alarm.map(|alarm| unsafe { result::event::destroy(alarm) });
+        }
+    }
+}
+
+/// A place in a stream, at which the GPU notes the time.
+#[derive(Debug)]
+pub(crate) struct EventHandle {
+    context: Arc<Context>,
+    event: sys::CUevent,
+}
+
+// SAFETY: an event may be used from any thread on which its context is current.
+unsafe impl Send for EventHandle {}
+
+impl EventHandle {
+    pub fn new(context: &Arc<Context>) -> Result<Self, Error> {
+        context.bind()?;
+        let event = result::event::create(sys::CUevent_flags::CU_EVENT_DEFAULT);
+        Ok(Self { context: context.clone(), event: event.map_err(failed("creating an event"))? })
+    }
+
+    /// Moves it to the end of the work that is queued on `stream`.
+    pub fn record(&self, stream: &StreamHandle) -> Result<(), Error> {
+        // SAFETY: the stream and the event are live.
+        unsafe { result::event::record(self.event, stream.bind()?) }.map_err(failed("timing a stream"))
+    }
+
+    /// The time since `earlier`, to about half a microsecond. It is an error if the stream has yet to pass either.
+    pub fn since(&self, earlier: &Self) -> Result<Duration, Error> {
+        self.context.bind()?;
+        // SAFETY: both events are live.
+        let milliseconds = unsafe { result::event::elapsed(earlier.event, self.event) };
+        let seconds = f64::from(milliseconds.map_err(failed("timing a stream"))?) / 1e3;
+        Ok(Duration::try_from_secs_f64(seconds).unwrap_or_default())
+    }
+}
+
+impl Drop for EventHandle {
+    fn drop(&mut self) {
+        if self.context.bind().is_ok() {
+            // SAFETY: the event is live and is not used again.
+            let _ = unsafe { result::event::destroy(self.event) };
         }
     }
 }

@@ -6,7 +6,7 @@ use cudarc::driver::result::{self, DriverError};
 use cudarc::driver::sys::{self, CUdevice, CUdevice_attribute, CUresult};
 
 use crate::Error;
-pub(crate) use handles::{Context, FunctionHandle, ModuleHandle, StreamHandle};
+pub(crate) use handles::{Context, EventHandle, FunctionHandle, ModuleHandle, StreamHandle};
 
 /// A GPU as the driver describes it.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,3 +3,4 @@
 mod launch;
 mod memory;
 mod nvrtc;
+mod timing;
