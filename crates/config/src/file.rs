@@ -49,6 +49,11 @@ impl File {
         &self.0.name
     }
 
+    /// Its text, which spans refer to.
+    pub fn text(&self) -> &str {
+        &self.0.source
+    }
+
     /// The outermost table, or the first error in the file's syntax.
     pub fn root(&self) -> Result<Table<'_>, Error> {
         self.0.root.as_ref().map(|members| Table { file: self, members }).map_err(Error::clone)

@@ -12,7 +12,8 @@ use hadrix_runtime::Program;
 use crate::lines::Group;
 use crate::{Catalog, ColumnType, Lines};
 
-pub(crate) const LINES_KERNEL: &str = "run_lines";
+/// The name of the kernel that runs the lines, under which a stream also times the CPU's interpreter.
+pub const LINES_KERNEL: &str = "run_lines";
 
 /// The place of a container's first column in the table of all columns, which starts with the events'.
 fn first_column(catalog: &Catalog, container: usize) -> usize {

@@ -3,7 +3,7 @@
 //! A [`Config`] holds the lines as text, and a [`Catalog`] says which containers and columns exist. [`Lines`] checks
 //! one against the other. A [`Selector`] then runs them on a device: fused into one kernel on a GPU, interpreted on
 //! the CPU. What they select is reached only through the three ID interfaces, so this crate knows no detector and no
-//! kind of container.
+//! kind of container. A [`CandidateTable`] fetches their variables.
 //!
 //! ```
 //! use hadrix_selections::{Catalog, ColumnInfo, ColumnType, Config, Lines};
@@ -29,10 +29,13 @@ mod lines;
 mod lower;
 mod names;
 mod selector;
+mod table;
 
 pub use catalog::{Catalog, ColumnInfo, ColumnType, Constant, ContainerData, ContainerKind, Derived, EventData, Views};
 pub use config::{Config, ContainerConfig};
 pub use gathered::{Candidate, Gathered, SelectedObject};
+pub use generate::LINES_KERNEL;
 pub use hadrix_config::Error as ConfigError;
 pub use lines::Lines;
 pub use selector::{SelectError, Selector, SelectorBuffers};
+pub use table::{CandidateTable, Row, TableMemory, Value};

@@ -65,6 +65,12 @@ impl<'a> Names<'a> {
         Ok(())
     }
 
+    /// The variable `name` as a number, which is 1 or 0 for a condition.
+    pub fn node(&self, graph: &mut Graph, name: &str) -> Option<Node> {
+        let value = self.scope(&HashMap::new()).variable(graph, name)?;
+        value.as_real().or(value.as_boolean())
+    }
+
     /// These names, and the `own` ones, which hide them.
     pub fn scope<'s>(&'s self, own: &'s HashMap<&'s str, Value>) -> NameScope<'s> {
         NameScope { own, variables: &self.variables, functions: &self.functions }

@@ -68,12 +68,12 @@ struct Results {
 /// One stream's memory for views, decisions and selected objects.
 #[derive(Debug)]
 pub struct SelectorBuffers {
-    events: EventData,
-    containers: Vec<Option<ContainerData>>,
+    pub(crate) events: EventData,
+    pub(crate) containers: Vec<Option<ContainerData>>,
     views: Vec<Option<ViewBuffers>>,
     _decisions: Vec<Buffer<u32>>,
     /// Every line's decisions, offsets and container, concatenated.
-    table: Vec<LineOutput>,
+    pub(crate) table: Vec<LineOutput>,
     device_table: Buffer<LineOutput>,
     columns: Buffer<ConstPtr<Opaque>>,
     words_used: Buffer<u64>,
@@ -256,7 +256,8 @@ impl Selector {
             let memory =
                 Memory { batch, events: &buffers.events, containers: &buffers.containers, table: &buffers.table };
             // SAFETY: the caller's promise, and only the CPU has an interpreter.
-            (0..events).try_for_each(|event| unsafe { interpreter.run(&self.lines, &memory, event) })?;
+            let run = |event| unsafe { interpreter.run(&self.lines, &memory, event) };
+            stream.stand_in_for(LINES_KERNEL, || (0..events).try_for_each(run))?;
         }
 
         let line_count = self.order.len() as u64;

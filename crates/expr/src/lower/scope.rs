@@ -91,6 +91,14 @@ impl Value {
             _ => None,
         }
     }
+
+    /// The node, if this is a condition.
+    pub fn as_boolean(self) -> Option<Node> {
+        match self.0 {
+            Typed::Boolean(node) => Some(node),
+            _ => None,
+        }
+    }
 }
 
 impl Typed {

@@ -61,6 +61,11 @@ impl Config {
         })
     }
 
+    /// The text that it was read from, with comments, and with every line ending in a line feed.
+    pub fn text(&self) -> &str {
+        self.file.text()
+    }
+
     /// The rate of the events that enter the trigger, in Hz.
     pub fn input_rate(&self) -> f64 {
         self.input_rate
