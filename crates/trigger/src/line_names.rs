@@ -81,7 +81,9 @@ impl LineNames {
     }
 
     fn from_json(json: &[u8]) -> Result<Self, String> {
-        let stored: Stored = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+        // An editor on Windows may have added a byte-order mark.
+        let stored: Stored = serde_json::from_slice(json.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(json))
+            .map_err(|error| format!("it is not the UTF-8 JSON that the trigger writes beside its output: {error}"))?;
         let names = Self::new(stored.lines);
         if stored.format != FORMAT {
             Err(format!("it has format {}, but only format {FORMAT} is supported", stored.format))

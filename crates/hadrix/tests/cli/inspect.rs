@@ -69,7 +69,7 @@ fn lines_are_named_only_where_the_key_matches() {
     let (folder, ours, theirs) = (Folder::new(), LineNames::new(["A", "Ours"]), LineNames::new(["A", "Theirs"]));
     folder
         .write("a.mdf", [(1, &ours), (2, &theirs)].map(|(n, names)| triggered(n, names.key(), &[track(&[])])).concat());
-    folder.write("a.mdf.lines.json", ours.to_json());
+    folder.write("a.mdf.lines.json", format!("\u{FEFF}{}", ours.to_json().replace('\n', "\r\n")));
     folder.write("theirs.json", theirs.to_json());
     for (flag, expected) in [("", json!(["Ours", null])), ("--lines theirs.json", json!([null, "Theirs"]))] {
         let found = folder.json(&format!("inspect a.mdf {flag}"), 0);
