@@ -52,6 +52,9 @@ pub enum Error {
     /// The lines failed.
     #[error(transparent)]
     Selection(SelectError),
+    /// The table of candidates cannot be written.
+    #[error(transparent)]
+    Table(#[from] hadrix_tables::Error),
     /// The observer failed.
     #[error(transparent)]
     Observer(ObserverError),

@@ -39,6 +39,8 @@ pub struct Job {
     pub geometry: Option<Geometry>,
     /// Where to write the selected and the marked events, with their reports.
     pub output: Option<PathBuf>,
+    /// Where to write a table with a row for each candidate of each line, in the format of the name's ending.
+    pub candidates: Option<PathBuf>,
     /// Where to write a line of JSON for every event.
     pub dump: Option<PathBuf>,
     /// Whether the observer gets each event's hits and tracks, whatever the lines need.
@@ -60,6 +62,9 @@ pub struct Job {
     pub threads: Option<usize>,
     /// Measures throughput: after one ordinary pass, processes the input this many times from memory.
     pub repeat: Option<u64>,
+    /// Whether to measure [each stage](crate::Summary::stages). On a GPU the streams then take turns, so that no time
+    /// includes a wait for another stream, and the run is slower.
+    pub time_stages: bool,
     /// Further containers.
     pub extensions: Vec<Arc<dyn Extension>>,
 }
@@ -77,6 +82,7 @@ impl Job {
             config,
             geometry: None,
             output: None,
+            candidates: None,
             dump: None,
             observe_reconstruction: false,
             layout: None,
@@ -87,6 +93,7 @@ impl Job {
             batch: None,
             threads: None,
             repeat: None,
+            time_stages: false,
             extensions: Vec::new(),
         }
     }
@@ -119,7 +126,8 @@ impl Job {
         }
         check_inputs(&self.inputs).map_err(|error| Error::file("read", &error.path)(error.cause))?;
         let names = self.names_path();
-        let outputs: Vec<&Path> = self.output.iter().chain(&self.dump).chain(&names).map(PathBuf::as_path).collect();
+        let outputs: Vec<&Path> =
+            [&self.output, &self.candidates, &self.dump, &names].into_iter().filter_map(Option::as_deref).collect();
         let inputs = self.inputs.iter().map(|input| Input::new(input).path());
         for (index, output) in outputs.iter().enumerate() {
             if inputs.clone().chain(outputs[..index].iter().copied()).any(|other| same_file(output, other)) {

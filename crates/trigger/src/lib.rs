@@ -25,6 +25,7 @@
 //! ```
 
 mod batch;
+mod candidates;
 mod containers;
 mod dump;
 mod error;
@@ -37,11 +38,13 @@ mod observer;
 mod pass;
 mod pipeline;
 mod plan;
+mod rate;
 mod repeat;
 mod reports;
 mod sink;
 mod summary;
 mod threads;
+mod timing;
 mod trigger;
 mod unpack;
 mod variables;
@@ -52,7 +55,9 @@ pub use extension::{Extension, FillInput, Filler};
 pub use job::{Feed, Job};
 pub use line_names::{LineNames, LineNamesError};
 pub use observer::{EventContainers, EventResult, Notice, Observer, ObserverError};
+pub use rate::{Rate, Uncertainty};
 pub use summary::{LineSummary, Summary};
+pub use timing::StageTime;
 pub use trigger::Trigger;
 pub use variables::catalog;
 

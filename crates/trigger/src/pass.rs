@@ -80,6 +80,7 @@ pub(crate) fn process(plan: &Plan, worker: &mut Worker, batch: &mut HostBatch, c
         if plan.reads_back {
             worker.read_back(count, &mut results.found)?;
         }
+        results.summary.candidate_rows += worker.read_candidates(plan, count, &mut results.candidates)?;
         for (event, (fault, gathered)) in left.iter().zip(worker.results(plan, count)) {
             while let Some((_, notice)) = skipped.next_if(|(before, _)| *before == results.events.len()) {
                 results.notices.push(notice);

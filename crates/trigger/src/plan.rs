@@ -6,9 +6,11 @@ use hadrix_reconstruction::{Reconstruction, Stage, Stages};
 use hadrix_runtime::{Device, Module, Stream};
 use hadrix_selections::{Lines, Selector};
 
+use crate::candidates::Candidates;
 use crate::containers::Containers;
+use crate::timing::StageClock;
 use crate::variables::{EVENT_VARIABLES, ODIN_FIELDS, Origin, VELO_TRACKS};
-use crate::{Error, Job, LineNames, catalog};
+use crate::{Error, Job, LineNames, StageTime, catalog};
 
 /// A job, with its kernels loaded and its needs worked out.
 #[derive(Debug)]
@@ -28,8 +30,11 @@ pub(crate) struct Plan {
     pub extensions: Vec<Option<Module>>,
     /// Whether hits and tracks are read back for the dump or the observer.
     pub reads_back: bool,
+    /// The columns of the job's table of candidates.
+    pub candidates: Option<Candidates>,
     /// Which of [`ODIN_FIELDS`] the device needs.
     pub odin_fields: [bool; ODIN_FIELDS.len()],
+    clock: Option<StageClock>,
 }
 
 impl Plan {
@@ -43,9 +48,9 @@ impl Plan {
         let lines = Lines::compile(&job.config, &catalog)?;
 
         // Prescales and postscales need the run number.
-        let mut odin_fields = std::array::from_fn(|field| field == 0);
+        let mut odin_fields = std::array::from_fn(|field| field == 0 || job.candidates.is_some());
         let reads_back = job.observe_reconstruction || job.dump.is_some();
-        let needs_tracks = reads_back || (0..catalog.containers.len()).any(|index| lines.uses_container(index));
+        let needs_tracks = (0..catalog.containers.len()).any(|index| lines.uses_container(index));
         let all = Containers::of(&job.config)?;
         let mut is_needed: Vec<bool> =
             (0..all.list.len()).map(|place| lines.uses_container(VELO_TRACKS + 1 + place)).collect();
@@ -60,9 +65,22 @@ impl Plan {
                 Origin::EventNumber => {}
             }
         }
-        needed = all.only(|place| is_needed[place]).list.iter().fold(needed, |stages, it| it.add_needs(stages));
-        if let Some(limit) = job.config.global_event_cut().filter(|_| !needed.is_empty()) {
-            needed = needed.with_gec_limit(limit);
+        let for_lines = all.only(|place| is_needed[place]);
+        let with_cut = |stages: Stages| match job.config.global_event_cut() {
+            Some(limit) if !stages.is_empty() => stages.with_gec_limit(limit),
+            _ => stages,
+        };
+        needed = with_cut(for_lines.list.iter().fold(needed, |stages, it| it.add_needs(stages)));
+        // The table has what the lines need anyway, so that its columns do not depend on the other outputs.
+        let is_known = |origin| match origin {
+            Origin::Count(stage) => needed.contains(stage),
+            Origin::Objects(name) => for_lines.place_of(name).is_some(),
+            Origin::PassesGec => needed.contains(Stage::GecCount),
+            Origin::Odin(_) | Origin::EventNumber => true,
+        };
+        let candidates = job.candidates.as_deref().map(|path| Candidates::new(path, &lines, is_known)).transpose()?;
+        if reads_back {
+            needed = with_cut(needed.with(Stage::VeloTracks));
         }
         let geometry = (!needed.is_empty()).then(|| job.geometry.clone().unwrap_or_else(Geometry::built_in));
         let is_read_back = |&detector: &Detector| reads_back && geometry.as_ref().is_some_and(|it| it.has(detector));
@@ -89,6 +107,7 @@ impl Plan {
         let (reconstruction, selector) = (reconstruction.transpose()?, selector?);
         let names = LineNames::new(selector.lines().names().map(String::from));
         Ok(Self {
+            clock: job.time_stages.then(|| StageClock::new(&catalog)),
             names,
             reconstruction,
             containers,
@@ -98,6 +117,7 @@ impl Plan {
             job,
             device,
             reads_back,
+            candidates,
             odin_fields,
         })
     }
@@ -112,6 +132,23 @@ impl Plan {
         let mut stream = self.device.stream()?;
         stream.sleep_while_waiting()?;
         Ok(stream)
+    }
+
+    /// Calls `work`, and if the job asks for that, times what it queues on `stream`.
+    pub fn timed<R>(
+        &self,
+        stream: &mut Stream,
+        work: impl FnOnce(&mut Stream) -> R,
+    ) -> Result<R, hadrix_runtime::Error> {
+        match &self.clock {
+            Some(clock) => clock.time(stream, work),
+            None => Ok(work(stream)),
+        }
+    }
+
+    /// The times so far. The clock starts again from 0.
+    pub fn take_times(&self) -> Vec<StageTime> {
+        self.clock.as_ref().map_or(Vec::new(), StageClock::take)
     }
 
     pub fn line_count(&self) -> usize {

@@ -54,6 +54,7 @@ pub(crate) fn run(plan: &Plan, workers: &mut [Worker], raw: &[RawEvent], times: 
     let warm_ups = on_threads(&mut *workers, |worker| batch_at(0).map(|batch| worker.run(plan, batch)));
     warm_ups.into_iter().flatten().collect::<Result<Vec<_>, _>>()?;
 
+    plan.take_times();
     let next = AtomicU64::new(0);
     let start = Instant::now();
     let summaries = on_threads(workers, |worker| {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use hadrix_event_model::{Detector, Fault};
 use hadrix_files::AtomicFile;
 use hadrix_reconstruction::Reconstructed;
+use hadrix_tables::{Rows, Writer};
 
 use crate::event::RawEvent;
 use crate::plan::Plan;
@@ -24,6 +25,7 @@ pub(crate) struct Results {
     pub events: Vec<(u32, u64, Option<Fault>)>,
     pub found: Reconstructed,
     pub records: Vec<u8>,
+    pub candidates: Rows,
     pub dump: Vec<u8>,
     pub oddities: Oddities,
     pub raw: Vec<RawEvent>,
@@ -92,6 +94,7 @@ pub(crate) struct Sink<'a> {
     plan: &'a Plan,
     observer: &'a mut dyn Observer,
     output: Option<AtomicFile>,
+    candidates: Option<Writer>,
     dump: Option<AtomicFile>,
     names: Option<AtomicFile>,
     summary: Summary,
@@ -110,6 +113,7 @@ impl<'a> Sink<'a> {
             observer,
             output,
             names,
+            candidates: plan.candidates.as_ref().map(|it| it.schema.create()).transpose()?,
             dump: plan.job.dump.as_deref().map(AtomicFile::create).transpose()?,
             summary: Summary::for_lines(plan.line_count()),
             oddities: Oddities::default(),
@@ -124,6 +128,7 @@ impl<'a> Sink<'a> {
             .try_for_each(|index| self.observer.event(&results.event(self.plan, index)))
             .map_err(Error::Observer)?;
         self.output.iter_mut().try_for_each(|file| file.append(&results.records))?;
+        self.candidates.iter_mut().try_for_each(|table| table.append(&results.candidates))?;
         self.dump.iter_mut().try_for_each(|file| file.append(&results.dump))?;
         self.summary.add(&results.summary);
         self.oddities.absent.iter_mut().zip(results.oddities.absent).for_each(|(all, later)| all.merge(later));
@@ -168,7 +173,8 @@ impl<'a> Sink<'a> {
             self.plan.job.inputs.iter().filter(is_empty).for_each(|path| empty.add(path.display(), 1));
             empty.notice("the file is empty").iter().for_each(|notice| self.observer.notice(notice));
         }
-        let mut files: Vec<AtomicFile> = self.output.into_iter().chain(self.dump).chain(self.names).collect();
+        let table = self.candidates.map(Writer::finish).transpose()?;
+        let mut files: Vec<AtomicFile> = [self.output, table, self.dump, self.names].into_iter().flatten().collect();
         files.iter_mut().try_for_each(AtomicFile::sync)?;
         Ok(Finished { summary: self.summary, events: self.kept, files })
     }

@@ -2,6 +2,8 @@
 
 use hadrix_selections::Gathered;
 
+use crate::{Rate, StageTime};
+
 /// What one line selected.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -10,6 +12,8 @@ pub struct LineSummary {
     pub name: String,
     /// Events in which it fired.
     pub events: u64,
+    /// Those of them in which no other line fired.
+    pub exclusive: u64,
     /// Objects that it selected. For a line on events, the same as `events`.
     pub candidates: u64,
 }
@@ -21,6 +25,8 @@ pub struct LineSummary {
 pub struct Summary {
     /// Events processed.
     pub events: u64,
+    /// Those without their repetitions, which add nothing to what is known of a rate.
+    pub distinct_events: u64,
     /// Events in which any line fired.
     pub selected: u64,
     /// Events kept because of a [`Fault`](hadrix_event_model::Fault).
@@ -31,6 +37,8 @@ pub struct Summary {
     pub unwritten: u64,
     /// Events written to the output.
     pub written: u64,
+    /// Rows written to the table of candidates.
+    pub candidate_rows: u64,
     /// Bytes of the input that were read for them, as stored.
     pub input_bytes: u64,
     /// Events that the device took from a whole MEP.
@@ -41,6 +49,10 @@ pub struct Summary {
     pub lines: Vec<LineSummary>,
     /// The time from the first read to the last result, without start-up.
     pub seconds: f64,
+    /// With [`Job::time_stages`](crate::Job::time_stages), the stages that ran.
+    pub stages: Vec<StageTime>,
+    /// The configuration's rate of the events that enter the trigger, in Hz.
+    pub input_rate: f64,
 }
 
 impl Summary {
@@ -53,20 +65,29 @@ impl Summary {
         if self.events == 0 { 0.0 } else { self.events as f64 / self.seconds }
     }
 
+    /// The rate that goes with one of its counts of events, such as [`selected`](Self::selected), unless there were no
+    /// events at all.
+    pub fn rate(&self, events: u64) -> Option<Rate> {
+        (self.events != 0).then(|| Rate::new(events as f64 / self.events as f64, self.distinct_events, self.input_rate))
+    }
+
     /// Whether any event was marked or left unwritten, or any record skipped.
     pub fn has_caveat(&self) -> bool {
         self.marked + self.skipped + self.unwritten != 0
     }
 
     pub(crate) fn count(&mut self, gathered: &Gathered<'_>, marked: bool) {
-        let mut fired = false;
+        let (mut fired, mut last) = (0, 0);
         for (line, candidates) in gathered.fired() {
             self.lines[line].events += 1;
             self.lines[line].candidates += u64::from(candidates);
-            fired = true;
+            (fired, last) = (fired + 1, line);
+        }
+        if fired == 1 {
+            self.lines[last].exclusive += 1;
         }
         self.events += 1;
-        self.selected += u64::from(fired);
+        self.selected += u64::from(fired != 0);
         self.marked += u64::from(marked);
     }
 
@@ -77,10 +98,12 @@ impl Summary {
         self.skipped += other.skipped;
         self.unwritten += other.unwritten;
         self.written += other.written;
+        self.candidate_rows += other.candidate_rows;
         self.input_bytes += other.input_bytes;
         self.fed_whole += other.fed_whole;
         for (line, more) in self.lines.iter_mut().zip(&other.lines) {
             line.events += more.events;
+            line.exclusive += more.exclusive;
             line.candidates += more.candidates;
         }
     }

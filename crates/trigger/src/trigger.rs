@@ -64,16 +64,20 @@ impl Trigger {
 
     /// Processes the job's inputs and writes its outputs.
     pub fn run(&mut self, observer: &mut dyn Observer) -> Result<Summary, Error> {
+        self.plan.take_times();
         let start = Instant::now();
         let Finished { mut summary, events, files } = pipeline::run(&self.plan, &mut self.workers, observer)?;
         summary.seconds = start.elapsed().as_secs_f64();
+        let input_events = summary.events;
         if let Some(times) = self.plan.job.repeat.filter(|_| !summary.interrupted) {
             let repeated = repeat::run(&self.plan, &mut self.workers, &events, times)?;
             // Reports that overflow their format are found on the host, which the repetitions leave out.
             let marked = repeated.marked.max(if repeated.interrupted { 0 } else { summary.marked * times });
-            let Summary { skipped, unwritten, written, .. } = summary;
-            summary = Summary { marked, skipped, unwritten, written, ..repeated };
+            let Summary { skipped, unwritten, written, candidate_rows, .. } = summary;
+            summary = Summary { marked, skipped, unwritten, written, candidate_rows, ..repeated };
         }
+        summary.distinct_events = summary.events.min(input_events);
+        (summary.stages, summary.input_rate) = (self.plan.take_times(), self.plan.job.config.input_rate());
         for (line, name) in summary.lines.iter_mut().zip(self.plan.selector.lines().names()) {
             name.clone_into(&mut line.name);
         }

@@ -210,7 +210,7 @@ impl<'a> Unpacker<'a> {
         match self.memory.on_device.filled(
             bytes,
             |bytes| DeviceMep::new(&plan.device, bytes),
-            |mep| reconstruction.upload(stream, packet, mep),
+            |mep| plan.timed(stream, |stream| reconstruction.upload(stream, packet, mep))?,
         ) {
             Ok((mep, ())) => Ok(Some(mep)),
             Err(ReconstructionError::Device(DeviceError::GpuFull { .. })) => Ok(None),

@@ -7,7 +7,8 @@ use hadrix_event_model::Fault;
 use hadrix_event_model::device::batch::{BATCH_WRONG_VIEW_SIZE, Batch, FAULT_CONTAINER_FULL};
 use hadrix_reconstruction::{Buffers as StageBuffers, DeviceMep, Reconstructed};
 use hadrix_runtime::{Arena, Buffer, HostBuffer, Stream};
-use hadrix_selections::{EventData, Gathered, SelectorBuffers};
+use hadrix_selections::{EventData, Gathered, Row, SelectorBuffers, TableMemory};
+use hadrix_tables::Rows;
 
 use crate::batch::HostBatch;
 use crate::event::Event;
@@ -76,6 +77,7 @@ pub(crate) struct Worker {
     buffers: Buffers,
     /// The copy of `buffers.state` after the last batch.
     state: HostBuffer<u32>,
+    table_memory: TableMemory,
     pub max_events: usize,
 }
 
@@ -85,6 +87,7 @@ impl Worker {
             stream: plan.stream()?,
             buffers: Arena::build(&plan.device, |arena| Buffers::new(plan, arena, max_events))??,
             state: HostBuffer::new(&plan.device, 1 + max_events)?,
+            table_memory: TableMemory::default(),
             max_events,
         })
     }
@@ -92,12 +95,15 @@ impl Worker {
     /// Copies a batch to the device, runs every kernel and copies the results back. Returns false if a pool ran out,
     /// which voids them.
     pub fn run(&mut self, plan: &Plan, batch: &HostBatch) -> Result<bool, Error> {
-        // SAFETY: everything stays borrowed until the stream is idle, also if queueing fails half way.
-        let queued = unsafe { self.enqueue(plan, batch) };
-        let idle = self.stream.wait();
-        queued?;
-        idle?;
-        plan.selector.finish(&mut self.stream, &mut self.buffers.selector)?;
+        let Self { stream, buffers, state, .. } = self;
+        plan.timed(stream, |stream| -> Result<(), Error> {
+            // SAFETY: everything stays borrowed until the stream is idle, also if queueing fails half way.
+            let queued = unsafe { Self::enqueue(plan, stream, batch, buffers, state) };
+            let idle = stream.wait();
+            queued?;
+            idle?;
+            Ok(plan.selector.finish(stream, &mut buffers.selector)?)
+        })??;
         if self.state[0] & BATCH_WRONG_VIEW_SIZE != 0 {
             return Err(Error::Job("a container's views are larger than the size that it declares".to_owned()));
         }
@@ -105,9 +111,15 @@ impl Worker {
     }
 
     /// # Safety
-    /// `self`, `plan` and `host` must stay alive and untouched until the stream has been waited for.
-    unsafe fn enqueue(&mut self, plan: &Plan, host: &HostBatch) -> Result<(), Error> {
-        let (stream, buffers, events) = (&mut self.stream, &mut self.buffers, host.events);
+    /// All the arguments must stay alive and untouched until the stream has been waited for.
+    unsafe fn enqueue(
+        plan: &Plan,
+        stream: &mut Stream,
+        host: &HostBatch,
+        buffers: &mut Buffers,
+        state: &mut [u32],
+    ) -> Result<(), Error> {
+        let events = host.events;
         let batch = Batch { flags: buffers.state.ptr(), status: buffers.state.ptr().offset(1) };
         // SAFETY: the caller's promise. `Buffers::new` described this memory to each stage, and each stage is queued
         // after those whose columns it reads.
@@ -133,7 +145,7 @@ impl Worker {
                 }
             }
             plan.selector.enqueue(stream, &mut buffers.selector, batch, events as u32)?;
-            stream.download(&mut self.state[..=events], &buffers.state, 0)?;
+            stream.download(&mut state[..=events], &buffers.state, 0)?;
         }
         Ok(())
     }
@@ -166,6 +178,18 @@ impl Worker {
             let gathered = plan.selector.gathered(&self.buffers.selector, event);
             (Fault::from_status(self.state[1 + event]), gathered.expect("a batch that was not flagged has every event"))
         })
+    }
+
+    /// Appends the candidates of the last batch, which [`run_some`](Self::run_some) ran, if the job has a table of
+    /// them. Returns their number.
+    pub fn read_candidates(&mut self, plan: &Plan, events: usize, into: &mut Rows) -> Result<u64, Error> {
+        let Some(candidates) = &plan.candidates else { return Ok(0) };
+        let mut rows = 0;
+        let encode = |row: Row<'_>| candidates.encode(into, row).map(|()| rows += 1);
+        let Self { stream, buffers, table_memory, .. } = self;
+        // SAFETY: nothing has touched the arena since that batch, and the plan runs the stage of each event column.
+        unsafe { candidates.table.read(&plan.selector, stream, &buffers.selector, table_memory, events, encode) }?;
+        Ok(rows)
     }
 
     /// Appends the hits and tracks of the last batch.

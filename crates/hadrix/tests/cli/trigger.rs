@@ -16,7 +16,7 @@ fn summary_dump_and_inspected_output_agree() {
         assert_eq!(json!([summary["device"], summary["events"], summary["marked"]]), json!([device, 4, 0]));
         assert_eq!(summary["selected"], folder.json("inspect selected.mdf", 0)["events"]);
         assert_eq!(summary["lines"]["Long"]["candidates"], long_tracks);
-        assert_eq!(summary["lines"]["Even"], json!({ "id": 2, "events": 2, "candidates": 2 }));
+        assert_eq!(["id", "events", "candidates"].map(|key| &summary["lines"]["Even"][key]), [2, 2, 2]);
         assert_eq!(summary["validation"]["velo_tracks"]["events"], 4);
     }
 }

@@ -63,6 +63,9 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
         geometry: None,
         config: None,
         output: Some(selected.clone()),
+        print_config: false,
+        list_variables: false,
+        candidates: None,
         dump: None,
         truth: Some(truth),
         layout: None,
@@ -72,6 +75,7 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
         id_encoding: None,
         batch: None,
         repeat: None,
+        time_stages: false,
         compute: args.compute,
     };
     let trigger = trigger::run(&trigger_args, started)?;

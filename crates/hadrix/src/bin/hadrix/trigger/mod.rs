@@ -1,5 +1,9 @@
 //! `hadrix trigger`.
 
+mod rates;
+mod stages;
+mod variables;
+
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -8,14 +12,15 @@ use clap::ValueEnum;
 use hadrix::detector::Geometry;
 use hadrix::event_model::IdEncoding;
 use hadrix::files::same_file;
-use hadrix::plot::words::{count, grouped, table};
+use hadrix::plot::words::{count, grouped};
 use hadrix::raw_layout::layout::Layout;
-use hadrix::selections::Config;
+use hadrix::selections::{Config, Lines};
+use hadrix::tables::check_writable;
 use hadrix::trigger::{
-    DEFAULT_CONFIG, Error, EventResult, Feed, Job, Notice, Observer, ObserverError, Summary, Trigger,
+    DEFAULT_CONFIG, Error, EventResult, Feed, Job, Notice, Observer, ObserverError, Summary, Trigger, catalog,
 };
 use indicatif::ProgressBar;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use crate::compute::{Compute, Ready, from_one_to};
 use crate::outcome::{Outcome, Warnings};
@@ -53,17 +58,26 @@ pub enum EncodingChoice {
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// MDF or MEP files, read in order; `-` is standard input
-    #[arg(required = true, value_name = "IN")]
+    #[arg(required_unless_present_any = ["print_config", "list_variables"], value_name = "IN")]
     pub inputs: Vec<PathBuf>,
     /// The detector's folder; needed unless `simulate` made the input with the built-in geometry
     #[arg(long, value_name = "DIR")]
     pub geometry: Option<PathBuf>,
-    /// The lines, as TOML [default: a few VELO lines]
+    /// The lines, as TOML [default: the standard lines, which --print-config shows]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
+    /// Only print the configuration, to copy and edit
+    #[arg(long, conflicts_with = "list_variables")]
+    pub print_config: bool,
+    /// Only list the variables and constants that lines can use
+    #[arg(long)]
+    pub list_variables: bool,
     /// Write the selected and the marked events here, with their reports
     #[arg(short, long, value_name = "OUT.mdf")]
     pub output: Option<PathBuf>,
+    /// Write a row for each candidate of each line, ready for `fit`: .csv, .csv.gz or .tsv
+    #[arg(long, value_name = "TABLE")]
+    pub candidates: Option<PathBuf>,
     /// Write a line of JSON for every event, with its tracks
     #[arg(long, value_name = "OUT.jsonl")]
     pub dump: Option<PathBuf>,
@@ -91,6 +105,9 @@ pub struct Args {
     /// Measure throughput: after one ordinary pass, process the input N times from memory
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub repeat: Option<u64>,
+    /// Show the time of each stage; on a GPU the streams then take turns, which slows the run
+    #[arg(long)]
+    pub time_stages: bool,
     #[command(flatten)]
     pub compute: Compute,
 }
@@ -118,14 +135,15 @@ impl Observer for Watcher {
     }
 }
 
-fn job(args: &Args) -> Result<Job> {
-    let config =
-        args.config.as_deref().map_or_else(|| Config::parse(DEFAULT_CONFIG, "the default lines"), Config::read)?;
-    for (path, format) in [(&args.output, "mdf"), (&args.dump, "jsonl")] {
+fn job(args: &Args, config: Config) -> Result<Job> {
+    for (path, format) in [(&args.output, Some("mdf")), (&args.dump, Some("jsonl")), (&args.candidates, None)] {
         let Some(path) = path else { continue };
         let is_config = args.config.iter().any(|config| same_file(path, config));
         ensure!(!is_config, "{} is the configuration; choose another output", path.display());
-        output::check(path, format)?;
+        match format {
+            Some(format) => output::check(path, format)?,
+            None => output::check_apart(path, []).and_then(|()| Ok(check_writable(path)?))?,
+        }
     }
     let mut job = Job::new(&args.inputs, config);
     job.geometry = args.geometry.as_deref().map(Geometry::load).transpose()?;
@@ -146,12 +164,13 @@ fn job(args: &Args) -> Result<Job> {
     };
     (job.source_rule, job.strict, job.stop) = (args.source_rule.rule(), args.strict, interrupt::watch());
     (job.output, job.dump, job.batch, job.repeat) = (args.output.clone(), args.dump.clone(), args.batch, args.repeat);
+    job.candidates.clone_from(&args.candidates);
+    job.time_stages = args.time_stages;
     job.observe_reconstruction = args.truth.is_some();
     Ok(job)
 }
 
 fn describe(args: &Args, ready: &Ready<Trigger>, summary: &Summary) -> String {
-    let share = |events: u64| format!("{:.2}%", 100.0 * events as f64 / summary.events.max(1) as f64);
     let mut text = format!(
         "{} in {:.3} s on the {} ({}): {} events/s{}\n\n",
         count(summary.events, "event"),
@@ -164,12 +183,8 @@ fn describe(args: &Args, ready: &Ready<Trigger>, summary: &Summary) -> String {
             bytes => format!(", {} MB/s", grouped((bytes as f64 / 1e6 / summary.seconds) as u64)),
         },
     );
-    let rows = summary.lines.iter().zip(1..).map(|(line, id): (_, u32)| {
-        [id.to_string(), line.name.clone(), grouped(line.events), share(line.events), grouped(line.candidates)]
-    });
-    let total =
-        [String::new(), "any line".to_owned(), grouped(summary.selected), share(summary.selected), String::new()];
-    text += &table(["ID", "Line", "Events", "Share", "Candidates"], 2, rows.chain([total]));
+    text += &rates::text(summary);
+    text += &stages::text(summary, ready.device.gpu().is_some());
     if summary.interrupted {
         text += &format!("\nINTERRUPTED: only the first {} finished.\n", count(summary.events, "event"));
     }
@@ -185,14 +200,26 @@ fn describe(args: &Args, ready: &Ready<Trigger>, summary: &Summary) -> String {
     if summary.unwritten != 0 {
         text += &format!("\nNOT WRITTEN: {} that MDF cannot hold.\n", count(summary.unwritten, "kept event"));
     }
-    text + &args
-        .output
-        .as_ref()
-        .map_or(String::new(), |path| format!("\nWrote {} to {}.\n", count(summary.written, "event"), path.display()))
+    let outputs = [(&args.output, summary.written, "event"), (&args.candidates, summary.candidate_rows, "candidate")];
+    let written = outputs.into_iter().filter_map(|(path, number, noun)| {
+        Some(format!("Wrote {} to {}.\n", count(number, noun), path.as_ref()?.display()))
+    });
+    let written: String = written.collect();
+    if written.is_empty() { text } else { format!("{text}\n{written}") }
 }
 
 pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
-    let mut job = job(args)?;
+    let config =
+        args.config.as_deref().map_or_else(|| Config::parse(DEFAULT_CONFIG, "the default lines"), Config::read)?;
+    // A line that names an unknown variable must not keep its author from seeing the known ones.
+    if args.list_variables {
+        return Ok(variables::list(&catalog(&config, &[])?));
+    }
+    if args.print_config {
+        Lines::compile(&config, &catalog(&config, &[])?)?;
+        return Ok(Outcome { text: config.text().to_owned(), json: json!({ "config": config.text() }), caveat: false });
+    }
+    let mut job = job(args, config)?;
     let encoding = job.geometry.as_ref().map_or(IdEncoding::Y2019, Geometry::encoding);
     let validation = args.truth.as_deref().map(|path| Validation::open(path, encoding)).transpose()?;
     job.threads = args.compute.threads;
@@ -210,9 +237,6 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
     let validation = validation.map(|validation| validation.finish(&mut warnings));
 
     let mut text = describe(args, &ready, &summary);
-    let lines = summary.lines.iter().zip(1..).map(|(line, id): (_, u32)| {
-        (line.name.clone(), json!({ "id": id, "events": line.events, "candidates": line.candidates }))
-    });
     let mut json = json!({
         "device": ready.device.kind(),
         "device_name": ready.device.to_string(),
@@ -224,15 +248,21 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
         "marked": summary.marked,
         "skipped": summary.skipped,
         "written": summary.written,
+        "candidate_rows": summary.candidate_rows,
         "unwritten": summary.unwritten,
         "interrupted": summary.interrupted,
         "input_bytes": summary.input_bytes,
         "fed_whole": summary.fed_whole,
         "events_per_second": summary.events_per_second(),
         "timing": { "start_up": start_up, "run": summary.seconds },
-        "lines": lines.collect::<Map<String, Value>>(),
+        "input_rate": summary.input_rate,
+        "rate": rates::rate_json(&summary, summary.selected),
+        "lines": rates::lines_json(&summary),
         "warnings": warnings.finish(),
     });
+    if args.time_stages {
+        json["timing"]["stages"] = stages::json(&summary);
+    }
     if let Some((report, table)) = validation {
         text = format!("{text}\n{table}");
         json["validation"] = json!({ "velo_tracks": report });
