@@ -6,6 +6,7 @@ mod convert;
 mod failures;
 mod fit;
 mod inspect;
+mod lines;
 #[cfg(target_os = "linux")]
 mod memory;
 mod sample;

@@ -185,3 +185,11 @@ impl Written {
 pub fn ids_where(tracks: &[Track], keep: impl Fn(&Track) -> bool) -> Vec<Vec<u32>> {
     tracks.iter().filter(|track| keep(track)).map(|track| track.ids.clone()).collect()
 }
+
+/// An object's IDs as they are stored, or those of its parts in turn.
+pub fn ids_below(report: &SelReports, object: u32) -> Vec<u32> {
+    match &report.objects[object as usize].links {
+        Links::Hits(sequences) => sequences.concat(),
+        Links::Objects(parts) => parts.iter().flat_map(|&part| ids_below(report, part)).collect(),
+    }
+}
