@@ -27,7 +27,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             muon_hits[tile.station() as usize] += 1;
         }
         not_long += event.particles.iter().filter(|particle| particle.has_scifi && !particle.is_long).count();
-        checker.add_event(&event.particles, []);
+        checker.add_event(&event.particles, None::<&[_]>);
     }
     println!("{:.0} events a second", f64::from(EVENTS) / seconds);
     println!("{:.2} pixels a VELO cluster\nPer event:", f64::from(pixels) / hits[0] as f64);

@@ -1,7 +1,7 @@
-//! Makes toy collisions as LHCb raw banks, and scores reconstructed tracks against the truth.
+//! Makes toy collisions as LHCb raw banks, and scores a reconstruction against the truth.
 //!
-//! Start with a [`Simulator`] for events, a [`TruthFolder`] for truth on disk, and a [`TrackChecker`] for efficiencies
-//! and ghost rates. [`velo`] turns pixels of your own into banks and into the clusters that a decoder must find.
+//! Start with a [`Simulator`] for events, a [`TruthFolder`] for truth on disk, and [`checker`] for efficiencies, ghosts
+//! and resolutions. [`velo`] turns pixels of your own into banks and into the clusters that a decoder must find.
 //! Lengths are in mm and momenta in MeV. The toy is for testing a reconstruction, not for predicting physics. This
 //! crate shares no code with the reconstruction, so that each can check the other.
 //!
@@ -22,7 +22,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod checker;
+pub mod checker;
 mod downstream;
 mod error;
 mod readout;
@@ -33,7 +33,7 @@ mod toy;
 pub mod truth;
 pub mod velo;
 
-pub use checker::{CategoryReport, TrackChecker, TrackReport};
+pub use checker::TrackChecker;
 pub use error::SetupError;
 pub use readout::ChannelHit;
 pub use settings::{Settings, Signal, VeloFormat};

@@ -9,7 +9,9 @@ mod inspect;
 mod lines;
 #[cfg(target_os = "linux")]
 mod memory;
+mod physics;
 mod sample;
 mod streaming;
 mod tables;
 mod trigger;
+mod validation;

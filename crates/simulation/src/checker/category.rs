@@ -2,13 +2,15 @@
 
 use crate::truth::Particle;
 
+#[derive(Debug)]
 pub(super) struct Category {
     /// Appears in JSON output, so it must not change.
     pub key: &'static str,
     pub contains: fn(&Particle) -> bool,
 }
 
-pub(super) const CATEGORIES: [Category; 12] = [
+/// Each kind of track takes those from its own on.
+pub(super) static CATEGORIES: [Category; 12] = [
     Category { key: "velo", contains: velo },
     Category { key: "velo_any_eta", contains: |x| x.has_velo && !is_electron(x) },
     Category { key: "velo_ut", contains: |x| velo(x) && x.has_ut },
@@ -27,7 +29,7 @@ fn velo(particle: &Particle) -> bool {
     particle.has_velo && in_acceptance(particle) && !is_electron(particle)
 }
 
-fn long(particle: &Particle) -> bool {
+pub(super) fn long(particle: &Particle) -> bool {
     particle.is_long && in_acceptance(particle) && !is_electron(particle)
 }
 
@@ -39,6 +41,6 @@ fn is_electron(particle: &Particle) -> bool {
     particle.pdg.unsigned_abs() == 11
 }
 
-fn is_fast(particle: &Particle) -> bool {
+pub(super) fn is_fast(particle: &Particle) -> bool {
     particle.p > 5000.0
 }

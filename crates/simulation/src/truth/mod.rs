@@ -9,7 +9,7 @@ mod particles;
 mod reader;
 mod vertices;
 
-use hadrix_event_model::{IdEncoding, LhcbId};
+use hadrix_event_model::{Detector, IdEncoding, LhcbId};
 
 pub use error::{Error, FormatError};
 pub use folder::TruthFolder;
@@ -68,6 +68,18 @@ pub struct Particle {
     pub scifi_ids: Vec<LhcbId>,
 }
 
+impl Particle {
+    /// Its hits in one detector. The truth has none of the muon stations.
+    pub fn ids(&self, detector: Detector) -> &[LhcbId] {
+        match detector {
+            Detector::Velo => &self.velo_ids,
+            Detector::Ut => &self.ut_ids,
+            Detector::SciFi => &self.scifi_ids,
+            Detector::Muon => &[],
+        }
+    }
+}
+
 /// The heavy hadron at the top of a particle's decay chain.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ancestor {
@@ -94,5 +106,9 @@ impl TrueVertex {
     /// Whether it has the four tracks that LHCb asks for before expecting to find it.
     pub fn is_reconstructible(&self) -> bool {
         self.tracks >= 4
+    }
+
+    pub(crate) fn distance(&self, point: [f64; 3]) -> f64 {
+        self.position.iter().zip(point).map(|(own, other)| (own - other) * (own - other)).sum::<f64>().sqrt()
     }
 }

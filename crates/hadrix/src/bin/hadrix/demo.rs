@@ -67,7 +67,7 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
         list_variables: false,
         candidates: None,
         dump: None,
-        truth: Some(truth),
+        validation: crate::validation::Args::against(truth),
         layout: None,
         feed: trigger::FeedChoice::Auto,
         source_rule: RuleChoice::Auto,

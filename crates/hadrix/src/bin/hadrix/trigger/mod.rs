@@ -25,7 +25,7 @@ use serde_json::json;
 use crate::compute::{Compute, Ready, from_one_to};
 use crate::outcome::{Outcome, Warnings};
 use crate::source_rule::RuleChoice;
-use crate::validation::Validation;
+use crate::validation::{self, Validation};
 use crate::{interrupt, output, progress};
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -81,9 +81,8 @@ pub struct Args {
     /// Write a line of JSON for every event, with its tracks
     #[arg(long, value_name = "OUT.jsonl")]
     pub dump: Option<PathBuf>,
-    /// Score the tracks against the true particles in DIR/tracks
-    #[arg(long, value_name = "DIR")]
-    pub truth: Option<PathBuf>,
+    #[command(flatten)]
+    pub validation: validation::Args,
     /// How the banks are laid out on the device [default: allen for MDF, mep for MEP]
     #[arg(long, value_enum)]
     pub layout: Option<LayoutChoice>,
@@ -166,7 +165,7 @@ fn job(args: &Args, config: Config) -> Result<Job> {
     (job.output, job.dump, job.batch, job.repeat) = (args.output.clone(), args.dump.clone(), args.batch, args.repeat);
     job.candidates.clone_from(&args.candidates);
     job.time_stages = args.time_stages;
-    job.observe_reconstruction = args.truth.is_some();
+    job.observe_reconstruction = args.validation.truth.is_some();
     Ok(job)
 }
 
@@ -221,7 +220,7 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
     }
     let mut job = job(args, config)?;
     let encoding = job.geometry.as_ref().map_or(IdEncoding::Y2019, Geometry::encoding);
-    let validation = args.truth.as_deref().map(|path| Validation::open(path, encoding)).transpose()?;
+    let validation = args.validation.open(encoding)?;
     job.threads = args.compute.threads;
     let mut ready = args.compute.set_up(
         0,
@@ -236,7 +235,7 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
     drop(bar);
     let validation = validation.map(|validation| validation.finish(&mut warnings));
 
-    let mut text = describe(args, &ready, &summary);
+    let text = describe(args, &ready, &summary);
     let mut json = json!({
         "device": ready.device.kind(),
         "device_name": ready.device.to_string(),
@@ -263,9 +262,6 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
     if args.time_stages {
         json["timing"]["stages"] = stages::json(&summary);
     }
-    if let Some((report, table)) = validation {
-        text = format!("{text}\n{table}");
-        json["validation"] = json!({ "velo_tracks": report });
-    }
-    Ok(Outcome { text, json, caveat: summary.has_caveat() })
+    let outcome = Outcome { text, json, caveat: summary.has_caveat() };
+    validation.into_iter().try_fold(outcome, |outcome, results| results.append_to(outcome))
 }

@@ -1,10 +1,12 @@
-//! The checker, on hand-made matches and on LHCb's truth.
+//! Matching and counting VELO tracks.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use hadrix_event_model::{IdEncoding, LhcbId};
-use hadrix_simulation::{Particle, TrackChecker, TrackReport, TruthFolder};
+use hadrix_event_model::{IdEncoding, LhcbId, VeloState, VeloTracks};
+use hadrix_simulation::checker::{TrackChecker, TrackKind, TrackReport};
+use hadrix_simulation::{Particle, TruthFolder};
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -24,9 +26,9 @@ fn check(particles: &[Particle], tracks: &[Vec<LhcbId>]) -> TrackReport {
 }
 
 /// Every particle that can make a track of three hits gets exactly its own.
-fn perfect_tracking(dir: &Path, run: u32, events: RangeInclusive<u64>) -> TrackChecker {
+fn perfect_tracking(dir: &Path, runs: &[u32], events: RangeInclusive<u64>) -> TrackChecker {
     let (folder, mut checker) = (TruthFolder::open(dir).unwrap(), TrackChecker::new());
-    for event in events {
+    for (&run, event) in runs.iter().flat_map(|run| events.clone().map(move |event| (run, event))) {
         let particles = folder.particles(run, event).unwrap().unwrap();
         let tracks = particles.iter().filter(|particle| particle.has_velo && particle.velo_ids.len() >= 3);
         checker.add_event(&particles, tracks.map(|particle| particle.velo_ids.as_slice()));
@@ -37,7 +39,7 @@ fn perfect_tracking(dir: &Path, run: u32, events: RangeInclusive<u64>) -> TrackC
 #[test]
 fn the_samples_categories_have_their_known_sizes() {
     let Some(data) = hadrix_test_support::data_dir() else { return };
-    let report = perfect_tracking(&data.join("truth"), 6_718_861, 6001..=6006).report();
+    let report = perfect_tracking(&data.join("truth"), &[6_718_861], 6001..=6006).report();
     let sizes: Vec<_> = report.categories.iter().map(|(&key, figures)| (key, figures.particles)).collect();
     let expected = [
         ("velo", 597),
@@ -59,7 +61,8 @@ fn the_samples_categories_have_their_known_sizes() {
 #[test]
 fn perfect_tracking_scores_99_95_percent_on_the_200_events() {
     let Some(data) = hadrix_test_support::data_dir() else { return };
-    let [mut minimum_bias, signal] = [1, 2].map(|run| perfect_tracking(&data.join("velo-200/truth"), run, 1..=100));
+    let [minimum_bias, signal, report] =
+        [&[1][..], &[2], &[1, 2]].map(|runs| perfect_tracking(&data.join("velo-200/truth"), runs, 1..=100).report());
     for (key, expected) in [
         ("velo", [9914, 13_232]),
         ("velo_any_eta", [21_729, 28_063]),
@@ -70,10 +73,8 @@ fn perfect_tracking_scores_99_95_percent_on_the_200_events() {
         ("long_from_b", [12, 433]),
         ("long_from_b_p_above_5_gev", [5, 338]),
     ] {
-        assert_eq!([&minimum_bias, &signal].map(|sample| sample.report().categories[key].particles), expected, "{key}");
+        assert_eq!([&minimum_bias, &signal].map(|sample| sample.categories[key].particles), expected, "{key}");
     }
-    minimum_bias.merge(signal);
-    let report = minimum_bias.report();
     assert_eq!((report.events, report.ghosts), (200, 0));
     assert!((report.categories["velo"].efficiency.unwrap() - 0.9995).abs() < 0.00005, "{report}");
 }
@@ -116,7 +117,7 @@ fn the_track_of_a_particle_in_no_category_is_not_a_ghost() {
 #[test]
 fn run_3_ids_match_once_the_checker_knows_their_encoding() {
     let track = vec![LhcbId(0x2000_0000), LhcbId(0x2400_0001), LhcbId(0x2C00_0002)];
-    let mut checker = TrackChecker::for_encoding(IdEncoding::Run3);
+    let mut checker = TrackChecker::of(TrackKind::Velo, IdEncoding::Run3);
     checker.add_event(&[pion(0..3)], [track.as_slice()]);
     assert_eq!(checker.report().categories["velo"].found, 1);
     assert!(check(&[pion(0..3)], &[track]).to_string().contains("1 MALFORMED"));
@@ -139,6 +140,19 @@ fn the_efficiency_error_is_binomial_for_many_particles_and_never_zero() {
 }
 
 #[test]
+fn ghosts_are_binned_by_the_eta_of_their_line_unless_they_fly_backwards() {
+    // A slope of 0.05 is an eta of 3.69.
+    let (line, hits, mut tracks) =
+        (VeloState { tx: 0.03, ty: -0.04, ..VeloState::default() }, ids(0..3), VeloTracks::default());
+    tracks.push_event([line, VeloState { backward: true, ..line }].map(|line| (line, hits.as_slice())));
+    let mut checker = TrackChecker::new();
+    checker.add_event(&[], tracks.event(0).unwrap().iter());
+    let bins = checker.report().bins;
+    let filled = bins.p.iter().chain(&bins.pt).chain(&bins.eta).filter(|bin| bin.ghosts.total > 0);
+    assert!(filled.map(|bin| (bin.low, bin.high, bin.ghosts.count)).eq([(3.5, 3.75, 1)]));
+}
+
+#[test]
 fn rates_of_nothing_are_null() {
     let json = serde_json::to_value(TrackChecker::new().report()).unwrap();
     assert!(json["ghost_rate"].is_null());
@@ -150,8 +164,8 @@ fn rates_of_nothing_are_null() {
 #[test]
 fn the_table_shows_percentages_of_the_categories_that_have_particles() {
     let expected = "2 VELO tracks in 1 events, 1 of them ghosts (50.00%)\n\
-        category         found  particles     efficiency %  clones %  purity %  hits %\n\
-        velo_any_eta         1          1  100.00 +- 25.00      0.00    100.00   75.00";
+        category                                found  particles     efficiency %  clones %  purity %  hits %\n\
+        velo_any_eta                                1          1  100.00 +- 25.00      0.00    100.00   75.00";
     assert_eq!(check(&[Particle { eta: 5.0, ..pion(0..4) }], &[ids(0..3), ids(7..10)]).to_string(), expected);
 }
 
@@ -159,20 +173,19 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn the_report_does_not_depend_on_how_events_are_shared(
+    fn the_report_does_not_depend_on_the_order_of_events_or_tracks(
         events in vec((vec(btree_set(0..12u32, 0..11), 0..5), vec(btree_set(0..12u32, 0..8), 0..5)), 0..8),
     ) {
-        let (mut whole, mut parts) = (TrackChecker::new(), Vec::new());
-        for (particles, tracks) in events {
-            let particles: Vec<_> = particles.into_iter().map(pion).collect();
-            let tracks: Vec<_> = tracks.into_iter().map(ids).collect();
-            whole.add_event(&particles, tracks.iter().map(Vec::as_slice));
-            let mut part = TrackChecker::new();
-            part.add_event(&particles, tracks.iter().rev().map(Vec::as_slice));
-            parts.push(part);
+        let lists = |sets: Vec<BTreeSet<u32>>| sets.into_iter().map(ids).collect::<Vec<_>>();
+        let events: Vec<(Vec<_>, _)> =
+            events.into_iter().map(|(particles, tracks)| (particles.into_iter().map(pion).collect(), lists(tracks))).collect();
+        let (mut forwards, mut backwards) = (TrackChecker::new(), TrackChecker::new());
+        for (particles, tracks) in &events {
+            forwards.add_event(particles, tracks.iter().map(Vec::as_slice));
         }
-        let mut merged = TrackChecker::new();
-        parts.into_iter().rev().for_each(|part| merged.merge(part));
-        prop_assert_eq!(merged.report(), whole.report());
+        for (particles, tracks) in events.iter().rev() {
+            backwards.add_event(particles, tracks.iter().rev().map(Vec::as_slice));
+        }
+        prop_assert_eq!(backwards.report(), forwards.report());
     }
 }

@@ -1,0 +1,55 @@
+//! The folder that the validation's plots go to.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use clap::ValueEnum;
+use hadrix::files::AtomicFile;
+use hadrix::plot::Figure;
+use hadrix::plot::words::count;
+
+use crate::output;
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub enum Format {
+    /// Vector graphics
+    #[default]
+    Svg,
+    /// Pixels
+    Png,
+}
+
+pub struct Folder {
+    path: PathBuf,
+    format: Format,
+}
+
+impl Folder {
+    /// Makes the folder if it is not there, and checks that it takes files.
+    pub fn create(path: &Path, format: Format) -> Result<Self> {
+        std::fs::create_dir_all(path).map_err(|cause| anyhow!("cannot create {}: {cause}", path.display()))?;
+        let folder = Self { path: path.to_owned(), format };
+        output::check_creatable(&folder.file("velo_tracks_efficiency_p"))?;
+        Ok(folder)
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
+        self.path.join(name).with_extension(match self.format {
+            Format::Svg => "svg",
+            Format::Png => "png",
+        })
+    }
+
+    /// Writes each figure under its name, and returns a line that says so.
+    pub fn draw(&self, figures: Vec<(String, Figure)>) -> Result<String> {
+        for (name, figure) in &figures {
+            let mut file = AtomicFile::create(&self.file(name))?;
+            file.append(&match self.format {
+                Format::Svg => figure.svg().into_bytes(),
+                Format::Png => figure.png()?,
+            })?;
+            file.commit()?;
+        }
+        Ok(format!("\nDrew {} in {}.\n", count(figures.len() as u64, "plot"), self.path.display()))
+    }
+}
