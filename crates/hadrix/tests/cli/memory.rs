@@ -16,6 +16,8 @@ fn peak_kilobytes(process: u32) -> u64 {
 /// With a pipe, the program is still running, and nearly up to date, whenever a write returns.
 fn assert_peak_stays_put(arguments: &str, input: &str, times: u64) {
     let folder = Folder::with_toys();
+    // The search for long tracks in thousands of events would take most of the time.
+    folder.run("simulate -o toy.mdf --events 4 --velo-only", 0);
     folder.run("convert toy.mdf toy.mep", 0);
     let four_events = folder.read(input);
     let mut command = folder.command(&format!("{arguments} --threads 2 --json"));
@@ -36,8 +38,9 @@ fn assert_peak_stays_put(arguments: &str, input: &str, times: u64) {
 
 #[test]
 fn peak_memory_of_the_trigger_stays_put_while_ten_times_more_events_pass() {
-    let arguments = "trigger /dev/stdin --config lines.toml -o out.mdf --dump /dev/null --device cpu";
-    assert_peak_stays_put(arguments, "toy.mdf", 80);
+    let arguments =
+        "trigger /dev/stdin --config lines.toml -o out.mdf --dump /dev/null --candidates out.csv --device cpu";
+    assert_peak_stays_put(arguments, "toy.mdf", 240);
 }
 
 #[test]
