@@ -205,8 +205,8 @@ impl CandidateTable {
         &self.names
     }
 
-    /// Fetches the candidates of the batch of `events` that was last [finished](Selector::finish), and calls `visit` with
-    /// each row. They are ordered by event, by container as the lines first name them, by object, and by line.
+    /// Fetches the candidates of the batch of `events` that was last [finished](Selector::finish), and calls `visit`
+    /// with each row. They are ordered by event, by container as the lines first name them, by object, and by line.
     ///
     /// # Safety
     /// - `selector` must run the lines that made this table, and `memory` must serve no other table.

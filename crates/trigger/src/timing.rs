@@ -53,7 +53,7 @@ const STAGES: [(&str, &[&str]); 18] = [
 pub(crate) struct StageClock {
     view_kernels: Vec<&'static str>,
     totals: Mutex<Vec<(&'static str, Duration)>>,
-    /// Held while a stream's work is on a GPU. With other streams at work, a kernel's time would include its wait for them.
+    /// Held while a stream's work is on a GPU. Otherwise a kernel's time would include its wait for others.
     turn: Mutex<()>,
 }
 

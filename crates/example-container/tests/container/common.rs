@@ -34,6 +34,8 @@ pub struct Run {
     pub summary: Summary,
     pub tracks: Vec<Vec<Track>>,
     pub output: Vec<u8>,
+    /// The table of candidates, as CSV.
+    pub candidates: String,
 }
 
 /// Runs `lines`, and after them one that keeps every event.
@@ -49,9 +51,16 @@ pub fn run(device: &Device, lines: &str, extensions: &[Arc<dyn Extension>], batc
     let mut job = Job::new([input], Config::parse(&lines, "lines.toml")?);
     (job.output, job.batch, job.threads) = (Some(output.clone()), Some(batch), Some(1));
     (job.observe_reconstruction, job.extensions) = (true, extensions.to_vec());
+    let table = folder.path().join("candidates.csv");
+    (job.candidates, job.time_stages) = (Some(table.clone()), true);
     let mut tracks = Tracks::default();
     let summary = Trigger::new(device, job)?.run(&mut tracks)?;
-    Ok(Run { summary, tracks: tracks.0, output: std::fs::read(output).unwrap() })
+    Ok(Run {
+        summary,
+        tracks: tracks.0,
+        output: std::fs::read(output).unwrap(),
+        candidates: std::fs::read_to_string(table).unwrap(),
+    })
 }
 
 impl Run {

@@ -34,7 +34,7 @@ fn full_pool_splits_the_batch_and_leaves_the_output_unchanged() {
     for device in devices() {
         let split = with_room(&device, most, 8);
         assert_eq!(split.summary.marked, 0);
-        assert!(split.output == whole.output, "on {device:?}");
+        assert!(split.output == whole.output && split.candidates == whole.candidates, "on {device:?}");
     }
 }
 

@@ -88,3 +88,21 @@ fn object_without_parts_is_reported_with_its_own_chain_of_ids() {
         assert!(run.summary.lines[0].candidates > 0);
     }
 }
+
+#[test]
+fn pairs_get_rows_in_the_table_of_candidates_and_their_kernel_a_stage() {
+    for device in devices() {
+        let line = "lines.Pair = { on = 'pairs', select = 'true' }";
+        let run = run(&device, line, &[Arc::new(TrackPairs::new("pairs", 0.02))], 8).unwrap();
+        assert!(run.candidates.lines().next().unwrap().ends_with(",opening,delta_z"));
+        let rows = run.candidates.lines().filter(|row| row.contains("\"Pair\",\"pairs\""));
+        let found: Vec<f32> = rows.map(|row| row.rsplit(',').next().unwrap().parse().unwrap()).collect();
+        let all = run.tracks.iter().flat_map(|tracks| pairs(tracks, 0.02));
+        assert_eq!(found, all.map(|[a, b]| (a.state.z - b.state.z).abs()).collect::<Vec<_>>(), "on {device:?}");
+        let stages: Vec<&str> = run.summary.stages.iter().map(|stage| stage.name).collect();
+        assert!(
+            found.len() > 10 && stages.ends_with(&["example_find_pairs", "lines", "views", "gathering", "copy_out"]),
+            "{stages:?}"
+        );
+    }
+}

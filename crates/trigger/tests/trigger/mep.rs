@@ -223,3 +223,14 @@ fn kept_event_with_a_fragment_too_large_for_mdf_costs_only_itself() {
     assert!(found.output == run(&cpu(), &events, &LINES).output);
     assert!(try_run(&cpu(), &file, &config, |job| job.strict = true).is_err());
 }
+
+#[test]
+fn whole_packet_has_its_index_among_the_timed_stages() {
+    let file = packets(&events(6), 3);
+    for device in fast_devices() {
+        let adjust = |job: &mut Job| (job.feed, job.time_stages, job.threads) = (Feed::Whole, true, Some(2));
+        let summary = try_run(&device, &file, &config(&LINES), adjust).unwrap().summary;
+        assert_eq!(summary.fed_whole, 6);
+        assert!(summary.stages.iter().map(|stage| stage.name).take(3).eq(["copy_in", "mep_index", "velo_decoding"]));
+    }
+}

@@ -95,8 +95,8 @@ fn default_lines_select_the_simulated_candidates_that_meet_their_requirements() 
     }
 }
 
-/// Objects that some line accepts. After each variable's value come the edges of the cuts on it. A name that ends in `_`
-/// stands for that variable of each track.
+/// Objects that some line accepts. After each variable's value come the edges of the cuts on it. A name that ends
+/// in `_` stands for that variable of each track.
 const ACCEPTED: [&str; 12] = [
     "pt 3296, ip_chi2 99 60.67, chi2 1 5, ndof 2, pv_z 0 -341",
     "pt 3000, ip_chi2 99 60.67, chi2 1 200, ndof 2, is_muon 1 0",

@@ -50,7 +50,8 @@ fn rate_of_no_events_or_of_all_has_a_limit_in_place_of_an_error() {
 #[test]
 fn each_stage_that_runs_is_timed_if_that_is_asked_for() {
     let default = "copy_in global_event_cut velo_decoding ut_decoding scifi_decoding muon_decoding velo_tracks \
-                   primary_vertices ut_matching long_tracks kalman_fits muon_id vertices lines views gathering copy_out";
+                   primary_vertices ut_matching long_tracks kalman_fits muon_id vertices lines views gathering \
+                   copy_out";
     let of_hits = config(&[("events", "n_ut_hits > 0")]);
     let cases = [
         (DEFAULT_CONFIG, true, None, default),

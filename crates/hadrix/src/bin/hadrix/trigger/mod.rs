@@ -199,11 +199,17 @@ fn describe(args: &Args, ready: &Ready<Trigger>, summary: &Summary) -> String {
     if summary.unwritten != 0 {
         text += &format!("\nNOT WRITTEN: {} that MDF cannot hold.\n", count(summary.unwritten, "kept event"));
     }
-    let outputs = [(&args.output, summary.written, "event"), (&args.candidates, summary.candidate_rows, "candidate")];
-    let written = outputs.into_iter().filter_map(|(path, number, noun)| {
-        Some(format!("Wrote {} to {}.\n", count(number, noun), path.as_ref()?.display()))
-    });
-    let written: String = written.collect();
+    let mut written = String::new();
+    if let Some(path) = &args.output {
+        written += &format!("Wrote {} to {}.\n", count(summary.written, "event"), path.display());
+    }
+    if let Some(path) = &args.candidates {
+        written += &format!(
+            "Wrote {} to {}, one for each candidate of each line. To count none twice, cut on `line`.\n",
+            count(summary.candidate_rows, "row"),
+            path.display()
+        );
+    }
     if written.is_empty() { text } else { format!("{text}\n{written}") }
 }
 
