@@ -1,35 +1,10 @@
-//! `demo`, `devices`, `simulate` and `inspect`.
+//! `devices`, `simulate` and `inspect`.
 
 use hadrix::detector::{Geometry, Polarity};
 use hadrix::simulation::TruthFolder;
 use serde_json::json;
 
 use crate::common::*;
-
-#[test]
-fn demo_runs_the_whole_chain_and_leaves_no_files() {
-    for device in devices() {
-        let folder = Folder::new();
-        let demo = folder.json(&format!("demo --events 20 --device {device} --threads 2"), 0);
-        assert_eq!((&demo["device"], &demo["trigger"]["events"]), (&json!(device), &json!(20)));
-        assert_eq!(demo["inspect"]["events"], demo["trigger"]["selected"]);
-        let tracks = &demo["trigger"]["validation"]["velo_tracks"];
-        assert!(tracks["categories"]["velo"]["efficiency"].as_f64().unwrap() > 0.95);
-        assert_eq!(folder.path("").read_dir().unwrap().count(), 0);
-    }
-}
-
-#[test]
-fn commands_that_the_demo_prints_make_the_files_that_it_keeps() {
-    let (folder, replay) = (Folder::new(), Folder::new());
-    let text = folder.run("demo --events 10 --seed 3 --keep kept --device cpu", 0).out;
-    let commands: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix("$ hadrix ")).collect();
-    assert_eq!(commands.len(), 3);
-    for command in commands {
-        finish(replay.command(command).env("CUDA_VISIBLE_DEVICES", ""), 0);
-    }
-    assert!(folder.read("kept/selected.mdf") == replay.read("selected.mdf"));
-}
 
 #[test]
 fn devices_says_what_auto_takes_and_why() {

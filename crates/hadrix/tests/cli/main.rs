@@ -3,6 +3,7 @@
 mod commands;
 mod common;
 mod convert;
+mod demo;
 mod failures;
 mod fit;
 mod inspect;

@@ -40,7 +40,7 @@ struct Cli {
 enum Command {
     /// Rewrite raw-data files as one MDF or MEP file
     Convert(convert::Args),
-    /// Simulate collisions and run the trigger on them, with no input
+    /// Simulate collisions, trigger on them and fit the D0 peak, with no input
     Demo(demo::Args),
     /// List the devices, or say why no GPU is usable
     Devices,
@@ -61,7 +61,7 @@ fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
     let result = match command {
         Command::Convert(args) => convert::run(&args),
-        Command::Demo(args) => demo::run(&args, started),
+        Command::Demo(args) => demo::run(&args, json, started),
         Command::Devices => Ok(devices::run()),
         Command::Fit(args) => fit::run(&args, json),
         Command::Generate(args) => generate::run(&args),

@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::compute::{Compute, DeviceChoice};
 use crate::outcome::{Outcome, say};
-use crate::{output, progress};
+use crate::{interrupt, output, progress};
 
 /// How many events each thread makes before they are written.
 const EVENTS_PER_TURN: u64 = 32;
@@ -164,6 +164,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         .peekable();
     let (mut bytes, mut hits) = (0, Hits::default());
     while turns.peek().is_some() {
+        ensure!(!interrupt::seen(), "interrupted, so {} was not written", args.output.display());
         std::thread::scope(|scope| -> Result<()> {
             let (simulator, truth) = (&simulator, truth.as_ref());
             let start =
@@ -197,9 +198,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
         "seed": args.seed,
         "bytes": bytes,
         "velo_hits": hits[0],
-    "ut_hits": hits[1],
-    "scifi_hits": hits[2],
-    "muon_hits": hits[3],
+        "ut_hits": hits[1],
+        "scifi_hits": hits[2],
+        "muon_hits": hits[3],
     });
     Ok(Outcome { text, json, caveat: false })
 }

@@ -55,9 +55,16 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "auto")]
     method: MethodChoice,
     #[command(flatten)]
-    compute: Compute,
+    pub compute: Compute,
     #[command(flatten)]
     plots: plots::Args,
+}
+
+impl Args {
+    /// Finds a bad model or a bad name for a plot, before there are any data.
+    pub fn check(&self) -> Result<()> {
+        self.plots.prepare(&self.model.read()?, self.data.iter().chain([&self.model.model]), false).map(drop)
+    }
 }
 
 pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {

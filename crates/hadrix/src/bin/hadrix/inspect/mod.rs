@@ -38,13 +38,6 @@ pub struct Args {
     lines: Option<PathBuf>,
 }
 
-impl Args {
-    /// As `hadrix inspect FILE --first N`.
-    pub fn listing(file: PathBuf, first: usize) -> Self {
-        Self { file, first, event: None, tree: false, id_encoding: None, lines: None }
-    }
-}
-
 /// The first few of a list, such as `1 2 3 ...`.
 fn abridged(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
     const SHOWN: usize = 8;

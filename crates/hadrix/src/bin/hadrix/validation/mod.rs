@@ -27,7 +27,7 @@ const MAX_MISSING_HITS: [f64; 3] = [0.05, 0.5, 0.5];
 const TRACKS: [(TrackKind, &str); 3] =
     [(TrackKind::Velo, "velo_tracks"), (TrackKind::VeloUt, "velo_ut_tracks"), (TrackKind::Long, "long_tracks")];
 
-#[derive(Debug, Default, clap::Args)]
+#[derive(Debug, clap::Args)]
 #[group(id = "validation")]
 pub struct Args {
     /// Score tracks and vertices against the true particles in DIR/tracks, and the collisions in DIR/pvs if it is there
@@ -78,10 +78,6 @@ fn ids(hits: Option<impl IdSequence>) -> Option<Vec<LhcbId>> {
 }
 
 impl Args {
-    pub fn against(truth: PathBuf) -> Self {
-        Self { truth: Some(truth), ..Self::default() }
-    }
-
     /// Finds a bad folder before the run.
     pub fn open(&self, encoding: IdEncoding) -> Result<Option<Validation>> {
         let Some(path) = &self.truth else { return Ok(None) };

@@ -10,10 +10,9 @@ use hadrix::plot::words::count;
 
 use crate::output;
 
-#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Format {
     /// Vector graphics
-    #[default]
     Svg,
     /// Pixels
     Png,
