@@ -12,7 +12,8 @@ const GROUPS: &[(&str, &[&str], bool)] = &[
     ("MUON", &["muon_decode.cu"], false),
     ("VELO", &["velo_fit_tracks.cu", "velo_track_views.cu"], false),
     ("VELO", &["velo_decode.cu", "velo_find_tracks.cu"], true),
-    ("TRACKS", &["velo_filter_tracks.cu", "match_ut.cu", "collect_velo_ut.cu", "find_long_tracks.cu"], false),
+    ("TRACKS", &["velo_filter_tracks.cu", "match_ut.cu", "collect_velo_ut.cu"], false),
+    ("TRACKS", &["seed_long_tracks.cu", "choose_long_tracks.cu"], false),
     ("TRACKS", &["fit_tracks.cu", "identify_muons.cu", "track_views.cu"], false),
     ("TRACKS", &["find_primary_vertices.cu", "find_vertices.cu"], false),
 ];

@@ -28,6 +28,9 @@ constexpr u32 ROUNDS = 6, LEAST_TRACKS = 4;
 constexpr float FIRST_CUT = 60.0f, LAST_CUT = 22.0f;
 // Two vertices are one unless their distance in z has this chi-square.
 constexpr float LEAST_SEPARATION = 30.0f;
+// A vertex of fewer tracks than this must be this many of its own errors in z from one that is twice as large.
+constexpr u32 FEW_TRACKS = 8;
+constexpr float DWARF_SEPARATION = 15.0f;
 // Each vertex's tracks are added in this many interleaved parts.
 constexpr u32 PARTS = 16, VERTICES_AT_ONCE = 16;
 
@@ -188,6 +191,9 @@ HX_DEVICE bool stands(const PrimaryArgs& args, const Shared& shared, u32 count, 
     const float skirt = other.n_tracks > 4 * vertex.n_tracks ? square(2.5f) : 0.0f;
     const float least = skirt + LEAST_SEPARATION * (other.covariance[5] + vertex.covariance[5]);
     if (is_larger && square(other.z - vertex.z) < least) return false;
+    // Those among them at small angles reach furthest, and fix z worst.
+    const bool is_dwarfed = vertex.n_tracks < FEW_TRACKS && other.n_tracks > 2 * vertex.n_tracks;
+    if (is_dwarfed && square(other.z - vertex.z) < square(DWARF_SEPARATION) * vertex.covariance[5]) return false;
   }
   return true;
 }

@@ -11,7 +11,7 @@
 
 namespace hx::tracks::secondary {
 
-constexpr float PION_MASS = 139.57039f, MOST_MUON_CHI2_NDOF = 100.0f;
+constexpr float MOST_MUON_CHI2_NDOF = 100.0f;
 // Two tracks that each pass a different collision within this chi-square are taken to come from those.
 constexpr float PROMPT_IP_CHI2 = 16.0f;
 
@@ -44,7 +44,7 @@ struct Vector {
 
 // Sets the position, its errors, chi2 and doca, and returns the position's covariance. It is in double precision,
 // as the vertex of a narrow pair is known far better across its tracks than along them.
-HX_DEVICE Symmetric<double, 3> fit_position(Vertex& vertex) {
+HX_DEVICE Symmetric<double, 3> fit_position(Vertex& vertex, const VeloConstants& velo) {
   const LineState first = line_of(vertex.first), second = moved_to(line_of(vertex.second), first.z);
   const Vector apart{first.x - second.x, first.y - second.y, 0.0f},
       opening{first.tx - second.tx, first.ty - second.ty, 0.0f};
@@ -52,7 +52,7 @@ HX_DEVICE Symmetric<double, 3> fit_position(Vertex& vertex) {
   vertex.doca = fabsf(apart.dot(normal)) / normal.length();
 
   vertex.z = first.z - apart.dot(opening) / opening.dot(opening);
-  const LineState a = moved_to(first, vertex.z), b = moved_to(line_of(vertex.second), vertex.z);
+  const LineState a = line_born_at(vertex.first, velo, vertex.z), b = line_born_at(vertex.second, velo, vertex.z);
   const float variance = a.variance + b.variance, share = a.variance / variance;
   vertex.x = a.x + share * (b.x - a.x);
   vertex.y = a.y + share * (b.y - a.y);
@@ -121,7 +121,13 @@ HX_DEVICE void find(Block block, const VertexArgs& args, Shared& shared) {
     const u32 i = pair / count, j = pair % count;
     return i < j && may_pair(track(shared.tracks[i]), track(shared.tracks[j]), args.cuts);
   };
-  write_rows(block, args.batch, args.out, count * count, keep, [&](u32 pair, u32 row) {
+  // Listing the pairs first gives every thread a fit.
+  write_rows(block, args.batch, args.out, count * count, keep,
+             [&](u32 pair, u32 row) { word_at(args.out, 0, row) = pair; });
+  block.sync();
+  const Span vertices = args.out.rows[event];
+  for_each(block, vertices.begin, vertices.begin + vertices.count, [&](u32 row) {
+    const u32 pair = word_at(args.out, 0, row);
     const u32 i = shared.tracks[pair / count], j = shared.tracks[pair % count];
     const bool is_in_order = track(i).charge != track(j).charge ? track(i).charge > 0.0f : track(i).pt >= track(j).pt;
     Vertex vertex;
@@ -134,7 +140,7 @@ HX_DEVICE void find(Block block, const VertexArgs& args, Shared& shared) {
     vertex.p = momentum.length();
     vertex.pt = momentum.across();
     vertex.charge = a.charge + b.charge;
-    const Symmetric<double, 3> covariance = fit_position(vertex);
+    const Symmetric<double, 3> covariance = fit_position(vertex, *args.constants);
     add_flight(vertex, covariance, momentum, args.primaries.vertices + u64(event) * MAX_PRIMARY_VERTICES,
                args.primaries.counts[event]);
     store_row(args.out, row, vertex);

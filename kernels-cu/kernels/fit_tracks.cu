@@ -9,9 +9,6 @@
 
 namespace hx::tracks {
 
-// The particle is taken for a pion, whose speed matters only below 1 GeV.
-constexpr float PION_MASS = 139.57039f;
-
 // The chi-square of the offset between a line and a vertex, in the plane of the vertex's z.
 HX_DEVICE float offset_chi2(const LineState& line, const PrimaryVertex& vertex) {
   const LineState there = moved_to(line, vertex.z);
@@ -45,8 +42,7 @@ HX_DEVICE void fit_with_momentum(Block block, const TrackFitArgs& args, NoShared
   for_each(block, rows.begin, rows.begin + rows.count, [&](u32 row) {
     Track track = load_row<Track>(args.tracks.table, row);
     const float inverse_p = fabsf(track.qop);
-    LineFilter filter(args.velo, event, args.velo.tracks.rows[event].begin + track.velo_track,
-                      inverse_p * sqrtf(1.0f + square(PION_MASS * inverse_p)));
+    LineFilter filter(args.velo, event, args.velo.tracks.rows[event].begin + track.velo_track, over_speed(inverse_p));
     const LineState line = filter.at_beam();
     track.x = line.x;
     track.y = line.y;

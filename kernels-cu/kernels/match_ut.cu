@@ -2,7 +2,7 @@
 //
 // Two hits in different stations give the momentum, and a Kalman filter picks up the other two.
 //
-// Launch: one block per event, any block size.
+// Launch: one block per event, any block size; SQUADS warps search.
 // Reads:  the VELO tracks at their last hits, and the UT's hits. Units are mm and MeV.
 // Writes: a match for each VELO track, with no hits unless three or four agree above 1.2 GeV.
 // An event that takes more than MAX_SEARCH_STEPS is marked.
@@ -13,7 +13,7 @@
 namespace hx::tracks::matching {
 
 constexpr float MOST_BEND = 1.0f / 1200.0f, LEAST_PT = 50.0f, LEAST_QUALITY = 0.0f;
-constexpr u32 TRACKS_AT_ONCE = 256;
+constexpr u32 TRACKS_AT_ONCE = 256, SQUADS = 4;
 constexpr u64 NO_MATCH = ~0ull;
 
 // The layers of a pair. The first round tries the x layers, and the second serves a track that lacks one of them.
@@ -24,15 +24,26 @@ struct Layers {
   HX_DEVICE u32 partner() const { return 3 - way; }
 };
 
-struct Pair {
-  u32 track;
-  u16 seed, partner;
+// A hit that a track may start from. The track is counted among those searched at once, times two, plus its way there.
+struct Start {
+  u16 search, seed;
+  // How many hits of its window in the partner's layer have been tested.
+  u32 done;
+};
+
+// A start with the partners that are still to be tried: bit k stands for the hit first + k.
+struct Pairs {
+  u16 search, seed;
+  u32 first, partners;
 };
 
 struct Shared {
-  u32 starts[2 * TRACKS_AT_ONCE + 1];
-  u16 firsts[2 * TRACKS_AT_ONCE];
-  Queue<Pair, 1024> pairs;
+  Span windows[2 * TRACKS_AT_ONCE];
+  u32 listed[2 * TRACKS_AT_ONCE];
+  PileRoom<Start> starts[SQUADS];
+  PileRoom<Pairs> pairs[SQUADS];
+  u64 spent;
+  u32 taken;
 };
 
 HX_DEVICE float most_bend(const LineState& line) {
@@ -76,66 +87,94 @@ struct Trial {
   }
 };
 
-// Calls emit(partner) for the hits that may be on one track with `seed`, as pair_up does for the SciFi.
-template <class Emit>
-HX_DEVICE bool pair_up(const UtHits& hits, const LineState& line, Layers layers, u32 seed, u32& done, Budget& budget,
-                       Emit emit) {
-  const float offset = hits.offset(seed, line), margin = 3.0f + 1.5f * fabsf(offset);
-  Span partners{0, 0};
-  if (hits.spans(seed, line, margin)) {
-    const Fringe fringe(line.ty);
-    const float centre = offset * fringe.at(hits.layer_depth(layers.partner())) / fringe.at(hits.depth(seed));
-    const float half = 0.8f + 0.3f * fabsf(offset) + 0.6f * sqrtf(line.variance);
-    partners = hits.window(layers.partner(), line, centre - half, centre + half);
-    HX_SHORT_LOOP
-    for (; done < partners.count; ++done) {
-      const u32 partner = partners.begin + done;
-      if (fabsf(hits.offset(partner, line) - centre) < half && hits.spans(partner, line, margin) && !emit(partner)) {
-        return false;
-      }
-    }
-  }
-  budget.spend(1 + partners.count);
-  return true;
+// How far beyond a strip's ends a line may pass, if it is this far off in x.
+HX_DEVICE float y_margin(float offset) { return 3.0f + 1.5f * fabsf(offset); }
+
+// Tests some more of the hits that may be on one track with a start's. Returns false if that was the last of them.
+HX_DEVICE bool pair_up(const UtHits& hits, const LineState& line, u32 layer, Start& start, Pairs& pairs,
+                       Budget& budget) {
+  const float offset = hits.offset(start.seed, line);
+  const Fringe fringe(line.ty);
+  const float centre = offset * fringe.at(hits.layer_depth(layer)) / fringe.at(hits.depth(start.seed));
+  const float half = 0.8f + 0.3f * fabsf(offset) + 0.6f * sqrtf(line.variance);
+  const Span all = hits.window(layer, line, centre - half, centre + half);
+  Span left{all.begin + start.done, all.count - start.done};
+  pairs = {start.search, start.seed, left.begin, 0};
+  const Heights heights = hits.heights(layer, line, y_margin(offset));
+  pairs.partners = test_some(left, [&](u32 partner) {
+    return hits.spans(partner, heights) && fabsf(hits.offset(partner, line) - centre) < half;
+  });
+  budget.spend(1 + left.begin - pairs.first);
+  start.done = left.begin - all.begin;
+  return left.count != 0;
 }
 
-// Collective: improves `best` for up to TRACKS_AT_ONCE tracks from row `first` on.
+// Improves `best` for up to TRACKS_AT_ONCE tracks from row `first` on. It is collective, but no barrier.
 template <class Block>
 HX_DEVICE void search(Block block, const UtMatchArgs& args, Shared& shared, const UtHits& hits, u32 first, u32 count,
                       bool is_second_round, Budget& budget) {
   const Upstream& upstream = args.upstream;
-  const auto layers_of = [&](u32 segment) { return Layers{is_second_round + segment % 2}; };
-  for_each(block, 0, 2 * count + 1, [&](u32 segment) {
-    const u32 row = first + segment / 2;
-    Span seeds{0, 0};
-    if (segment < 2 * count && is_forward(upstream.tracks, row) &&
-        (is_second_round ? args.best[row] == NO_MATCH : segment % 2 == 0)) {
-      const LineState line = moved_to(upstream.at_exit[row], UT_Z);
-      const u32 layer = layers_of(segment).seed();
-      const float half = 1.0f + 1.25f * most_bend(line) * Fringe(line.ty).at(hits.layer_depth(layer));
-      seeds = hits.window(layer, line, -half, half);
-      shared.firsts[segment] = u16(seeds.begin);
-    }
-    shared.starts[segment] = seeds.count;
+  const auto layers_of = [&](u32 search) { return Layers{is_second_round + search % 2}; };
+  const auto line_of = [&](u32 search) { return moved_to(upstream.at_exit[first + search / 2], UT_Z); };
+  if (block.thread() == 0) shared.taken = 0;
+  for_each(block, 0, 2 * count, [&](u32 search) {
+    const u32 row = first + search / 2;
+    shared.windows[search] = {0, 0};
+    if (!is_forward(upstream.tracks, row) || (is_second_round ? args.best[row] != NO_MATCH : search % 2 != 0)) return;
+    const LineState line = line_of(search);
+    const u32 layer = layers_of(search).seed();
+    const float half = 1.0f + 1.25f * most_bend(line) * Fringe(line.ty).at(hits.layer_depth(layer));
+    shared.windows[search] = hits.window(layer, line, -half, half);
   });
-  scan_in_place(block, shared.starts, 2 * count + 1);
+  const u32 searches = list_where(block, 2 * count, [&](u32 i) { return shared.windows[i].count != 0; }, shared.listed);
+  if (block.squad_index() >= SQUADS) return;
 
-  PairCursor cursor(block);
-  for (bool goes_on = true; goes_on;) {
-    const bool has_finished =
-        cursor.advance(block, shared.starts, 2 * count, budget, [&](u32 segment, u32 i, u32& done) {
-          const u32 row = first + segment / 2, seed = shared.firsts[segment] + i;
-          return pair_up(hits, moved_to(upstream.at_exit[row], UT_Z), layers_of(segment), seed, done, budget,
-                         [&](u32 partner) { return shared.pairs.push(block, Pair{row, u16(seed), u16(partner)}); });
-        });
-    goes_on = block.any(!has_finished);
-    shared.pairs.drain(block, [&](const Pair& pair) {
-      const Trial trial(hits, upstream.at_exit[pair.track], pair.seed, pair.partner);
+  const auto squad = block.squad();
+  Pile<Start> starts(shared.starts[block.squad_index()]);
+  Pile<Pairs> pairs(shared.pairs[block.squad_index()]);
+  Span seeds{0, 0};
+  u32 search = 0;
+  HX_SHORT_LOOP
+  for (bool has_more = true; budget.allows_more(block);) {
+    HX_SHORT_LOOP
+    while (has_more && !starts.is_full()) {
+      if (seeds.count == 0) {
+        const u32 task = take_task(block, &shared.taken);
+        has_more = task < searches;
+        if (!has_more) break;
+        search = shared.listed[task];
+        seeds = shared.windows[search];
+      }
+      const LineState line = line_of(search);
+      take_turn(squad, seeds, [&](bool has_one, u32 seed) {
+        const bool is_start = has_one && hits.spans(seed, hits.heights(layers_of(search).seed(), line,
+                                                                       y_margin(hits.offset(seed, line))));
+        starts.push_if(squad, is_start, Start{u16(search), u16(seed), 0});
+        budget.spend(has_one);
+      });
+    }
+    if (!pairs.is_full() && !starts.is_empty()) {
+      starts.take_turn(squad, [&](bool has_one, Start start) {
+        Pairs found{};
+        const bool goes_on =
+            has_one && pair_up(hits, line_of(start.search), layers_of(start.search).partner(), start, found, budget);
+        starts.push_if(squad, goes_on, start);
+        pairs.push_if(squad, found.partners != 0, found);
+      });
+    }
+    const bool is_ending = !has_more && starts.is_empty();
+    if (is_ending && pairs.is_empty()) return;
+    if (!is_ending && !pairs.is_full()) continue;
+    pairs.take_turn(squad, [&](bool has_one, Pairs pair) {
+      const u32 row = first + pair.search / 2, partner = pair.first + lowest_bit(pair.partners);
+      pair.partners &= pair.partners - 1;
+      pairs.push_if(squad, has_one && pair.partners != 0, pair);
+      if (!has_one) return;
+      const Trial trial(hits, upstream.at_exit[row], pair.seed, partner);
       budget.spend(8 + trial.filter.steps);
       if (!(trial.quality >= LEAST_QUALITY)) return;
-      block.keep_min(&args.best[pair.track], rank_of(trial.quality) | u32(pair.seed) << 16 | pair.partner);
+      block.keep_min(&args.best[row], rank_of(trial.quality) | u32(pair.seed) << 16 | partner);
     });
-    goes_on &= budget.settle(block);
   }
 }
 
@@ -144,7 +183,7 @@ HX_DEVICE void match(Block block, const UtMatchArgs& args, Shared& shared) {
   const Upstream& upstream = args.upstream;
   const Span rows = upstream.tracks.rows[block.index()];
   const u32 end = rows.begin + rows.count;
-  if (block.thread() == 0) shared.pairs.asked = 0;
+  if (block.thread() == 0) shared.spent = 0;
   for_each(block, rows.begin, end, [&](u32 row) {
     args.best[row] = NO_MATCH;
     args.matches[row] = {0.0f, 0.0f, 0.0f, 0.0f, {NO_HIT, NO_HIT, NO_HIT, NO_HIT}, 0, 0};
@@ -154,14 +193,14 @@ HX_DEVICE void match(Block block, const UtMatchArgs& args, Shared& shared) {
   const UtHits hits(upstream, block.index());
   u64* const claims = args.claims + upstream.ut_hits.rows[block.index()].begin;
   fill(block, claims, hits.count(), NO_MATCH);
-  Budget budget(MAX_SEARCH_STEPS);
+  Budget budget(shared.spent, MAX_SEARCH_STEPS);
   HX_SHORT_LOOP
   for (u32 round = 0; round < 2; ++round) {
-    for (u32 first = rows.begin; first < end && !budget.is_spent(); first += TRACKS_AT_ONCE) {
+    for (u32 first = rows.begin; first < end; first += TRACKS_AT_ONCE) {
       search(block, args, shared, hits, first, lesser(end - first, TRACKS_AT_ONCE), round == 1, budget);
+      if (!budget.settle(block)) return mark(block, args.batch, FAULT_TOO_DENSE + FAULT_OF_UT);
     }
   }
-  if (budget.is_spent()) return mark(block, args.batch, FAULT_TOO_DENSE + FAULT_OF_UT);
 
   const auto claim_of = [&](u32 row) { return (args.best[row] >> 48) << 32 | (row - rows.begin); };
   for_each(block, rows.begin, end, [&](u32 row) {

@@ -122,7 +122,7 @@ pub mod tracks {
     use hadrix_event_model::device::tracks::*;
     use hadrix_event_model::device::vertices::{PrimaryArgs, VertexArgs};
 
-    /// The sources of every kernel here but [`FIND_LONG`] and those of views.
+    /// The sources of every kernel here but those of long tracks and of views.
     pub const SOURCES: [Source; 7] = [
         source!("velo_filter_tracks.cu"),
         source!("find_primary_vertices.cu"),
@@ -147,10 +147,12 @@ pub mod tracks {
     /// Fits vertices to pairs of tracks.
     pub const FIND_VERTICES: Kernel<VertexArgs> = kernel!(find_vertices);
 
-    /// The source of [`FIND_LONG`].
-    pub const FIND_LONG_SOURCE: Source = source!("find_long_tracks.cu");
-    /// Follows VELO tracks into the SciFi.
-    pub const FIND_LONG: Kernel<LongFindArgs> = kernel!(find_long_tracks);
+    /// The sources of [`SEED_LONG`] and [`CHOOSE_LONG`].
+    pub const LONG_SOURCES: [Source; 2] = [source!("seed_long_tracks.cu"), source!("choose_long_tracks.cu")];
+    /// Finds where VELO tracks may cross the SciFi.
+    pub const SEED_LONG: Kernel<LongFindArgs> = kernel!(seed_long_tracks);
+    /// Fits those seeds, and makes long tracks of the best.
+    pub const CHOOSE_LONG: Kernel<LongFindArgs> = kernel!(choose_long_tracks);
 
     /// The source of [`TRACK_VIEWS`] and [`VERTEX_VIEWS`].
     pub const VIEWS_SOURCE: Source = source!("track_views.cu");

@@ -126,6 +126,8 @@ fn headers() -> Vec<(&'static str, Header)> {
         .structure::<tracks::UtMatchArgs>()
         .structure::<tracks::TrackCuts>()
         .structure::<tracks::VeloUtArgs>()
+        .structure::<tracks::LongPath>()
+        .structure::<tracks::LongSeed>()
         .structure::<tracks::LongCandidate>()
         .structure::<tracks::LongFindArgs>()
         .structure::<tracks::MuonIdArgs>()

@@ -10,7 +10,7 @@ use hadrix_runtime::{Arena, Buffer};
 use crate::Container;
 
 /// The most pools that all stages and containers together have.
-const MAX_POOLS: usize = 32 + Container::MOST;
+const MAX_POOLS: usize = 32 + 2 * Container::MOST;
 
 /// The rows of a pool for `events` events of `usual` rows, which should suit events half as busy again as nominal
 /// running. It also holds the `largest` event that is allowed, so that splitting a batch always helps in the end.

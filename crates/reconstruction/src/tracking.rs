@@ -15,7 +15,7 @@ use crate::{Buffers, Error, Reconstruction};
 
 const FILTER_THREADS: u32 = 256;
 const PRIMARY_THREADS: u32 = 128;
-const MATCH_THREADS: u32 = 256;
+const MATCH_THREADS: u32 = 128;
 
 /// Their kernels, and the containers' smaller ones.
 #[derive(Debug)]

@@ -53,6 +53,15 @@ HX_DEVICE T greater(T a, T b) {
   return a < b ? b : a;
 }
 
+// The nearest number from `low` to `high`, and `low` for a NaN.
+HX_DEVICE float clamp(float x, float low, float high) {
+#ifdef __CUDACC__
+  return fminf(fmaxf(x, low), high);
+#else
+  return lesser(greater(low, x), high);
+#endif
+}
+
 template <class T>
 HX_DEVICE T square(T x) {
   return x * x;

@@ -22,6 +22,13 @@
 //
 // The last four, and the functions below, are collective: every thread of the block must call them, and each is
 // a barrier on leaving. What a function below reads must have been written before an earlier barrier.
+//
+// squad() gives the threads that can work with this one without waiting for the rest: a warp on a GPU, and the whole
+// block on the host. squad_index() counts them. A squad has thread, size, sync, any and broadcast, and also:
+//
+//   rank(value, total)          how many lower threads gave true, and how many in all
+//
+// Of these only sync orders memory.
 #pragma once
 #ifdef __CUDACC__
 #include "hadrix/block_gpu.cuh"

@@ -9,6 +9,22 @@ HX_DEVICE u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
 
 HX_DEVICE u32 count_bits(u32 bits) { return __popc(bits); }
 
+struct Warp {
+  static constexpr u32 ALL = 0xFFFFFFFFu;
+
+  HX_DEVICE u32 thread() const { return threadIdx.x % size(); }
+  HX_DEVICE u32 size() const { return 32; }
+  HX_DEVICE void sync() const { __syncwarp(); }
+  HX_DEVICE bool any(bool value) const { return __any_sync(ALL, value); }
+  HX_DEVICE u32 broadcast(u32 value) const { return __shfl_sync(ALL, value, 0); }
+
+  HX_DEVICE u32 rank(bool value, u32& total) const {
+    const u32 votes = __ballot_sync(ALL, value);
+    total = count_bits(votes);
+    return count_bits(votes & ((1u << thread()) - 1));
+  }
+};
+
 struct GpuBlock {
   static constexpr bool ONE_THREAD = false;
 
@@ -16,6 +32,8 @@ struct GpuBlock {
   HX_DEVICE u32 thread() const { return threadIdx.x; }
   HX_DEVICE u32 size() const { return blockDim.x; }
   HX_DEVICE void sync() const { __syncthreads(); }
+  HX_DEVICE Warp squad() const { return {}; }
+  HX_DEVICE u32 squad_index() const { return threadIdx.x / Warp().size(); }
 
   HX_DEVICE u32 add(u32* at, u32 value) const { return atomicAdd(at, value); }
   HX_DEVICE u64 add(u64* at, u64 value) const { return atomicAdd(at, value); }

@@ -20,6 +20,7 @@ struct HostBlock {
   u32 block_index;
 
   u32 index() const { return block_index; }
+  u32 squad_index() const { return 0; }
   u64 add_across_blocks(u64* at, u64 value) const { return __atomic_fetch_add(at, value, __ATOMIC_RELAXED); }
   void set_across_blocks(u32* at, u32 bits) const { __atomic_fetch_or(at, bits, __ATOMIC_RELAXED); }
 };
@@ -30,6 +31,7 @@ struct SoloBlock : HostBlock {
   u32 thread() const { return 0; }
   u32 size() const { return 1; }
   void sync() const {}
+  SoloBlock squad() const { return *this; }
 
   u32 add(u32* at, u32 value) const { return (*at += value) - value; }
   u64 add(u64* at, u64 value) const { return (*at += value) - value; }
@@ -60,6 +62,7 @@ struct SoloBlock : HostBlock {
     total = value;
     return 0;
   }
+  u32 rank(bool value, u32& total) const { return scan(value, total); }
 };
 
 // What the threads of a TeamBlock have in common.
@@ -95,6 +98,7 @@ struct TeamBlock : HostBlock {
   u32 thread() const { return thread_index; }
   u32 size() const { return u32(team->values.size()); }
   void sync() const { team->meet(); }
+  TeamBlock squad() const { return *this; }
 
   u32 add(u32* at, u32 value) const { return __atomic_fetch_add(at, value, __ATOMIC_RELAXED); }
   u64 add(u64* at, u64 value) const { return __atomic_fetch_add(at, value, __ATOMIC_RELAXED); }
@@ -140,6 +144,7 @@ struct TeamBlock : HostBlock {
     sync();
     return before;
   }
+  u32 rank(bool value, u32& total) const { return scan(value, total); }
 };
 
 // Runs the blocks of `launch`, where body(block, shared) is the kernel. Everything is inlined, as on a GPU, so that

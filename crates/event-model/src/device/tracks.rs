@@ -17,10 +17,14 @@ shared_constants! {
     /// The most VELO tracks in an event for which long tracks are sought.
     pub const LONG_MAX_VELO_TRACKS: u32 = 1 << 13;
     /// An event has room for this many candidates for long tracks, for each of its VELO tracks.
-    pub const LONG_CANDIDATES_PER_TRACK: u32 = 2;
-    /// And for this many in any event.
-    pub const LONG_SPARE_CANDIDATES: u32 = 256;
-    /// The most steps of an event's search for long tracks, or for UT hits.
+    pub const LONG_CANDIDATES_PER_TRACK: u32 = 3;
+    /// And for this many seeds in each pass. If they are more, it takes rows from a pool and searches again.
+    pub const LONG_SEEDS_PER_TRACK: u32 = 8;
+    /// The most seeds of an event in a pass.
+    pub const LONG_MAX_SEEDS: u32 = 1 << 17;
+    /// An event with fewer VELO tracks has the room of one with this many.
+    pub const LONG_LEAST_TRACKS: u32 = 128;
+    /// The most steps of an event's search for UT hits, or of a kernel's part in that for long tracks.
     pub const MAX_SEARCH_STEPS: u32 = 1 << 25;
 }
 
@@ -157,6 +161,50 @@ shared_struct! {
         pub out: TrackTable,
     }
 
+    /// Where a VELO track may go in the SciFi.
+    pub struct LongPath align(16) {
+        /// Its line at the SciFi's middle.
+        pub x: f32,
+        /// Likewise.
+        pub y: f32,
+        /// dx/dz.
+        pub tx: f32,
+        /// dy/dz.
+        pub ty: f32,
+        /// From the kink of a stiff track to there.
+        pub lever: f32,
+        /// The error of the line at the kink.
+        pub error: f32,
+        /// The lines before and behind the magnet should miss each other at the kink by this, for no turn.
+        pub miss: f32,
+        /// And by this much more for each unit of turn.
+        pub miss_per_turn: f32,
+        /// The error of that, for no turn.
+        pub miss_error: f32,
+        /// And for each unit of turn.
+        pub miss_spread: f32,
+        /// Between these turns a segment may have fewer hits than usual.
+        pub lenient: [f32; 2],
+        /// For each approach, the first of the hits that it starts from.
+        pub first_hits: [u16; 4],
+        /// Their number.
+        pub hit_counts: [u16; 4],
+    }
+
+    /// Hits in the SciFi's x layers that a VELO track may have left.
+    pub struct LongSeed {
+        /// The VELO track, counted within the event, times four, plus the approach.
+        pub search: u16,
+        /// The hit in the last station, counted within the event.
+        pub last: u16,
+        /// That in the first.
+        pub first: u16,
+        /// That in the middle.
+        pub middle: u16,
+        /// How much higher than the VELO track the stereo layers place it.
+        pub rise: f32,
+    }
+
     /// A way in which a VELO track may go on through the SciFi.
     pub struct LongCandidate align(8) {
         /// Orders an event's candidates, the best first. No two are equal.
@@ -175,7 +223,7 @@ shared_struct! {
         pub fate: u32,
     }
 
-    /// Arguments of `find_long_tracks`.
+    /// Arguments of `seed_long_tracks` and `choose_long_tracks`, which run in turn in each pass.
     pub struct LongFindArgs {
         /// The batch.
         pub batch: Batch,
@@ -189,6 +237,10 @@ shared_struct! {
         pub hits: SciFiHitArrays,
         /// Which tracks to seek.
         pub cuts: TrackCuts,
+        /// 0 for the pass that the UT guides, and 1 for that among what is left.
+        pub pass: u32,
+        /// The first pass that is run.
+        pub first_pass: u32,
         /// Scratch, for each SciFi hit: its x, moved to the middle of its layer.
         pub flat_x: Ptr<f32>,
         /// Scratch, for each SciFi hit: the best candidate that wants it.
@@ -197,12 +249,26 @@ shared_struct! {
         pub track_claims: Ptr<u64>,
         /// Scratch, for each VELO track: a list of those to search for.
         pub listed: Ptr<u32>,
+        /// Scratch, for each VELO track: where to search.
+        pub paths: Ptr<LongPath>,
         /// Scratch, for each VELO track: its accepted candidate.
         pub accepted: Ptr<u32>,
         /// Scratch, `LONG_CANDIDATES_PER_TRACK` for each VELO track.
         pub candidates: Ptr<LongCandidate>,
-        /// Scratch, `LONG_SPARE_CANDIDATES` for each event: serves instead where it is the larger.
+        /// Scratch, for `LONG_LEAST_TRACKS` in each event: serves instead where it is the larger.
         pub spare_candidates: Ptr<LongCandidate>,
+        /// Scratch, for each event: its number of candidates.
+        pub candidate_counts: Ptr<u32>,
+        /// Scratch, `LONG_SEEDS_PER_TRACK` for each VELO track.
+        pub seeds: Ptr<LongSeed>,
+        /// Scratch, as for the candidates.
+        pub spare_seeds: Ptr<LongSeed>,
+        /// Hands out rows of `pooled_seeds`.
+        pub seed_pool: Pool,
+        /// Scratch, for the events whose seeds fit neither.
+        pub pooled_seeds: Ptr<LongSeed>,
+        /// Scratch, for each event: its seeds in this pass. They begin at `u32::MAX` unless they are pooled.
+        pub seed_rows: Ptr<Span>,
         /// Out: the tracks, still to be fitted.
         pub out: TrackTable,
     }

@@ -48,6 +48,8 @@ shared_struct! {
     pub struct VertexArgs {
         /// The batch.
         pub batch: Batch,
+        /// The geometry.
+        pub constants: ConstPtr<VeloConstants>,
         /// Fitted tracks.
         pub tracks: TrackTable,
         /// The collisions.

@@ -25,7 +25,7 @@ pub enum Container {
 pub struct TrackSettings {
     /// The least momentum, from [`LOWEST_MIN_P`](Self::LOWEST_MIN_P) up.
     pub min_p: f32,
-    /// The least transverse momentum, from [`LOWEST_MIN_PT`](Self::LOWEST_MIN_PT) up.
+    /// The least transverse momentum on leaving the VELO, from [`LOWEST_MIN_PT`](Self::LOWEST_MIN_PT) up.
     pub min_pt: f32,
     /// The least [quality](hadrix_event_model::Track::quality), from [`LOWEST_MIN_QUALITY`](Self::LOWEST_MIN_QUALITY) up.
     pub min_quality: f32,

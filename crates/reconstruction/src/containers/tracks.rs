@@ -16,22 +16,28 @@ use crate::scratch::Scratch;
 use crate::velo::VeloTrackBuffers;
 use crate::{Buffers, Error, Reconstruction};
 
-const SEARCH_THREADS: u32 = 256;
+const SEED_THREADS: u32 = 256;
+const CHOOSE_THREADS: u32 = 128;
 const MUON_THREADS: u32 = 256;
 const THREADS: u32 = 128;
 const USUAL_TRACKS: usize = 160;
+const USUAL_POOLED_SEEDS: usize = 1000;
 
-/// The kernel that finds long tracks, which takes longest to compile and so has a program of its own.
+/// The kernels that find long tracks, which take longest to compile and so have a program of their own.
 #[derive(Debug)]
-pub(crate) struct LongSearch(Function<LongFindArgs>);
+pub(crate) struct LongSearch {
+    seed: Function<LongFindArgs>,
+    choose: Function<LongFindArgs>,
+}
 
 impl LongSearch {
     pub fn program() -> Program {
-        program("long_tracks.cu", &[kernels::FIND_LONG_SOURCE], 64)
+        program("long_tracks.cu", &kernels::LONG_SOURCES, 64)
     }
 
     pub fn load(device: &Device) -> Result<Self, Error> {
-        Ok(Self(device.load(&Self::program())?.function(&kernels::FIND_LONG)?))
+        let module = device.load(&Self::program())?;
+        Ok(Self { seed: module.function(&kernels::SEED_LONG)?, choose: module.function(&kernels::CHOOSE_LONG)? })
     }
 }
 
@@ -62,16 +68,24 @@ impl TrackBuffers {
         velo: &VeloTrackBuffers,
         hits: &SciFiBuffers,
     ) -> Self {
-        let tracks = velo.capacity();
+        let (tracks, spare_tracks) = (velo.capacity(), scratch.events * LONG_LEAST_TRACKS as usize);
+        let pooled = scratch.rows(USUAL_POOLED_SEEDS, 2 * LONG_MAX_SEEDS);
         let search = LongFindArgs {
             hits: hits.decode.out,
             flat_x: scratch.take(hits.capacity()),
             hit_claims: scratch.take(hits.capacity()),
             track_claims: scratch.take(tracks),
             listed: scratch.take(tracks),
+            paths: scratch.take(tracks),
             accepted: scratch.take(tracks),
             candidates: scratch.take(tracks * LONG_CANDIDATES_PER_TRACK as usize),
-            spare_candidates: scratch.take(scratch.events * LONG_SPARE_CANDIDATES as usize),
+            spare_candidates: scratch.take(spare_tracks * LONG_CANDIDATES_PER_TRACK as usize),
+            candidate_counts: scratch.take(scratch.events),
+            seeds: scratch.take(tracks * LONG_SEEDS_PER_TRACK as usize),
+            spare_seeds: scratch.take(spare_tracks * LONG_SEEDS_PER_TRACK as usize),
+            seed_pool: scratch.pool(pooled),
+            pooled_seeds: scratch.take(pooled),
+            seed_rows: scratch.take(scratch.events),
             ..Zeroable::zeroed()
         };
         Self { search: Some(search), ..Self::new(scratch, settings, velo, LONG_MAX_VELO_TRACKS) }
@@ -98,8 +112,12 @@ impl TrackBuffers {
                 return launch.per_event(&tracking.fit, THREADS, &fit);
             };
             let scifi = needed(&kernels.scifi).constants.const_ptr();
-            let search = LongFindArgs { batch, upstream, matches, scifi, cuts, out, ..search };
-            launch.per_event(&needed(&kernels.long_search).0, SEARCH_THREADS, &search)?;
+            let (LongSearch { seed, choose }, first_pass) = (needed(&kernels.long_search), u32::from(!use_ut));
+            for pass in first_pass..2 {
+                let search = LongFindArgs { batch, upstream, matches, scifi, cuts, pass, first_pass, out, ..search };
+                launch.per_event(seed, SEED_THREADS, &search)?;
+                launch.per_event(choose, CHOOSE_THREADS, &search)?;
+            }
             launch.per_event(&tracking.fit, THREADS, &fit)?;
             let (constants, hits) = (needed(&kernels.muon).constants.const_ptr(), needed(&all.muon_hits).decode.out);
             launch.per_event(&tracking.identify_muons, MUON_THREADS, &MuonIdArgs { constants, hits, tracks: out })

@@ -11,7 +11,7 @@ use crate::launch::Launch;
 use crate::scratch::Scratch;
 use crate::{Buffers, Error, Reconstruction};
 
-const THREADS: u32 = 64;
+const THREADS: u32 = 128;
 const USUAL_VERTICES: usize = 100;
 
 #[derive(Debug)]
@@ -35,7 +35,15 @@ impl VertexBuffers {
     pub unsafe fn fill(&self, launch: &mut Launch<'_>, kernels: &Reconstruction, all: &Buffers) -> Result<(), Error> {
         let Some(OnDevice::Tracks(tracks)) = all.container(self.tracks) else { return Err(Error::DoesNotFit) };
         let primaries = needed(&all.primaries).args.out;
-        let args = VertexArgs { batch: launch.batch, tracks, primaries, cuts: self.cuts, out: self.table.on_device };
+        let constants = kernels.velo_inputs(all).constants;
+        let args = VertexArgs {
+            batch: launch.batch,
+            constants,
+            tracks,
+            primaries,
+            cuts: self.cuts,
+            out: self.table.on_device,
+        };
         // SAFETY: the caller's promise, and the table's pool is as long as its columns.
         unsafe { launch.per_event(&needed(&kernels.tracking).find_vertices, THREADS, &args) }
     }

@@ -16,10 +16,14 @@ constexpr u32 NO_HIT = 65535u;
 // The most VELO tracks in an event for which long tracks are sought.
 constexpr u32 LONG_MAX_VELO_TRACKS = 8192u;
 // An event has room for this many candidates for long tracks, for each of its VELO tracks.
-constexpr u32 LONG_CANDIDATES_PER_TRACK = 2u;
-// And for this many in any event.
-constexpr u32 LONG_SPARE_CANDIDATES = 256u;
-// The most steps of an event's search for long tracks, or for UT hits.
+constexpr u32 LONG_CANDIDATES_PER_TRACK = 3u;
+// And for this many seeds in each pass. If they are more, it takes rows from a pool and searches again.
+constexpr u32 LONG_SEEDS_PER_TRACK = 8u;
+// The most seeds of an event in a pass.
+constexpr u32 LONG_MAX_SEEDS = 131072u;
+// An event with fewer VELO tracks has the room of one with this many.
+constexpr u32 LONG_LEAST_TRACKS = 128u;
+// The most steps of an event's search for UT hits, or of a kernel's part in that for long tracks.
 constexpr u32 MAX_SEARCH_STEPS = 33554432u;
 
 // A collision.
@@ -334,6 +338,70 @@ HX_ASSERT_OFFSET(VeloUtArgs, matches, 248);
 HX_ASSERT_OFFSET(VeloUtArgs, cuts, 256);
 HX_ASSERT_OFFSET(VeloUtArgs, out, 272);
 
+// Where a VELO track may go in the SciFi.
+struct alignas(16) LongPath {
+  // Its line at the SciFi's middle.
+  float x;
+  // Likewise.
+  float y;
+  // dx/dz.
+  float tx;
+  // dy/dz.
+  float ty;
+  // From the kink of a stiff track to there.
+  float lever;
+  // The error of the line at the kink.
+  float error;
+  // The lines before and behind the magnet should miss each other at the kink by this, for no turn.
+  float miss;
+  // And by this much more for each unit of turn.
+  float miss_per_turn;
+  // The error of that, for no turn.
+  float miss_error;
+  // And for each unit of turn.
+  float miss_spread;
+  // Between these turns a segment may have fewer hits than usual.
+  float lenient[2];
+  // For each approach, the first of the hits that it starts from.
+  u16 first_hits[4];
+  // Their number.
+  u16 hit_counts[4];
+};
+HX_ASSERT_SIZE(LongPath, 64);
+HX_ASSERT_OFFSET(LongPath, x, 0);
+HX_ASSERT_OFFSET(LongPath, y, 4);
+HX_ASSERT_OFFSET(LongPath, tx, 8);
+HX_ASSERT_OFFSET(LongPath, ty, 12);
+HX_ASSERT_OFFSET(LongPath, lever, 16);
+HX_ASSERT_OFFSET(LongPath, error, 20);
+HX_ASSERT_OFFSET(LongPath, miss, 24);
+HX_ASSERT_OFFSET(LongPath, miss_per_turn, 28);
+HX_ASSERT_OFFSET(LongPath, miss_error, 32);
+HX_ASSERT_OFFSET(LongPath, miss_spread, 36);
+HX_ASSERT_OFFSET(LongPath, lenient, 40);
+HX_ASSERT_OFFSET(LongPath, first_hits, 48);
+HX_ASSERT_OFFSET(LongPath, hit_counts, 56);
+
+// Hits in the SciFi's x layers that a VELO track may have left.
+struct alignas(4) LongSeed {
+  // The VELO track, counted within the event, times four, plus the approach.
+  u16 search;
+  // The hit in the last station, counted within the event.
+  u16 last;
+  // That in the first.
+  u16 first;
+  // That in the middle.
+  u16 middle;
+  // How much higher than the VELO track the stereo layers place it.
+  float rise;
+};
+HX_ASSERT_SIZE(LongSeed, 12);
+HX_ASSERT_OFFSET(LongSeed, search, 0);
+HX_ASSERT_OFFSET(LongSeed, last, 2);
+HX_ASSERT_OFFSET(LongSeed, first, 4);
+HX_ASSERT_OFFSET(LongSeed, middle, 6);
+HX_ASSERT_OFFSET(LongSeed, rise, 8);
+
 // A way in which a VELO track may go on through the SciFi.
 struct alignas(8) LongCandidate {
   // Orders an event's candidates, the best first. No two are equal.
@@ -360,7 +428,7 @@ HX_ASSERT_OFFSET(LongCandidate, hits, 32);
 HX_ASSERT_OFFSET(LongCandidate, track, 64);
 HX_ASSERT_OFFSET(LongCandidate, fate, 68);
 
-// Arguments of `find_long_tracks`.
+// Arguments of `seed_long_tracks` and `choose_long_tracks`, which run in turn in each pass.
 struct alignas(8) LongFindArgs {
   // The batch.
   Batch batch;
@@ -374,6 +442,10 @@ struct alignas(8) LongFindArgs {
   SciFiHitArrays hits;
   // Which tracks to seek.
   TrackCuts cuts;
+  // 0 for the pass that the UT guides, and 1 for that among what is left.
+  u32 pass;
+  // The first pass that is run.
+  u32 first_pass;
   // Scratch, for each SciFi hit: its x, moved to the middle of its layer.
   float* flat_x;
   // Scratch, for each SciFi hit: the best candidate that wants it.
@@ -382,30 +454,53 @@ struct alignas(8) LongFindArgs {
   u64* track_claims;
   // Scratch, for each VELO track: a list of those to search for.
   u32* listed;
+  // Scratch, for each VELO track: where to search.
+  LongPath* paths;
   // Scratch, for each VELO track: its accepted candidate.
   u32* accepted;
   // Scratch, `LONG_CANDIDATES_PER_TRACK` for each VELO track.
   LongCandidate* candidates;
-  // Scratch, `LONG_SPARE_CANDIDATES` for each event: serves instead where it is the larger.
+  // Scratch, for `LONG_LEAST_TRACKS` in each event: serves instead where it is the larger.
   LongCandidate* spare_candidates;
+  // Scratch, for each event: its number of candidates.
+  u32* candidate_counts;
+  // Scratch, `LONG_SEEDS_PER_TRACK` for each VELO track.
+  LongSeed* seeds;
+  // Scratch, as for the candidates.
+  LongSeed* spare_seeds;
+  // Hands out rows of `pooled_seeds`.
+  Pool seed_pool;
+  // Scratch, for the events whose seeds fit neither.
+  LongSeed* pooled_seeds;
+  // Scratch, for each event: its seeds in this pass. They begin at `u32::MAX` unless they are pooled.
+  Span* seed_rows;
   // Out: the tracks, still to be fitted.
   TrackTable out;
 };
-HX_ASSERT_SIZE(LongFindArgs, 456);
+HX_ASSERT_SIZE(LongFindArgs, 528);
 HX_ASSERT_OFFSET(LongFindArgs, batch, 0);
 HX_ASSERT_OFFSET(LongFindArgs, upstream, 16);
 HX_ASSERT_OFFSET(LongFindArgs, matches, 248);
 HX_ASSERT_OFFSET(LongFindArgs, scifi, 256);
 HX_ASSERT_OFFSET(LongFindArgs, hits, 264);
 HX_ASSERT_OFFSET(LongFindArgs, cuts, 328);
-HX_ASSERT_OFFSET(LongFindArgs, flat_x, 344);
-HX_ASSERT_OFFSET(LongFindArgs, hit_claims, 352);
-HX_ASSERT_OFFSET(LongFindArgs, track_claims, 360);
-HX_ASSERT_OFFSET(LongFindArgs, listed, 368);
-HX_ASSERT_OFFSET(LongFindArgs, accepted, 376);
-HX_ASSERT_OFFSET(LongFindArgs, candidates, 384);
-HX_ASSERT_OFFSET(LongFindArgs, spare_candidates, 392);
-HX_ASSERT_OFFSET(LongFindArgs, out, 400);
+HX_ASSERT_OFFSET(LongFindArgs, pass, 344);
+HX_ASSERT_OFFSET(LongFindArgs, first_pass, 348);
+HX_ASSERT_OFFSET(LongFindArgs, flat_x, 352);
+HX_ASSERT_OFFSET(LongFindArgs, hit_claims, 360);
+HX_ASSERT_OFFSET(LongFindArgs, track_claims, 368);
+HX_ASSERT_OFFSET(LongFindArgs, listed, 376);
+HX_ASSERT_OFFSET(LongFindArgs, paths, 384);
+HX_ASSERT_OFFSET(LongFindArgs, accepted, 392);
+HX_ASSERT_OFFSET(LongFindArgs, candidates, 400);
+HX_ASSERT_OFFSET(LongFindArgs, spare_candidates, 408);
+HX_ASSERT_OFFSET(LongFindArgs, candidate_counts, 416);
+HX_ASSERT_OFFSET(LongFindArgs, seeds, 424);
+HX_ASSERT_OFFSET(LongFindArgs, spare_seeds, 432);
+HX_ASSERT_OFFSET(LongFindArgs, seed_pool, 440);
+HX_ASSERT_OFFSET(LongFindArgs, pooled_seeds, 456);
+HX_ASSERT_OFFSET(LongFindArgs, seed_rows, 464);
+HX_ASSERT_OFFSET(LongFindArgs, out, 472);
 
 // Arguments of `identify_muons`.
 struct alignas(8) MuonIdArgs {

@@ -129,6 +129,8 @@ HX_ASSERT_OFFSET(PairCuts, opposite_charges, 12);
 struct alignas(8) VertexArgs {
   // The batch.
   Batch batch;
+  // The geometry.
+  VeloConstants const* constants;
   // Fitted tracks.
   TrackTable tracks;
   // The collisions.
@@ -138,12 +140,13 @@ struct alignas(8) VertexArgs {
   // Out: a `Vertex` for each.
   Table out;
 };
-HX_ASSERT_SIZE(VertexArgs, 144);
+HX_ASSERT_SIZE(VertexArgs, 152);
 HX_ASSERT_OFFSET(VertexArgs, batch, 0);
-HX_ASSERT_OFFSET(VertexArgs, tracks, 16);
-HX_ASSERT_OFFSET(VertexArgs, primaries, 72);
-HX_ASSERT_OFFSET(VertexArgs, cuts, 88);
-HX_ASSERT_OFFSET(VertexArgs, out, 104);
+HX_ASSERT_OFFSET(VertexArgs, constants, 16);
+HX_ASSERT_OFFSET(VertexArgs, tracks, 24);
+HX_ASSERT_OFFSET(VertexArgs, primaries, 80);
+HX_ASSERT_OFFSET(VertexArgs, cuts, 96);
+HX_ASSERT_OFFSET(VertexArgs, out, 112);
 
 // What the view of a vertex is given.
 struct alignas(8) VertexViewInput {

@@ -3,6 +3,7 @@
 // The quality is meant as the logarithm of the odds: the density of the misses in x and y for one particle, over that
 // of unrelated segments; and terms for the hits found and not found in the SciFi and the UT.
 #pragma once
+#include "hadrix/long/event.cuh"
 #include "hadrix/long/segment.cuh"
 #include "hadrix/tracks/ut_filter.cuh"
 
@@ -43,10 +44,10 @@ HX_DEVICE float ut_evidence(const UtHits& hits, const UtFilter& filter, const Li
     const Span near = filter.window(hits, layer, GATE);
     budget.spend(1 + near.count);
     u32 tried = 0;
-    HX_SHORT_LOOP
-    for (u32 hit = near.begin; hit < near.begin + near.count && tried < 32; ++hit) {
-      if (!filter.spans(hits, hit) || !(filter.distance(hits, hit) < square(GATE))) continue;
-      ++tried;
+    const Heights heights = filter.heights(hits, layer);
+    const auto is_near = [&](u32 hit) { return hits.spans(hit, heights) && filter.distance(hits, hit) < square(GATE); };
+    for_each_where(near, is_near, [&](u32 hit) {
+      if (++tried > 32) return;
       UtFilter trial = filter;
       trial.add(hits, layer, hit);
       HX_SHORT_LOOP
@@ -55,26 +56,26 @@ HX_DEVICE float ut_evidence(const UtHits& hits, const UtFilter& filter, const Li
       const float missing = float(UT_LAYERS - trial.hit_count);
       const float evidence =
           6.0f - missing * (may_miss ? 2.0f : 3.5f) - robust_penalty(trial.chi2, float(trial.hit_count));
-      if (trial.hit_count < 2 || !(evidence > best)) continue;
+      if (trial.hit_count < 2 || !(evidence > best)) return;
       best = evidence;
       for (u32 i = 0; i < UT_LAYERS; ++i) list[i] = u16(trial.hit(i));
-    }
+    });
   }
   return best;
 }
 
-// Makes a candidate of a confirmed seed. Returns false if it is none, or is outside the cuts.
+// Makes a candidate of a seed. Returns false if it is none, or is outside the cuts.
 HX_DEVICE bool make_candidate(const LongFindArgs& args, u32 event, const FibreHits& hits, const Path& path,
-                              const Seed& seed, LongCandidate& candidate, Budget& budget) {
+                              const Seed& seed, float rise, LongCandidate& candidate, Budget& budget) {
   Segment segment(hits, path, seed);
-  if (!segment.find_height(seed.x_hits, budget)) return false;
+  segment.raise(rise);
   HX_SHORT_LOOP
   for (u32 round = 0; round < 2; ++round) {
     if (!segment.fit(candidate.hits + UT_LAYERS, round == 1, budget)) return false;
   }
 
   const Upstream& upstream = args.upstream;
-  const LineState exit = upstream.at_exit[upstream.tracks.rows[event].begin + path.track];
+  const LineState exit = upstream.at_exit[upstream.tracks.rows[event].begin + seed.search.track()];
   // The slope along the beam, and not along the normal of the leaning layers.
   const float lean = 1.0f - hits.dzdy() * segment.ty, turn = segment.curve.slope * lean - path.tx;
   constexpr float LEAST_BEND = 1e-7f;
@@ -92,7 +93,7 @@ HX_DEVICE bool make_candidate(const LongFindArgs& args, u32 event, const FibreHi
 
   for (u32 layer = 0; layer < UT_LAYERS; ++layer) candidate.hits[layer] = u16(NO_HIT);
   constexpr float MOST_UT_EVIDENCE = 6.0f, WITHOUT_UT = 1.0f;
-  if (upstream.ut == nullptr || upstream.ut_hits.counts[event] == 0) {
+  if (!has_ut_hits(upstream, event)) {
     quality += WITHOUT_UT;
   } else if (quality + MOST_UT_EVIDENCE >= args.cuts.min_quality) {
     UtFilter filter(line, bend);
@@ -102,14 +103,14 @@ HX_DEVICE bool make_candidate(const LongFindArgs& args, u32 event, const FibreHi
   if (!(quality >= args.cuts.min_quality)) return false;
 
   const float s = DOWNSTREAM_Z - SCIFI_Z - hits.dzdy() * segment.y;
-  candidate.key = rank_of(quality) | u64(path.track) << 32 | u32(seed.last) << 16 | seed.first;
+  candidate.key = rank_of(quality) | u64(seed.search.track()) << 32 | u32(seed.last) << 16 | seed.first;
   candidate.quality = quality;
   candidate.bend = bend;
   candidate.line[0] = segment.curve.at(s * lean);
   candidate.line[1] = segment.y + segment.ty * s * lean;
   candidate.line[2] = segment.curve.slope_at(s) * lean;
   candidate.line[3] = segment.ty * lean;
-  candidate.track = path.track;
+  candidate.track = seed.search.track();
   return true;
 }
 

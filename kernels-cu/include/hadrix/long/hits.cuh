@@ -8,6 +8,10 @@ namespace hx::tracks {
 // The claim on a hit or a VELO track that an accepted candidate has, and that on one that no candidate wants.
 constexpr u64 TAKEN = 0, UNCLAIMED = ~0ull;
 
+// The lowest bit of the x that the search uses says whether an earlier pass took the hit, which saves it a load.
+HX_DEVICE float with_taken(float x, bool taken) { return bit_cast<float>((bit_cast<u32>(x) & ~1u) | u32(taken)); }
+HX_DEVICE bool is_taken(float x) { return (bit_cast<u32>(x) & 1) != 0; }
+
 // Each station's layers are x, u, v and x.
 HX_DEVICE bool is_stereo(u32 layer) { return ((layer + 1) & 2) != 0; }
 
@@ -52,8 +56,6 @@ class FibreHits {
 
   // The hits of a zone from `low` to `high`.
   HX_DEVICE Span between(u32 zone, float low, float high) const {
-    // The bins are of the true x.
-    constexpr float SLACK = 2.0f;
     const u16* const starts = bin_starts_ + zone * ZONE_BINS;
     u32 begin = starts[scifi::bin_of(low - SLACK)], end = starts[scifi::bin_of(high + SLACK) + 1];
     HX_SHORT_LOOP
@@ -61,6 +63,14 @@ class FibreHits {
     HX_SHORT_LOOP
     while (begin < end && x[end - 1] > high) --end;
     return {begin, end - begin};
+  }
+
+  // The first hit of a zone that is not below `low`, or the zone's end.
+  HX_DEVICE u32 first_from(u32 zone, float low, u32 zone_end) const {
+    u32 hit = bin_starts_[zone * ZONE_BINS + scifi::bin_of(low - SLACK)];
+    HX_SHORT_LOOP
+    while (hit < zone_end && x[hit] < low) ++hit;
+    return hit;
   }
 
   // The best hit so far, and its distance.
@@ -94,6 +104,9 @@ class FibreHits {
   }
 
  private:
+  // The bins are of the true x.
+  static constexpr float SLACK = 2.0f;
+
   const SciFiHitArrays& hits_;
   const SciFiConstants& constants_;
   u32 first_;
@@ -112,28 +125,35 @@ class Occupancy {
       if (is_stereo(zone / 2)) continue;
       HX_SHORT_LOOP
       for (u32 hit = hits.zone_start(zone) + block.thread(); hit < hits.zone_start(zone + 1); hit += block.size()) {
-        const u32 cell = cell_of(hits.x[hit]);
-        if (hits.claims[hit] != TAKEN) block.set_bits(&words_[row_of(zone) + cell / 32], 1u << cell % 32);
+        const u32 cell = u32(i32(within_row(place_of(hits.x[hit]))));
+        if (!is_taken(hits.x[hit])) block.set_bits(&words_[row_of(zone) + cell / 32], 1u << cell % 32);
       }
     }
     block.sync();
   }
 
-  // Whether a free hit may lie within `reach` of x. A reach beyond 12 mm is cut short.
-  HX_DEVICE bool has_near(u32 zone, float x, float reach) const {
-    const u32 first = cell_of(x - reach), more = lesser(cell_of(x + reach) - first, 31u);
-    const u32* const word = words_ + row_of(zone) + first / 32;
-    return (u32((u64(word[1]) << 32 | word[0]) >> first % 32) & ((2u << more) - 1)) != 0;
+  // Where x lies in a row, in cells.
+  HX_DEVICE static float place_of(float x) { return (x + HALF_WIDTH) * CELLS_PER_MM; }
+
+  // The first word of a zone's row. The upper half's follows the lower's.
+  HX_DEVICE static u32 row_of(u32 zone) { return (zone / 4 * 2 + zone % 2) * WORDS; }
+
+  // Whether a free hit may lie within `reach` cells of a place. The reach must be below MOST_REACH.
+  HX_DEVICE bool has_near(u32 row, float place, float reach) const {
+    place = within_row(place);
+    const u32 first = u32(i32(place - reach)), more = u32(i32(place + reach)) - first;
+    const u32* const word = words_ + row + first / 32;
+    return u32((u64(word[1]) << 32 | word[0]) >> first % 32) << (31 - more) != 0;
   }
+
+  static constexpr u32 WORDS = 256;
+  static constexpr float HALF_WIDTH = 3200.0f, CELLS = 32.0f * WORDS, CELLS_PER_MM = 0.5f * CELLS / HALF_WIDTH;
+  static constexpr float MOST_REACH = 15.0f;
 
  private:
-  static constexpr u32 ROWS = SCIFI_LAYERS, WORDS = 256;
-  static constexpr float HALF_WIDTH = 3200.0f, CELLS = 32.0f * WORDS;
+  static constexpr u32 ROWS = SCIFI_LAYERS;
 
-  HX_DEVICE static u32 row_of(u32 zone) { return (zone / 4 * 2 + zone % 2) * WORDS; }
-  HX_DEVICE static u32 cell_of(float x) {
-    return u32(i32(greater(0.0f, lesser(CELLS - 1.0f, (x + HALF_WIDTH) * (0.5f * CELLS / HALF_WIDTH)))));
-  }
+  HX_DEVICE static float within_row(float place) { return clamp(place, MOST_REACH, CELLS - 1.0f - MOST_REACH); }
 
   u32 words_[ROWS * WORDS + 1];
 };

@@ -18,27 +18,21 @@ struct Turns {
   HX_DEVICE bool has(float turn) const { return turn > low && turn < high; }
 };
 
-struct Path {
-  // The VELO's line at s = 0.
-  float x, y, tx, ty;
-  // From the kink of a stiff track to there.
-  float lever;
-  // The error of that line at the kink.
-  float error;
-  // The VELO track, counted within the event.
-  u32 track;
-  // The lines should miss each other at the kink by miss + miss_per_turn * turn, to within about
-  // miss_error + miss_spread * |turn|.
-  float miss, miss_per_turn, miss_error, miss_spread;
-  // The turns at which a segment may have fewer hits than usual.
-  Turns lenient;
+struct Path : LongPath {
+  HX_DEVICE explicit Path(const LongPath& stored) : LongPath(stored) {}
 
-  HX_DEVICE static Path of(const LineState& exit, float dzdy, u32 track) {
+  HX_DEVICE Path(const LineState& exit, float dzdy) {
     const float z = SCIFI_Z + dzdy * (exit.y + exit.ty * (SCIFI_Z - exit.z)), kink = kink_z(exit.tx, exit.ty);
     const LineState line = moved_to(exit, z);
-    const float error = sqrtf(variance_at(exit, kink));
-    return {line.x, line.y, line.tx, line.ty, z - kink, error, track, 0.0f, 0.0f, error, KINK_SPREAD, Turns::none()};
+    x = line.x, y = line.y, tx = line.tx, ty = line.ty;
+    lever = z - kink;
+    error = miss_error = sqrtf(variance_at(exit, kink));
+    miss = miss_per_turn = 0.0f;
+    miss_spread = KINK_SPREAD;
+    be_lenient(Turns::none());
   }
+
+  HX_DEVICE void be_lenient(Turns turns) { lenient[0] = turns.low, lenient[1] = turns.high; }
 
   // Takes from hits in the UT how the track has scattered on its way there.
   HX_DEVICE void trust(const UtMatch& match) {
@@ -50,7 +44,7 @@ struct Path {
     miss_spread = KINK_SPREAD_AFTER_UT;
   }
 
-  HX_DEVICE u32 least_hits(float turn) const { return lenient.has(turn) ? 9 : 10; }
+  HX_DEVICE u32 least_hits(float turn) const { return Turns{lenient[0], lenient[1]}.has(turn) ? 9 : 10; }
 
   // How far x moves for each unit of a small turn.
   HX_DEVICE float arm(float s) const { return lever + s + curvature(ty) * curve_shape(s); }
@@ -58,18 +52,15 @@ struct Path {
   HX_DEVICE float x_at(float s, float turn) const { return x + tx * s + turn * (arm(s) - kink_shift(tx, turn)); }
 
   // The turn that leads through a point.
-  HX_DEVICE float turn_to(float s, float x_there) const {
-    const float inverse_arm = 1.0f / arm(s), rough = (x_there - x - tx * s) * inverse_arm;
-    const float change = kink_shift(tx, rough) * inverse_arm;
+  HX_DEVICE float turn_to(float s, float x_there) const { return turn_by(x_there - (x + tx * s), 1.0f / arm(s), tx); }
+
+  // The turn that moves a track by `offset`, where one over its arm is as given.
+  HX_DEVICE static float turn_by(float offset, float inverse_arm, float tx) {
+    const float rough = offset * inverse_arm, change = kink_shift(tx, rough) * inverse_arm;
     return rough * (1.0f + change * (1.0f + 2.0f * change));
   }
 
-  // How far the miss at the kink may be from what it should be. The last term allows for the parametrisation.
-  HX_DEVICE float kink_reach(float turn) const {
-    return 1.0f + 3.0f * miss_error + fabsf(turn) * (3.3f * miss_spread + 50.0f * fabsf(turn));
-  }
-
-  // Likewise for y in the SciFi.
+  // How far y in the SciFi may be from what it should be.
   HX_DEVICE float y_reach(float turn) const {
     return 4.0f + 5.0f * error + fabsf(turn) * (3.6f * Y_SPREAD + 600.0f * fabsf(turn * ty));
   }

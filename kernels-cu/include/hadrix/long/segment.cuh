@@ -19,13 +19,14 @@ class Segment {
         expected_y_(y),
         expected_ty_(ty) {}
 
-  // Finds y from the stereo layers. Returns false if too few of them agree to make up for the x layers.
-  HX_DEVICE bool find_height(u32 x_hits, Budget& budget) {
+  // Finds from the stereo layers how much higher the track is. Returns false if too few of them agree to make up for
+  // the x layers.
+  HX_DEVICE bool find_rise(u32 x_hits, float& rise, Budget& budget) const {
     const u32 most_missed = 6 + x_hits - path_.least_hits(turn());
     const float y_reach = path_.y_reach(turn());
-    const float reach = 0.55f + fabsf(turn()) * (1.4f + 12.0f * fabsf(turn() * ty));
+    const float reach = stereo_reach();
     const auto anywhere = [](u32) { return true; };
-    float best = 0.0f, best_shift = 0.0f;
+    float best = 0.0f;
     bool is_complete = false;
     HX_SHORT_LOOP
     for (u32 layer = MIDDLE_FRONT + 1; layer < MIDDLE_BACK && !is_complete; ++layer) {
@@ -56,15 +57,17 @@ class Segment {
           }
           if (missed > most_missed || score <= best) continue;
           best = score;
-          best_shift = shift;
+          rise = shift;
           is_complete = missed == 0;
         }
       });
     }
-    y += best_shift;
-    ty += best_shift * (1.0f / Y_LEVER);
-    stereo_reach_ = reach;
     return best > 0.0f;
+  }
+
+  HX_DEVICE void raise(float rise) {
+    y += rise;
+    ty += rise * (1.0f / Y_LEVER);
   }
 
   // Takes each layer's nearest hit into `list`, and fits them. Returns false if they are too few. Once the curve
@@ -81,13 +84,14 @@ class Segment {
       chi2 += weight * residual * residual;
     };
     const float turn = this->turn(), reach = station_reach(turn) + 0.2f;
+    const float in_stereo = is_close ? reach : greater(reach, stereo_reach());
     u32 layers = 0;
     chi2 = 0.0f;
     hit_count = 0;
     HX_SHORT_LOOP
     for (u32 layer = 0; layer < SCIFI_LAYERS; ++layer) {
       const float height = y + ty * hits_.depth(layer), at = fibre_at(layer, 0.0f), dxdy = hits_.dxdy(layer);
-      FibreHits::Nearest nearest{is_stereo(layer) ? greater(reach, stereo_reach_) : reach};
+      FibreHits::Nearest nearest{is_stereo(layer) ? in_stereo : reach};
       FibreHits::for_each_zone(layer, height, Y_MARGIN, [&](u32 zone) {
         budget.spend(hits_.improve(nearest, zone, at, [&](u32 hit) { return reaches(zone, hit, height); }));
       });
@@ -100,7 +104,6 @@ class Segment {
       measure({1.0f, m, 1e-6f * curve_shape(s), -dxdy, -dxdy * m}, residual,
               hits_.variance(nearest.hit) + square(0.2f * turn) + (is_close ? 0.2f * residual * residual : 0.0f));
     }
-    stereo_reach_ = 0.0f;
     for (u32 station = 0; station < 3; ++station) {
       if ((layers >> 4 * station & 0b1001) == 0 || (layers >> 4 * station & 0b0110) == 0) return false;
     }
@@ -133,6 +136,9 @@ class Segment {
   // The error of y, once the stereo hits have given it.
   static constexpr float Y_MARGIN = 6.0f;
 
+  // How far a stereo hit may be from the track, before that is fitted.
+  HX_DEVICE float stereo_reach() const { return 0.55f + fabsf(turn()) * (1.4f + 12.0f * fabsf(turn() * expected_ty_)); }
+
   // The x at y = 0 of the fibre that the track crosses, if it were higher by `shift` at s = 0.
   HX_DEVICE float fibre_at(u32 layer, float shift) const {
     const float s = hits_.depth(layer);
@@ -147,7 +153,6 @@ class Segment {
   const FibreHits& hits_;
   const Path& path_;
   float expected_y_, expected_ty_;
-  float stereo_reach_ = 0.0f;
 };
 
 }  // namespace hx::tracks

@@ -33,6 +33,24 @@ HX_DEVICE LineState line_of(const Track& track) {
   return {track.x, track.y, track.z, track.tx, track.ty, track.variance, track.covariance, track.slope_variance};
 }
 
+// The particle is taken for a pion, whose speed matters only below 1 GeV.
+constexpr float PION_MASS = 139.57039f;
+HX_DEVICE float over_speed(float inverse_p) { return inverse_p * sqrtf(1.0f + square(PION_MASS * inverse_p)); }
+
+// The variance of a slope for a kick of 1. A slope changes by more than the angle, and a tilted layer is thicker.
+HX_DEVICE float scattering_of(float inverse_p, float slope2) { return square(inverse_p) * (1.0f + 2.0f * slope2); }
+
+// A fitted track's line at z, for a particle that was born there: if that is outside the foil, it never crossed it.
+HX_DEVICE LineState line_born_at(const Track& track, const VeloConstants& velo, float z) {
+  LineState line = moved_to(line_of(track), z);
+  const float chord2 = square(FOIL_RADIUS) - square(track.x - velo.beam_x) - square(track.y - velo.beam_y);
+  if (!(chord2 > 0.0f)) return line;
+  const float beyond = greater(0.0f, z - track.z - sqrtf(chord2 / greater(slope2_of(line), 1e-12f)));
+  const float foil = square(FOIL_KICK * beyond) * scattering_of(over_speed(fabsf(track.qop)), slope2_of(line));
+  line.variance = greater(line.variance - foil, lesser(line.variance, 0.3f * VELO_HIT_VARIANCE));
+  return line;
+}
+
 // Fits one VELO track.
 class LineFilter {
  public:
@@ -40,8 +58,7 @@ class LineFilter {
   HX_DEVICE LineFilter(const VeloInputs& velo, u32 event, u32 row, float inverse_p)
       : velo_(velo), row_(row), first_hit_(velo.hits.rows[event].begin) {
     const float tx = velo.tracks.tx[row], ty = velo.tracks.ty[row];
-    // A slope changes by more than the angle, and a tilted layer is thicker.
-    scattering_ = square(inverse_p) * (1.0f + 2.0f * (tx * tx + ty * ty));
+    scattering_ = scattering_of(inverse_p, tx * tx + ty * ty);
   }
 
   // The line as it leaves its last hit.

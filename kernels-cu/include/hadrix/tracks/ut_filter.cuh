@@ -3,8 +3,13 @@
 #include "hadrix/symmetric.cuh"
 #include "hadrix/tracks/magnet.cuh"
 #include "hadrix/ut/hits.cuh"
+#include "hadrix/work.cuh"
 
 namespace hx::tracks {
+
+struct Heights {
+  float low, high;
+};
 
 // One event's UT hits, which it must have.
 class UtHits {
@@ -25,10 +30,15 @@ class UtHits {
     return {begin, starts[ut::bin_of(x + high + stagger) + 1] - begin};
   }
 
-  // Whether the line passes within `margin` of the strip's extent in y.
-  HX_DEVICE bool spans(u32 hit, const LineState& line, float margin) const {
-    const float y = line.y + line.ty * depth(hit);
-    return y > hits_.y_min[first_ + hit] - margin && y < hits_.y_max[first_ + hit] + margin;
+  // Whether a strip reaches into a range of y.
+  HX_DEVICE bool spans(u32 hit, Heights heights) const {
+    return (heights.high > hits_.y_min[first_ + hit]) & (heights.low < hits_.y_max[first_ + hit]);
+  }
+
+  // Where a line may meet a layer's sectors, and `margin` to either side.
+  HX_DEVICE Heights heights(u32 layer, const LineState& line, float margin) const {
+    const float y = line.y + line.ty * layer_depth(layer), half = margin + 0.5f * STAGGER * fabsf(line.ty);
+    return {y - half, y + half};
   }
 
   // How far the strip lies from the line, in x.
@@ -86,7 +96,9 @@ class UtFilter {
     return hits.window(layer, line_, centre - half, centre + half);
   }
 
-  HX_DEVICE bool spans(const UtHits& hits, u32 hit) const { return hits.spans(hit, line_, 1.0f + 3e4f * fabsf(bend_)); }
+  HX_DEVICE Heights heights(const UtHits& hits, u32 layer) const {
+    return hits.heights(layer, line_, 1.0f + 3e4f * fabsf(bend_));
+  }
 
   // The chi-square that the hit would add.
   HX_DEVICE float distance(const UtHits& hits, u32 hit) const {
@@ -111,12 +123,13 @@ class UtFilter {
     const float centre = expected(hits.layer_depth(layer), hits.layer_dxdy(layer));
     float least = FAR;
     u32 best = NO_HIT;
-    HX_SHORT_LOOP
-    for (u32 hit = near.begin; hit < near.begin + near.count; ++hit) {
-      if (!spans(hits, hit)) continue;
-      const float miss = fabsf(hits.offset(hit, line_) - centre);
-      if (miss < least) least = miss, best = hit;
-    }
+    const Heights range = heights(hits, layer);
+    for_each_where(
+        near, [&](u32 hit) { return hits.spans(hit, range); },
+        [&](u32 hit) {
+          const float miss = fabsf(hits.offset(hit, line_) - centre);
+          if (miss < least) least = miss, best = hit;
+        });
     steps += near.count;
     if (best != NO_HIT && distance(hits, best) < square(GATE)) add(hits, layer, best);
   }
