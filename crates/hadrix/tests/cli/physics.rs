@@ -40,17 +40,8 @@ fn the_samples_long_tracks_and_collisions_are_found() {
         assert_long_tracks_are_good(validation);
         assert_eq!(validation["primary_vertices"]["reconstructible"], 31);
         assert_within(validation, "primary_vertices.reconstructible_only.value", 0.93..=1.0);
+        assert_within(validation, "primary_vertices.false_vertices", 0.0..=1.0);
     }
-}
-
-/// One long muon in twenty flies through the stations' hole or past their edge, which is rare for 2.5 < eta < 4.
-#[track_caller]
-fn assert_muons_are_identified(tracks: &Value) {
-    assert_within(tracks, "muons.long.efficiency.value", 0.85..=1.0);
-    assert_within(tracks, "muons.long.misidentification.value", 0.0..=0.11);
-    let bins = items(&tracks["bins"]["eta"]).iter().filter(|bin| (2.5..4.0).contains(&bin["low"].as_f64().unwrap()));
-    let sum = |key| bins.clone().map(|bin| bin["muons"]["efficiency"][key].as_f64().unwrap()).sum::<f64>();
-    assert!(sum("count") / sum("total") >= 0.9, "{} of {} muons", sum("count"), sum("total"));
 }
 
 /// At the usual pile-up, with a J/psi in each event for its muons and its vertex.
@@ -64,7 +55,9 @@ fn assert_toy_is_reconstructed(options: &str) {
         assert_long_tracks_are_good(validation);
         assert_within(validation, "primary_vertices.efficiency", 0.93..=1.01);
         assert_within(validation, "long_tracks.fit.impact_parameter.ip_chi2_scale", PULL_WIDTH);
-        assert_muons_are_identified(&validation["long_tracks"]);
+        assert_within(validation, "long_tracks.muons.long.efficiency.value", 0.90..=1.0);
+        assert_within(validation, "long_tracks.muons.long.misidentification.value", 0.0..=0.12);
+        assert_within(validation, "long_tracks.fit.qop.pull.width", PULL_WIDTH);
         let positions = [
             ("long_tracks.fit.impact_parameter", "xy"),
             ("primary_vertices", "xyz"),

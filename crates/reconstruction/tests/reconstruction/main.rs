@@ -6,5 +6,6 @@ mod downstream;
 mod faults;
 mod fit;
 mod formats;
+mod objects;
 mod samples;
 mod tracking;
