@@ -23,7 +23,8 @@ grouped() { calc %.0f "$1" | sed -e :more -e 's/\([0-9]\)\([0-9]\{3\}\)\(,\|$\)/
 wrapper='command'
 trigger() {
     [ "$device" = cuda ] || set -- "$@" --threads 1
-    "$wrapper" "$hadrix" trigger "$@" --config "$lines" --device "$device" --json >"$result" ||
+    # Status 3 is for marked events, which the busiest of many simulated ones may be.
+    "$wrapper" "$hadrix" trigger "$@" --config "$lines" --device "$device" --json >"$result" || [ $? -eq 3 ] ||
         die "hadrix trigger $* failed on $device"
 }
 
@@ -45,22 +46,26 @@ throughput() {
     row "Events/s, $label" "$(grouped "$median") ($(grouped "$low") to $(grouped "$high"))"
 }
 
-# percent LABEL KEY: a fraction in the last run's validation.
+# percent LABEL KEY: a fraction in the last run.
 percent() {
-    fraction=$(value "validation.velo_tracks.$2") || exit 1
+    fraction=$(value "$2") || exit 1
     row "$1" "$(calc %.2f "100 * $fraction")%"
 }
 
 physics() {
     trigger "$velo_200"/*.mdf --geometry "$geometry" --truth "$velo_200/truth"
-    percent "Efficiency on velo-200, velo" categories.velo.efficiency
-    percent "Efficiency on velo-200, long with p > 5 GeV" categories.long_p_above_5_gev.efficiency
-    percent "Ghosts on velo-200" ghost_rate
-    percent "Clones on velo-200, velo" categories.velo.clone_rate
+    tracks=validation.velo_tracks
+    percent "Efficiency on velo-200, velo" $tracks.categories.velo.efficiency
+    percent "Efficiency on velo-200, long with p > 5 GeV" $tracks.categories.long_p_above_5_gev.efficiency
+    percent "Ghosts on velo-200" $tracks.ghost_rate
+    percent "Clones on velo-200, velo" $tracks.categories.velo.clone_rate
 }
 
-# start_up ARGUMENT...: the first job on $device, and the same again.
+# start_up LABEL ARGUMENT...: the first job on $device, and the same again.
 start_up() {
+    label=$1
+    shift
+    rm -rf "$HADRIX_CACHE_DIR"
     for cache in cold warm; do
         start=$(now)
         (
@@ -70,7 +75,7 @@ start_up() {
         ) || exit 1
         whole=$(calc %.3f "$(now) - $start")
         seconds=$(value timing.start_up) || exit 1
-        row "Start-up (whole 10-event job), $cache cache" "$(calc %.3f "$seconds") s ($whole s)"
+        row "Start-up (whole 10-event job), $label, $cache cache" "$(calc %.3f "$seconds") s ($whole s)"
     done
 }
 
@@ -136,6 +141,31 @@ streaming() {
     lines=$all_lines
 }
 
+# The default configuration, which runs the whole reconstruction.
+standard() {
+    velo_lines=$lines lines=$work/standard.toml
+    "$hadrix" trigger --print-config >"$lines" || die "cannot print the default lines"
+    if [ "$device" = cuda ]; then rate=250000; else rate=300; fi
+    if present "$sample"; then
+        set -- "$sample" --geometry "$geometry"
+        start_up "standard lines" "$@"
+        throughput "standard lines, 10-event sample, Allen layout" 10 "$@" --layout allen
+        throughput "standard lines, 10-event sample, MEP layout" 10 "$@" --layout mep
+        trigger "$@" --time-stages --repeat "$(calc %.0f "int($rate / 20) + 1")"
+        percent "Share of the time, building views" timing.stages.views.share
+        percent "Share of the time, gathering through them" timing.stages.gathering.share
+        trigger "$@" --truth "$data/truth"
+        tracks=validation.long_tracks
+        percent "Long tracks on the sample: efficiency, p > 5 GeV" $tracks.categories.long_p_above_5_gev.efficiency
+        percent "Long tracks on the sample: ghosts" $tracks.ghost_rate
+        percent "Long tracks on the sample: momentum resolution" $tracks.fit.momentum.width
+        percent "Primary vertices on the sample: efficiency" validation.primary_vertices.efficiency
+        percent "Primary vertices on the sample: false" validation.primary_vertices.false_rate
+    fi
+    throughput "standard lines, 1,000 different simulated events" 1000 "$work/whole.mdf"
+    lines=$velo_lines
+}
+
 # Prints a Markdown table with a column for each of $devices.
 measure_trigger() {
     present "$sample" || skip "the 10-event sample, for want of the outside data; start-up is on 10 simulated events"
@@ -143,16 +173,17 @@ measure_trigger() {
 
     simulate ten 10 --velo-only
     simulate different 4000 --velo-only
+    simulate whole 1000
     "$hadrix" convert "$work/different.mdf" "$work/different.mep" >/dev/null || die "cannot convert to MEP"
     for device in $devices; do
         # A first guess at the rate, and files that take a second or more.
         if [ "$device" = cuda ]; then rate=1000000 copies='200 25'; else rate=2000 copies='2 1'; fi
         if present "$sample"; then
-            start_up "$sample" --geometry "$geometry"
+            start_up "VELO lines" "$sample" --geometry "$geometry"
             throughput "10-event sample, Allen layout" 10 "$sample" --geometry "$geometry" --layout allen
             throughput "10-event sample, MEP layout" 10 "$sample" --geometry "$geometry" --layout mep
         else
-            start_up "$work/ten.mdf"
+            start_up "VELO lines" "$work/ten.mdf"
         fi
         if present "$velo_200"; then
             throughput velo-200 200 "$velo_200"/*.mdf --geometry "$geometry"
@@ -160,6 +191,7 @@ measure_trigger() {
         throughput "4,000 different simulated events" 4000 "$work/different.mdf"
         streaming $copies
         if present "$velo_200"; then physics; fi
+        standard
     done
 
     cpu=$(sed -n 's/^model name[^:]*: *//p' /proc/cpuinfo 2>/dev/null | head -n 1)

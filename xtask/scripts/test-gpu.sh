@@ -21,6 +21,13 @@ report() { printf '%-28s %6.1f s  %s\n' "$@" | tee -a "$work/table"; }
 
 limited() { timeout -k 5 "$limit" "$@"; }
 
+# marking COMMAND...: the busiest events are marked, which is no failure.
+marking() {
+    "$@"
+    code=$?
+    [ "$code" -eq 3 ] || return "$code"
+}
+
 # step NAME COMMAND...: shows the output of a failure, but of a success only the counts and what it skipped.
 step() {
     name=$1
@@ -49,7 +56,7 @@ step() {
 # same_bytes LAYOUT: the GPU must write what the CPU writes, and that must be something.
 same_bytes() {
     for device in cpu cuda; do
-        limited "$hadrix" trigger "$work"/many-*.mdf "$work"/few-*.mdf --config "$lines" --layout "$1" \
+        marking limited "$hadrix" trigger "$work"/many-*.mdf "$work"/few-*.mdf --config "$lines" --layout "$1" \
             --device "$device" -o "$work/$device.out" --dump "$work/$device.jsonl" --json >"$work/result.json" || return
         [ "$(field "$work/result.json" written)" -gt 0 ] || die "$device selected no event"
     done
@@ -59,7 +66,7 @@ same_bytes() {
 # same_from_mep FEED: likewise from MEP files, which the CPU gets in parts.
 same_from_mep() {
     for way in "cpu --feed parts" "cuda --feed $1"; do
-        limited "$hadrix" trigger "$work/many.mep" "$work/few.mep" --config "$lines" --device $way \
+        marking limited "$hadrix" trigger "$work/many.mep" "$work/few.mep" --config "$lines" --device $way \
             -o "$work/${way%% *}.out" --json >"$work/result.json" || return
     done
     whole=$(field "$work/result.json" fed_whole)
@@ -86,11 +93,17 @@ for candidate in compute-sanitizer "${CUDA_HOME:-/usr/local/cuda}/bin/compute-sa
     sanitizer=$(command -v "$candidate") && break
 done
 
+# Lines that need every kernel.
+{ "$hadrix" trigger --print-config && cat "$lines"; } >"$work/lines.toml" || die "cannot print the default lines"
+printf '%s\n' '[lines.VeloUt]' 'on = "velo_ut_tracks"' 'select = "pt > 1.5 GeV"' >>"$work/lines.toml"
+lines=$work/lines.toml
+
 seed=0
 for banks in super-pixels retina; do
-    simulate "many-$banks" 600 --velo-banks "$banks" --seed $((seed += 1))
-    simulate "few-$banks-usual" 12 --velo-banks "$banks" --seed $((seed += 1))
-    simulate "few-$banks-busy" 1 --velo-banks "$banks" --seed $((seed += 1)) --pile-up 70
+    simulate "many-$banks" 600 --velo-banks "$banks" --seed $((seed += 1)) --signal d0 --signal-fraction 0.2
+    simulate "few-$banks-usual" 12 --velo-banks "$banks" --seed $((seed += 1)) --pile-up 4 --signal jpsi
+    simulate "many-$banks-busy" 1 --velo-banks "$banks" --seed $((seed += 1)) --pile-up 70
+    simulate "few-$banks-busy" 1 --velo-banks "$banks" --seed $((seed += 1)) --pile-up 70 --velo-only
     simulate "few-$banks-empty" 1 --velo-banks "$banks" --pile-up 0
 done
 
@@ -135,9 +148,9 @@ if [ -n "$sanitizer" ]; then
     alone=--test-threads=1
     step "memcheck container" under memcheck "$here/tests/container" $alone --skip nvrtc
     step "racecheck container" under racecheck "$here/tests/container" $alone reports::
-    # Under it, the three largest events would take minutes.
+    # Under it, the largest events would take minutes.
     step "memcheck reconstruction" under memcheck "$here/tests/reconstruction" $alone \
-        --skip most_hits_allowed --skip piled_up --skip twenty_times
+        --skip most_hits_allowed --skip piled_up --skip twenty_times --skip objects::limits::event_with_ten
 else
     report compute-sanitizer 0 "SKIPPED: it is neither on PATH nor in CUDA_HOME"
 fi

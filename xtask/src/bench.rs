@@ -8,8 +8,7 @@ use crate::bundle::Bundle;
 use crate::cargo::{Executables, cargo};
 
 /// What the script reads of the outside data.
-const DATA: [&str; 4] =
-    ["detector/beamline.bin", "detector/velo_geometry.bin", "raw/upgrade_mc_minbias_scifi_v5.mdf", "velo-200"];
+const DATA: [&str; 5] = ["detector", "raw/upgrade_mc_minbias_scifi_v5.mdf", "truth/pvs", "truth/tracks", "velo-200"];
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

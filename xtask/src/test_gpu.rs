@@ -13,7 +13,7 @@ use crate::cargo::{Executables, ensure_selects_tests, integration_tests};
 const TESTS: [&str; 7] = ["runtime", "reconstruction", "selections", "trigger", "container", "fit", "cli"];
 
 /// What those tests read of the outside data.
-const DATA: [&str; 11] = [
+const DATA: [&str; 12] = [
     "detector",
     "fit/D0KpiData.csv.gz",
     "fit/Zmumu_Run2011A.csv",
@@ -23,6 +23,7 @@ const DATA: [&str; 11] = [
     "fit/shapes.json",
     "raw",
     "truth/muon-hits",
+    "truth/pvs",
     "truth/tracks",
     "velo-200",
 ];
