@@ -4,7 +4,7 @@
 measure_fit() {
     for device in $devices; do
         echo
-        "$here/fit_speed" "$device" "$work" || die "the fits failed on $device"
+        "$bin/fit_speed" "$device" "$work" || die "the fits failed on $device"
         [ "$device" = cpu ] || continue
         if python3 -c 'import ROOT, numpy' 2>/dev/null; then
             echo

@@ -1,10 +1,9 @@
 #!/bin/sh
-# Written by `cargo xtask`. Needs the files beside it, a POSIX shell, awk and coreutils.
+# Written by `cargo xtask`. Needs the files beside it, a POSIX shell, awk, gzip and coreutils.
 set -u
 export LC_ALL=C
 
 here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd) || exit 1
-hadrix=$here/hadrix
 lines=$here/velo_lines.toml
 data=$here/data
 
@@ -18,6 +17,9 @@ die() {
     echo "error: $*" >&2
     exit 1
 }
+
+bin=$work/bin hadrix=$work/bin/hadrix
+{ cp -R "$here/bin" "$bin" && gzip -d "$bin"/*.gz && chmod +x "$bin"/*; } || die "cannot unpack the programs into $work"
 
 now() { date +%s.%N; }
 

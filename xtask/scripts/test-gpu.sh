@@ -121,9 +121,9 @@ MODEL
 "$hadrix" generate "$work/model.toml" --events 5001 -o "$work/events.csv" >/dev/null || die "cannot generate events"
 
 for test in $tests; do
-    step "tests $test" limited "$here/tests/$test"
+    step "tests $test" limited "$bin/test-$test"
 done
-step "failed kernel" limited "$here/tests/container" --ignored failure::
+step "failed kernel" limited "$bin/test-container" --ignored failure::
 for layout in allen mep; do
     step "cpu equals gpu $layout" same_bytes "$layout"
 done
@@ -146,10 +146,10 @@ if [ -n "$sanitizer" ]; then
     done
     # The sanitizer all but stops when several threads load modules and free memory at once.
     alone=--test-threads=1
-    step "memcheck container" under memcheck "$here/tests/container" $alone --skip nvrtc
-    step "racecheck container" under racecheck "$here/tests/container" $alone reports::
+    step "memcheck container" under memcheck "$bin/test-container" $alone --skip nvrtc
+    step "racecheck container" under racecheck "$bin/test-container" $alone reports::
     # Under it, the largest events would take minutes.
-    step "memcheck reconstruction" under memcheck "$here/tests/reconstruction" $alone \
+    step "memcheck reconstruction" under memcheck "$bin/test-reconstruction" $alone \
         --skip most_hits_allowed --skip piled_up --skip twenty_times --skip objects::limits::event_with_ten
 else
     report compute-sanitizer 0 "SKIPPED: it is neither on PATH nor in CUDA_HOME"

@@ -40,12 +40,13 @@ impl Bundle {
         Ok(bundle)
     }
 
-    /// Adds a copy of `source` without its symbols.
+    /// Adds a copy of `source` without its symbols, and compressed. The script unpacks it into `$bin`.
     pub fn add_executable(&mut self, name: &str, source: &Path) -> Result<()> {
-        let path = self.place(Path::new(name))?;
+        let path = self.place(&Path::new("bin").join(name))?;
         Command::new("strip").arg("-o").arg(&path).arg(source).read()?;
-        self.bytes += path.metadata()?.len();
-        make_executable(&path)
+        Command::new("gzip").args(["--force", "--"]).arg(&path).read()?;
+        self.bytes += path.with_added_extension("gz").metadata()?.len();
+        Ok(())
     }
 
     /// Adds these files and folders of the outside data under `data/`, or says which are missing.

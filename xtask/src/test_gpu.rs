@@ -49,7 +49,7 @@ pub fn run(args: &Args) -> Result<()> {
     bundle.add_executable("hadrix", built.get("hadrix")?)?;
     for name in TESTS {
         ensure_selects_tests(&mut Command::new(built.get(name)?), &format!("in `{name}`"))?;
-        bundle.add_executable(&format!("tests/{name}"), built.get(name)?)?;
+        bundle.add_executable(&format!("test-{name}"), built.get(name)?)?;
     }
     bundle.add_data(&DATA)?;
     bundle.finish()
