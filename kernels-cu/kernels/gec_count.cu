@@ -4,7 +4,7 @@
 // Reads:  the UT's and the SciFi's banks, in either layout.
 // Writes: the half words of the SciFi's payloads, less 2, plus the UT's clusters or, in banks that hold single strips,
 //         its strips; at least 0. And whether that is below the limit.
-// It marks no event: corrupt banks are left to the decoders.
+// It marks no event. A count that overruns its bank is taken as 0, so that the cut does not hide it from the decoder.
 #include "hadrix/block.cuh"
 #include "hadrix/raw.cuh"
 #include "hadrix/ut/banks.cuh"
@@ -12,10 +12,14 @@
 namespace hx::gec {
 
 HX_DEVICE u32 ut_count(const u32* payload, u32 size, u32 version) {
-  if (version < UT_FIRST_STRIPS_VERSION) return size < ut::CLUSTERS_HEADER_BYTES ? 0 : ut::cluster_count(payload);
+  if (version < UT_FIRST_STRIPS_VERSION) {
+    const u32 clusters = ut::cluster_count(payload, size);
+    return clusters == NONE ? 0 : clusters;
+  }
   if (!ut::StripCounts::has_hits(payload, size)) return 0;
+  const ut::StripCounts counts(payload);
   u32 strips = 0;
-  for (u32 lane = 0; lane < UT_LANES; ++lane) strips += ut::StripCounts(payload)[lane];
+  for (u32 lane = 0; lane < UT_LANES; ++lane) strips += counts.overruns(lane, size) ? 0 : counts[lane];
   return strips;
 }
 

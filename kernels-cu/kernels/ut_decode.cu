@@ -21,7 +21,8 @@ class Decoder {
   template <class Block>
   HX_DEVICE void list_banks(Block block, BoardTable& table) const {
     for_each_bank(block, args_.input, BankKinds{FAULTS, BANK_UT_ERROR, has_strips_}, [&](const Bank& bank) {
-      const u32 board = board_of(bank.source_id), words = has_strips_ ? strip_words(bank) : cluster_words(bank);
+      const u32 board = board_of(bank.source_id);
+      const u32 words = has_strips_ ? strip_words(bank) : cluster_count(bank.payload, bank.size);
       if (board >= constants_.boards) return bank_fault(FAULT_SOURCE, bank);
       if (words == NONE) return bank_fault(FAULT_SIZE, bank);
       return table.enter(block, board, bank, bank.payload, words);
@@ -68,13 +69,6 @@ class Decoder {
     return 2 * ((source_id & 0xFF) - 1) + (source_id >> 10 & 1);
   }
 
-  // The number of clusters, or NONE if the bank is too short for them.
-  HX_DEVICE static u32 cluster_words(const Bank& bank) {
-    if (bank.size < CLUSTERS_HEADER_BYTES) return NONE;
-    const u32 count = cluster_count(bank.payload);
-    return CLUSTERS_HEADER_BYTES + 2 * count <= bank.size ? count : NONE;
-  }
-
   // As many words for each lane as the fullest has, or NONE if the bank is too short for its strips.
   HX_DEVICE static u32 strip_words(const Bank& bank) {
     if (!StripCounts::has_hits(bank.payload, bank.size)) return 0;
@@ -82,7 +76,7 @@ class Decoder {
     u32 most = 0;
     HX_SHORT_LOOP
     for (u32 lane = 0; lane < UT_LANES; ++lane) {
-      if (counts[lane] != 0 && StripCounts::place_of(lane, counts[lane] - 1) >= bank.size / 2) return NONE;
+      if (counts.overruns(lane, bank.size)) return NONE;
       most = greater(most, counts[lane]);
     }
     return UT_LANES * most;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use hadrix_detector::{Geometry, MuonGeometry, SciFiGeometry};
-use hadrix_event_model::device::batch::{FAULT_ERROR_BANK, FAULT_MIXED_VERSIONS, FAULT_TOO_MUCH_DATA};
+use hadrix_event_model::device::batch::{FAULT_ERROR_BANK, FAULT_MIXED_VERSIONS, FAULT_SOURCE, FAULT_TOO_MUCH_DATA};
 use hadrix_event_model::device::raw::MAX_BANKS;
 use hadrix_event_model::device::scifi::SCIFI_FIRST_LISTED_VERSION;
 use hadrix_event_model::device::velo::{VELO_FIRST_PAIR_VERSION, VELO_SENSORS};
@@ -126,6 +126,8 @@ pub(crate) struct Picker {
     owners: [Owner; 256],
     /// For each detector whose cabling suits only some versions: those, and the file that has it.
     cabled: [Option<(RangeInclusive<u8>, &'static str)>; 4],
+    /// The source IDs of the SciFi's banks in ascending order, if they are decoded and the cabling lists them.
+    scifi_sources: Option<Vec<u16>>,
 }
 
 impl Picker {
@@ -141,6 +143,11 @@ impl Picker {
         };
         let listed = SCIFI_FIRST_LISTED_VERSION as u8;
         let scifi = geometry.scifi().filter(|_| stages.contains(Stage::SciFiHits));
+        let scifi_sources = scifi.filter(|scifi| scifi.has_source_ids()).map(|scifi| {
+            let mut sources: Vec<u16> = scifi.banks().iter().map(|bank| bank.source_id).collect();
+            sources.sort_unstable();
+            sources
+        });
         let scifi =
             scifi.map(|scifi| (if scifi.has_source_ids() { listed..=8 } else { 4..=listed - 1 }, SciFiGeometry::FILE));
         let muon = geometry.muon().map(|muon| (muon.bank_version()..=muon.bank_version(), MuonGeometry::FILES[0]));
@@ -148,6 +155,7 @@ impl Picker {
             stages,
             owners: std::array::from_fn(|kind| owner(BankType(kind as u8))),
             cabled: [None, None, scifi, muon],
+            scifi_sources,
         }
     }
 
@@ -190,14 +198,26 @@ impl Picker {
             let (own, formats) = (&mut found.detectors[detector as usize], Formats::of(detector));
             let is_usual = !differ[detector as usize] && own.format.is_none_or(|format| formats.can_decode(format));
             let is_sound = is_usual && is_within_limits(own.banks.len(), bytes[detector as usize]);
-            match if is_sound { Ok(()) } else { own.sort_out(formats) } {
-                Ok(()) => own.format.map_or(Ok(()), |format| self.check(detector, format))?,
-                Err((code, source_id)) => {
-                    found.status = found.status.max(Fault::status(Fault::code_in(detector, code), source_id))
-                }
+            let sorted_out = if is_sound { Ok(()) } else { own.sort_out(formats) };
+            if let (Ok(()), Some(format)) = (sorted_out, own.format) {
+                self.check(detector, format)?;
+            }
+            if let Err((code, source_id)) = sorted_out.and_then(|()| self.find_a_listed_source(detector, own)) {
+                found.status = found.status.max(Fault::status(Fault::code_in(detector, code), source_id));
             }
         }
         Ok(if found.status == 0 { found } else { Banks { status: found.status, ..Banks::default() } })
+    }
+
+    /// The SciFi's decoder skips banks that the cabling does not list. If that is all of them, the cabling is not
+    /// theirs, and the event must not pass for an empty one.
+    fn find_a_listed_source(&self, detector: Detector, own: &DetectorBanks<'_>) -> Result<(), (u32, u16)> {
+        let (Detector::SciFi, Some(listed)) = (detector, &self.scifi_sources) else { return Ok(()) };
+        let sources = || own.banks.iter().filter(|bank| bank.kind == BankType::FT_CLUSTER).map(|bank| bank.source_id);
+        if sources().any(|source| listed.binary_search(&source).is_ok()) {
+            return Ok(());
+        }
+        sources().max().map_or(Ok(()), |source| Err((FAULT_SOURCE, source)))
     }
 
     /// Refuses a format that has no decoder, or that the geometry's cabling is not for.

@@ -33,8 +33,8 @@ const IS_PACKET: u8 = 64;
 /// All four detectors are decoded, and no tracks are made.
 const DOWNSTREAM: u8 = 128;
 const MOST_EVENTS: usize = 4;
-/// Above what an input can hold, so that it takes a corrupt count to fail the global event cut.
-const GEC_LIMIT: u32 = 50_000;
+/// Only the longest inputs fail the global event cut.
+const GEC_LIMIT: u32 = 14_000;
 
 /// What is reconstructed, and with which geometry.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

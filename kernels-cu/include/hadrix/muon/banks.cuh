@@ -40,7 +40,7 @@ class LinkBlock {
   const u8* bytes_;
 };
 
-// Calls found(list, place, length) for each list of a bank of version 2. Returns false if they overrun it.
+// Calls found(list, place, length) for each list of a bank of version 2. Returns false unless they fill it.
 template <class Found>
 HX_DEVICE bool find_lists(const Bank& bank, Found found) {
   const u16* const words = reinterpret_cast<const u16*>(bank.payload);
@@ -54,7 +54,8 @@ HX_DEVICE bool find_lists(const Bank& bank, Found found) {
     found(list, at + 1, words[at]);
     at += 1 + words[at];
   }
-  return true;
+  // A half word may pad the bank.
+  return count - at <= 1;
 }
 
 // Calls found(link, place) for each link with hits in a bank of version 3. Returns false if the blocks overrun it.

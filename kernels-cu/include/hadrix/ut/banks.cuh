@@ -6,7 +6,13 @@ namespace hx::ut {
 
 // A bank of clusters is a word with their number, a half word for each, and then charges that are not needed.
 constexpr u32 CLUSTERS_HEADER_BYTES = 4;
-HX_DEVICE u32 cluster_count(const u32* payload) { return payload[0] & 0xFFFF; }
+
+// The number of clusters, or NONE if the bank is too short for them.
+HX_DEVICE u32 cluster_count(const u32* payload, u32 size) {
+  if (size < CLUSTERS_HEADER_BYTES) return NONE;
+  const u32 count = payload[0] & 0xFFFF;
+  return CLUSTERS_HEADER_BYTES + 2 * count <= size ? count : NONE;
+}
 
 // A bank of strips is two words with each lane's number of strips, and then rows of 32 bytes. A row has two half words
 // for each lane, from the last lane to the first.
@@ -26,6 +32,12 @@ class StripCounts {
 
   // Which half word of the payload is a lane's i-th strip.
   HX_DEVICE static u32 place_of(u32 lane, u32 i) { return 4 + 16 * (i / 2) + 2 * (UT_LANES - 1 - lane) + i % 2; }
+
+  // Whether a lane's last strip lies beyond a payload of this size.
+  HX_DEVICE bool overruns(u32 lane, u32 size) const {
+    const u32 count = (*this)[lane];
+    return count != 0 && place_of(lane, count - 1) >= size / 2;
+  }
 
  private:
   u64 bytes_;

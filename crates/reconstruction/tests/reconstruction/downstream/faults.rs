@@ -120,7 +120,11 @@ fn each_kind_of_corrupt_scifi_bank_marks_its_event_and_names_its_source() {
     ];
     assert_marked(decode, (&OF_2019, sound_2019()), Detector::SciFi, bad);
     let listed = RUN_3.scifi_source_id(3);
-    let bad = vec![(FAULT_SIZE, listed, vec![bank(SCIFI, 8, listed, vec![1; 7])])];
+    let bad = vec![
+        (FAULT_SIZE, listed, vec![bank(SCIFI, 8, listed, vec![1; 7])]),
+        // The cabling lists none of the event's banks.
+        (FAULT_SOURCE, listed + 1, vec![bank(SCIFI, 8, listed + 1, payloads::scifi(&[8]))]),
+    ];
     assert_marked(decode, (&RUN_3, sound_run_3()), Detector::SciFi, bad);
 }
 
@@ -133,6 +137,8 @@ fn each_kind_of_corrupt_muon_bank_marks_its_event_and_names_its_source() {
         (FAULT_SIZE, 3, vec![words(3, &[])]),
         (FAULT_SIZE, 4, vec![words(4, &[0, 0, 0, 0, 0, 2, 7])]),
         (FAULT_SIZE, 5, vec![words(5, &[0xFFFF; 6])]),
+        // The last list's count of 2 has become 0.
+        (FAULT_SIZE, 8, vec![words(8, &[0, 0, 0, 0, 0, 0, 3, 4])]),
         (FAULT_REPEATED_SOURCE, 6, vec![muon(6, &[]), muon(6, &[(3, 1)])]),
         (FAULT_SOURCE, 10, vec![muon(9, &[(3, 1)]), muon(10, &[])]),
         (FAULT_ERROR_BANK, 7, vec![muon(0, &[(3, 1)]), bank(BankType::MUON_ERROR, 2, 7, Vec::new())]),
@@ -149,6 +155,16 @@ fn each_kind_of_corrupt_muon_bank_marks_its_event_and_names_its_source() {
         (FAULT_SOURCE, 44, bytes(44, &[0x10])),
     ];
     assert_marked(decode, (&RUN_3, sound_run_3()), Detector::Muon, bad);
+}
+
+#[test]
+fn ut_count_that_overruns_its_bank_marks_the_event_and_does_not_pass_for_a_busy_one() {
+    for (model, mut event, count_byte) in [(&*OF_2019, sound_2019(), 1), (&*RUN_3, sound_run_3(), 4)] {
+        event[0].payload[count_byte] |= 0x80;
+        let expected = fault(Detector::Ut, FAULT_SIZE, event[0].source_id);
+        let found = decode(&model.geometry, decoders().with_gec_limit(100), &[event]);
+        assert_eq!(found.faults, [expected]);
+    }
 }
 
 #[test]
