@@ -5,12 +5,16 @@
 use crate::words::{pad4, u24_at};
 
 /// One for each KiB of the longest body. Unless told otherwise, writers put tens of KiB in a block.
-const MAX_BLOCKS: usize = 16 << 10;
+pub(super) const MAX_BLOCKS: usize = 16 << 10;
+
+pub(super) fn too_many() -> String {
+    format!("it has more than {MAX_BLOCKS} blocks")
+}
 
 /// `next` goes from the start of one block to that of the following one. What is malformed is left to the decoder.
 fn check(first: usize, mut next: impl FnMut(usize) -> Option<usize>) -> Result<(), String> {
     match (0..MAX_BLOCKS).try_fold(first, |at, _| next(at)) {
-        Some(_) => Err(format!("it has more than {MAX_BLOCKS} blocks")),
+        Some(_) => Err(too_many()),
         None => Ok(()),
     }
 }

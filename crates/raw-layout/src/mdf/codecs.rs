@@ -2,41 +2,49 @@
 
 use std::io::{Read, Write};
 
-use flate2::{Compress, Decompress, FlushCompress, FlushDecompress, Status};
 use lzma_rust2::{CheckType, DICT_SIZE_MIN, XzOptions, XzReader, XzWriter};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 use twox_hash::XxHash64;
+use zlib_rs::{Deflate, DeflateFlush, Inflate, InflateFlush, Status};
 
 use super::block_count;
 
 /// The largest xz dictionary or zstd window: what the highest levels of those programs ask for. Memory is taken only
 /// as the output grows.
 const MAX_HISTORY: u32 = 128 << 20;
+const ZLIB_WINDOW_BITS: u8 = 15;
 const TOO_LONG: &str = "it holds more";
 
 /// `None` if the stream would be longer than the body.
 pub(super) fn shrink_zlib(body: &[u8], level: u8) -> Option<Vec<u8>> {
-    let mut out = Vec::with_capacity(body.len());
-    let mut stream = Compress::new(flate2::Compression::new(level.into()), true);
-    matches!(stream.compress_vec(body, &mut out, FlushCompress::Finish), Ok(Status::StreamEnd)).then_some(out)
+    let (mut stream, mut out) = (Deflate::new(level.into(), true, ZLIB_WINDOW_BITS), vec![0; body.len()]);
+    let status = stream.compress(body, &mut out, DeflateFlush::Finish).ok()?;
+    out.truncate(stream.total_out() as usize);
+    (status == Status::StreamEnd).then_some(out)
 }
 
 pub(super) fn expand_zlib(input: &[u8], plain_len: usize) -> Result<Vec<u8>, String> {
-    let mut stream = Decompress::new(true);
-    let mut plain = Vec::new();
-    loop {
-        // Real events fit at once. Otherwise the room grows with the output, up to one byte too many.
-        let room = (2 * plain.len()).max(first_room(input)).min(plain_len + 1);
-        plain.reserve_exact(room - plain.len());
-        let before = (stream.total_in(), stream.total_out());
-        let status = stream.decompress_vec(&input[before.0 as usize..], &mut plain, FlushDecompress::None);
-        if status.map_err(|error| error.to_string())? == Status::StreamEnd || plain.len() > plain_len {
-            return exactly(plain, plain_len, input.len() - stream.total_in() as usize);
+    let (mut stream, mut plain) = (Inflate::new(true, ZLIB_WINDOW_BITS), Vec::new());
+    let (mut read, mut len, mut blocks) = (0, 0, 0);
+    // Its blocks have no lengths, so they are counted as they go by. A turn stops after the header and after each one.
+    while blocks <= block_count::MAX_BLOCKS + 1 {
+        if len == plain.len() {
+            // Real events fit at once. Otherwise the room grows with the output, up to one byte too many.
+            plain.resize((2 * len).max(first_room(input)).min(plain_len + 1), 0);
         }
-        if before == (stream.total_in(), stream.total_out()) {
+        let status = stream.decompress(&input[read..], &mut plain[len..], InflateFlush::Block);
+        let status = status.map_err(|error| stream.error_message().unwrap_or(error.as_str()))?;
+        (read, len) = (stream.total_in() as usize, stream.total_out() as usize);
+        if status == Status::StreamEnd || len > plain_len {
+            plain.truncate(len);
+            return exactly(plain, plain_len, input.len() - read);
+        }
+        if status == Status::BufError && read == input.len() {
             return Err("it is unfinished".to_owned());
         }
+        blocks += usize::from(len < plain.len());
     }
+    Err(block_count::too_many())
 }
 
 pub(super) fn shrink_xz(body: &[u8], level: u8) -> Option<Vec<u8>> {

@@ -91,6 +91,16 @@ fn xz_dictionary_of_gigabytes_is_refused_and_that_of_the_highest_level_read() {
     }
 }
 
+#[test]
+fn zlib_stream_of_too_many_blocks_is_given_up() {
+    // Empty stored blocks before those of a sound stream, of which there is one.
+    let sound = compressed(Compression::Zlib);
+    let (header, rest) = sound[STREAM_AT..].split_at(2);
+    let after = |empty| with_stream(Compression::Zlib, &[header, &[0, 0, 0, 0xFF, 0xFF].repeat(empty), rest].concat());
+    assert!(read(&after(16_383))[0].is_ok());
+    assert_eq!(reason(&after(16_384)), "it has more than 16384 blocks");
+}
+
 /// A zstd frame whose blocks each repeat one byte 131,072 times.
 fn zstd_bomb(window_bits: u8, blocks: usize) -> Vec<u8> {
     let start = [0x28, 0xB5, 0x2F, 0xFD, 0, (window_bits - 10) << 3];
