@@ -63,6 +63,17 @@ fn a_full_disk_is_an_error_and_leaves_no_output() {
     assert!(!folder.path("out.mdf").exists() && !folder.path("out.mdf.lines.json").exists());
 }
 
+#[cfg(unix)]
+#[test]
+fn a_limit_on_file_size_is_an_error_and_leaves_no_file() {
+    let folder = Folder::with_toys();
+    let (before, convert) = (folder.names(), folder.command("convert toy.mdf out.mep"));
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", "ulimit -f 8 && exec \"$@\"", "sh"]).arg(convert.get_program()).args(convert.get_args());
+    assert_mentions(&finish(shell.current_dir(folder.path("")), 1).err, &["out.mep", "too large"]);
+    assert_eq!(folder.names(), before);
+}
+
 #[test]
 fn strict_turns_a_skipped_record_into_an_error() {
     let folder = Folder::with_toys();

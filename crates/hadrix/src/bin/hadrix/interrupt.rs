@@ -25,7 +25,14 @@ pub fn watch() -> Arc<AtomicBool> {
     SEEN.get_or_init(install).clone()
 }
 
-/// Whether such a signal has come.
+/// Makes a write beyond `ulimit -f` an error, like one to a full disk. Otherwise a signal ends the program with no
+/// message, and its temporary files stay.
+pub fn survive_file_size_limit() {
+    #[cfg(unix)]
+    let _ = flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
+}
+
+/// Whether Ctrl-C or SIGTERM has come.
 pub fn seen() -> bool {
     SEEN.get().is_some_and(|seen| seen.load(Ordering::Relaxed))
 }

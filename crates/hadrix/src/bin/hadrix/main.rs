@@ -59,6 +59,7 @@ enum Command {
 fn main() -> ExitCode {
     let started = std::time::Instant::now();
     let Cli { command, json } = Cli::parse();
+    interrupt::survive_file_size_limit();
     let result = match command {
         Command::Convert(args) => convert::run(&args),
         Command::Demo(args) => demo::run(&args, json, started),
