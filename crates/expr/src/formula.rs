@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::{fmt, iter, ops};
 
-use crate::{Binary, Comparison, Graph, Node, Op, Unary};
+use crate::{Array, Binary, Comparison, Graph, Node, Op, Unary};
 
 /// Lends a [`Graph`] to the [`Expr`]s that add to it. See [`Graph::build`].
 #[derive(Debug)]
@@ -50,8 +50,49 @@ impl Builder {
         self.add(Op::Constant(value.to_bits()))
     }
 
+    /// A constant array. One that is large, or used in many graphs, is better made once with [`Array::new`].
+    pub fn array(&self, values: &[f64]) -> Array {
+        Array::new(values)
+    }
+
+    /// The sum of `body` for the indices from 0 to `count - 1`, as in [`Graph::sum`].
+    ///
+    /// ```
+    /// use hadrix_expr::Graph;
+    ///
+    /// let mut graph = Graph::new();
+    /// let x = graph.column(0);
+    /// let mixture = graph.build(|builder| {
+    ///     let centres = builder.array(&[0.2, 1.1, 1.4]);
+    ///     builder.sum(3, |index| (-(builder.expr(x) - centres.at(index)).abs()).exp()).node()
+    /// });
+    /// assert!(!graph.is_open(mixture));
+    /// ```
+    pub fn sum<'a>(&'a self, count: u32, body: impl FnOnce(Expr<'a>) -> Expr<'a>) -> Expr<'a> {
+        let index = self.0.borrow_mut().open_loop();
+        let body = body(self.expr(index)).node;
+        self.with_graph(|graph| graph.close_loop(index, count, body))
+    }
+
+    /// The node that `make` adds with the graph's own methods, such as [`Graph::substitute`]. It must use no [`Expr`].
+    pub fn with_graph(&self, make: impl FnOnce(&mut Graph) -> Node) -> Expr<'_> {
+        self.expr(make(&mut self.0.borrow_mut()))
+    }
+
     fn add(&self, op: Op) -> Expr<'_> {
         self.expr(self.0.borrow_mut().add(op))
+    }
+}
+
+impl Array {
+    /// The entry at `index`, as in [`Graph::lookup`].
+    pub fn at<'a>(&self, index: Expr<'a>) -> Expr<'a> {
+        index.builder.with_graph(|graph| graph.lookup(self, index.node))
+    }
+
+    /// How many entries are at most `value`, as in [`Graph::rank`].
+    pub fn rank<'a>(&self, value: Expr<'a>) -> Expr<'a> {
+        value.builder.with_graph(|graph| graph.rank(self, value.node))
     }
 }
 
@@ -89,6 +130,11 @@ impl<'a> Expr<'a> {
         self.node
     }
 
+    /// What made it.
+    pub fn builder(self) -> &'a Builder {
+        self.builder
+    }
+
     /// A constant in the same graph.
     #[must_use]
     pub fn number(self, value: f64) -> Self {
@@ -113,6 +159,19 @@ impl<'a> Expr<'a> {
     }
 
     methods! { abs Abs, sqrt Sqrt, exp Exp, expm1 Expm1, log Log, log1p Log1p, erf Erf, erfc Erfc, erfcx Erfcx, }
+    methods! { sin Sin, cos Cos, atan Atan, sinh Sinh, asinh Asinh, floor Floor, hold Hold, }
+
+    /// The smaller of the two.
+    #[must_use]
+    pub fn min(self, other: impl Operand<'a>) -> Self {
+        self.binary(Binary::Min, other)
+    }
+
+    /// The larger of the two.
+    #[must_use]
+    pub fn max(self, other: impl Operand<'a>) -> Self {
+        self.binary(Binary::Max, other)
+    }
 
     /// Whether it stands in the relation `op` to `other`.
     #[must_use]

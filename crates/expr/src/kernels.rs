@@ -69,6 +69,7 @@ pub(crate) fn unary(op: Unary, out: &mut [f64], a: Operand<'_>) {
     const FMA: bool = target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
     let library: fn(f64) -> f64 = match op {
         Unary::Neg => return each_row!(out, [a], -a),
+        Unary::Hold => return each_row!(out, [a], a),
         Unary::Abs => return each_row!(out, [a], a.abs()),
         Unary::Sqrt => return each_row!(out, [a], a.sqrt()),
         Unary::Exp => return each_row!(out, [a], math::exp::<FMA>(a)),
@@ -135,6 +136,24 @@ dispatched! {
     pub(crate) fn bit(index: u8, out: &mut [f64], a: Operand<'_>) {
         let scale = bit_scale(index);
         each_row!(out, [a], flag(a * scale - (a * scale).floor() >= 0.5));
+    }
+
+    /// `values` must not be empty.
+    pub(crate) fn lookup(values: &[f64], out: &mut [f64], index: Operand<'_>) {
+        let last = values.len() - 1;
+        // The cast rounds down, and takes what is negative to 0.
+        each_row!(out, [index], if index.is_nan() { index } else { values[(index as u32 as usize).min(last)] });
+    }
+
+    pub(crate) fn rank(values: &[f64], out: &mut [f64], a: Operand<'_>) {
+        each_row!(out, [a], if a.is_nan() { a } else { values.partition_point(|&value| value <= a) as f64 });
+    }
+
+    pub(crate) fn accumulate(totals: &mut [f64], a: Operand<'_>) {
+        match a {
+            Rows(terms) => totals.iter_mut().zip(terms).for_each(|(total, term)| *total += term),
+            Same(term) => totals.iter_mut().for_each(|total| *total += term),
+        }
     }
 
     pub(crate) fn widen_f32(out: &mut [f64], values: &[f32]) {

@@ -48,6 +48,7 @@
 
 #![forbid(unsafe_code)]
 
+mod array;
 pub mod cuda;
 pub mod definitions;
 mod error;
@@ -61,10 +62,11 @@ pub mod suggest;
 pub mod syntax;
 mod unit;
 
+pub use array::Array;
 pub use cuda::{Input, Precision};
 pub use error::{Error, ErrorKind};
 pub use formula::{Builder, Expr, Operand};
-pub use graph::{Binary, Comparison, Graph, Node, Op, Unary};
+pub use graph::{ArrayId, Binary, Comparison, Graph, Node, Op, Unary};
 pub use lower::{Scope, UnitPolicy, Value};
 pub use program::{Column, Program, RunError, Sums, Workspace};
 pub use syntax::{Ast, parse};

@@ -18,6 +18,8 @@ pub struct Program {
     pub headers: Vec<Source>,
     /// Further options for NVRTC.
     pub options: Vec<String>,
+    /// The names of `__device__` arrays outside any namespace, and the bytes that fill each when it is loaded.
+    pub globals: Vec<(&'static str, Arc<[u8]>)>,
 }
 
 impl Program {
@@ -26,7 +28,7 @@ impl Program {
         let mut headers: Vec<Source> = headers.into_iter().collect();
         headers.sort_by(|a, b| a.name.cmp(&b.name));
         headers.dedup();
-        Self { main, headers, options: vec!["--fmad=false".to_owned()] }
+        Self { main, headers, options: vec!["--fmad=false".to_owned()], globals: Vec::new() }
     }
 
     /// A program called `name` that consists of all of `files`, in order.
@@ -75,7 +77,9 @@ impl Device {
     pub fn load(&self, program: &Program) -> Result<Module, Error> {
         let Some(context) = self.context() else { return Ok(Module(None)) };
         let image = context.compiler.compile(program, context.info.architecture, Cache::for_user().as_ref())?;
-        Ok(Module(Some(Arc::new(ModuleHandle::load(context, &program.main.name, &image)?))))
+        let module = ModuleHandle::load(context, &program.main.name, &image)?;
+        program.globals.iter().try_for_each(|(name, bytes)| module.fill(name, bytes))?;
+        Ok(Module(Some(Arc::new(module))))
     }
 }
 

@@ -20,8 +20,8 @@ struct Adjoint {
 impl Graph {
     /// The partial derivatives of `output` by each of `variables`.
     ///
-    /// A variable may be any real node, and is held independent of the others. Conditions
-    /// and rounding have slope zero, as has `abs` at zero. `if`, `min` and `max` take the
+    /// A variable may be any real node, and is held independent of the others. Conditions,
+    /// rounding and look-ups have slope zero, as has `abs` at zero. `if`, `min` and `max` take the
     /// slope of the side that they choose, whatever the other side holds. The results are
     /// ordinary nodes, so they can be differentiated again.
     ///
@@ -34,12 +34,23 @@ impl Graph {
     /// assert_eq!(graph.gradient(sine, &[x]), [graph.unary(Unary::Cos, x)]);
     /// ```
     pub fn gradient(&mut self, output: Node, variables: &[Node]) -> Vec<Node> {
+        let adjoints = self.adjoints(output, variables);
+        let result = |adjoint: Option<Adjoint>| match adjoint {
+            Some(adjoint) => self.masked(adjoint),
+            None => self.constant(0.0),
+        };
+        adjoints.into_iter().map(result).collect()
+    }
+
+    /// Of each variable, unless it is zero everywhere.
+    fn adjoints(&mut self, output: Node, variables: &[Node]) -> Vec<Option<Adjoint>> {
         let independent: HashSet<Node> = variables.iter().copied().collect();
         let order = self.schedule(&[output]);
         let mut active = vec![false; self.node_count()];
         for &node in &order {
+            let op = self.op(node);
             active[node.0] = !self.is_boolean(node)
-                && (independent.contains(&node) || self.op(node).operands().any(|operand| active[operand.0]));
+                && (independent.contains(&node) || (op.has_slope() && op.operands().any(|it| active[it.0])));
         }
 
         let mut adjoints: Vec<Option<Adjoint>> = vec![None; self.node_count()];
@@ -48,22 +59,40 @@ impl Graph {
         }
         for &node in order.iter().rev().filter(|node| !independent.contains(node)) {
             let Some(adjoint) = adjoints[node.0] else { continue };
-            for (position, operand) in self.op(node).operands().enumerate() {
-                if active[operand.0]
-                    && let Some(share) = self.share(node, position, adjoint)
-                {
-                    adjoints[operand.0] = Some(match adjoints[operand.0] {
-                        Some(earlier) => self.accumulate(earlier, share),
-                        None => share,
-                    });
+            let shares = match self.op(node) {
+                Op::Sum { level, count, body } => {
+                    let mut reads = self.prerequisites(node);
+                    reads.retain(|read| active[read.0]);
+                    let slopes = self.adjoints(body, &reads).into_iter();
+                    let shares = slopes.map(|slope| Some(self.through_sum(level, count, slope?, adjoint)));
+                    reads.into_iter().zip(shares).collect::<Vec<_>>()
                 }
+                op => {
+                    let operands = op.operands().enumerate().filter(|(_, operand)| active[operand.0]);
+                    operands.map(|(position, operand)| (operand, self.share(node, position, adjoint))).collect()
+                }
+            };
+            for (operand, share) in shares {
+                adjoints[operand.0] = match (adjoints[operand.0], share) {
+                    (Some(earlier), Some(share)) => Some(self.accumulate(earlier, share)),
+                    (earlier, share) => earlier.or(share),
+                };
             }
         }
-        let result = |variable: &Node| match adjoints[variable.0] {
-            Some(adjoint) => self.masked(adjoint),
-            None => self.constant(0.0),
+        variables.iter().map(|variable| adjoints[variable.0]).collect()
+    }
+
+    /// What a sum passes on to a node that its body reads with this slope. The sum's own adjoint stays outside the
+    /// new sum, which can therefore share its loop.
+    fn through_sum(&mut self, level: u8, count: u32, slope: Adjoint, adjoint: Adjoint) -> Adjoint {
+        let (term, guard) = if self.uses_index(slope.guard, level) {
+            let (taken, zero) = (self.sum_at(level, count, slope.guard), self.constant(0.0));
+            (self.masked(slope), self.compare(Comparison::Greater, taken, zero))
+        } else {
+            (slope.value, slope.guard)
         };
-        variables.iter().map(result).collect()
+        let total = self.sum_at(level, count, term);
+        Adjoint { value: self.binary(Mul, adjoint.value, total), guard: self.and(adjoint.guard, guard) }
     }
 
     fn masked(&mut self, adjoint: Adjoint) -> Node {
@@ -93,6 +122,7 @@ impl Graph {
             Op::Binary(op, a, b) => self.through_binary(op, [a, b], position == 0, node, adjoint.value),
             Op::Select(condition, ..) => return Some(self.branch(adjoint, condition, position == 1)),
             Op::Constant(_) | Op::Truth(_) | Op::Input(_) | Op::Compare(..) => return None,
+            Op::Lookup(..) | Op::Rank(..) | Op::Index(_) | Op::Sum { .. } => return None,
             Op::Bit(..) | Op::Not(_) | Op::And(..) | Op::Or(..) => return None,
         };
         Some(Adjoint { value, ..adjoint })
@@ -107,7 +137,7 @@ impl Graph {
     fn through_unary(&mut self, op: Unary, x: Node, y: Node, seed: Node) -> Option<Node> {
         let one = self.constant(1.0);
         let (apply, factor, scale) = match op {
-            Unary::Floor | Unary::Ceil | Unary::Round => return None,
+            Unary::Floor | Unary::Ceil | Unary::Round | Unary::Hold => return None,
             Unary::Neg => (Mul, one, -1.0),
             Unary::Abs => (Mul, self.sign(x), 1.0),
             Unary::Sqrt => (Div, y, 0.5),

@@ -2,12 +2,18 @@
 
 mod build;
 mod gradient;
+mod loops;
+mod nest;
 mod op;
 mod rewrite;
 
 use std::collections::HashMap;
 
-pub use op::{Binary, Comparison, Input, Op, Unary};
+pub(crate) use nest::{Item, Loop};
+pub use op::{ArrayId, Binary, Comparison, Input, Op, Unary};
+use smallvec::SmallVec;
+
+use crate::Array;
 
 /// A real or boolean value in a [`Graph`].
 ///
@@ -32,7 +38,10 @@ enum Type {
 struct Entry {
     op: Op,
     ty: Type,
-    uniform: bool,
+    /// Whether it depends on a column.
+    per_row: bool,
+    /// A bit for the level of each index that it depends on, and is not itself summed over.
+    indices: u64,
     /// How many values are alive at once while it is computed, were nothing shared.
     pressure: u32,
 }
@@ -51,6 +60,10 @@ pub struct Graph {
     /// Operands come before their users.
     entries: Vec<Entry>,
     known: HashMap<Op, Node>,
+    arrays: Vec<Array>,
+    array_ids: HashMap<Array, ArrayId>,
+    /// The sums whose bodies are being built.
+    open_loops: usize,
     /// Kept here because a scope can start one lowering inside another.
     pub(crate) lowering_depth: usize,
 }
@@ -96,9 +109,9 @@ impl Graph {
         self.entries[node.0].ty == Type::Boolean
     }
 
-    /// Whether the node depends on no column, and so is the same for all rows.
+    /// Whether the node depends on no column and is not [open](Self::is_open), and so has one value for all rows.
     pub fn is_uniform(&self, node: Node) -> bool {
-        self.entries[node.0].uniform
+        !self.entries[node.0].per_row && !self.is_open(node)
     }
 
     /// The columns and scalars that `outputs` depend on, each once.
@@ -121,6 +134,8 @@ impl Graph {
     }
 
     /// The nodes that `outputs` need, operands first, in an order that keeps few alive at once.
+    ///
+    /// The body of a sum is its operand, so [open](Self::is_open) nodes are among them.
     pub fn schedule(&self, outputs: &[Node]) -> Vec<Node> {
         let mut order = Vec::new();
         // Operands come before their users, so nothing beyond the last output is met.
@@ -131,13 +146,17 @@ impl Graph {
                 order.push(node);
             } else if !std::mem::replace(&mut seen[node.0], true) {
                 pending.push((node, true));
-                // The most demanding operand goes first (Sethi and Ullman's order).
-                let mut operands = self.op(node).operand_list();
-                operands.sort_by_key(|&operand| (self.entries[operand.0].pressure, operand));
-                pending.extend(operands.into_iter().map(|operand| (operand, false)));
+                pending.extend(self.operands_by_pressure(node).into_iter().map(|operand| (operand, false)));
             }
         }
         order
+    }
+
+    /// The most demanding operand comes last, so that a stack takes it first (Sethi and Ullman's order).
+    fn operands_by_pressure(&self, node: Node) -> SmallVec<[Node; 3]> {
+        let mut operands = self.op(node).operand_list();
+        operands.sort_by_key(|&operand| (self.entries[operand.0].pressure, operand));
+        operands
     }
 
     fn intern(&mut self, op: Op) -> Node {
@@ -146,19 +165,25 @@ impl Graph {
         }
         let ty = match op {
             Op::Constant(_) | Op::Input(_) | Op::Unary(..) | Op::Binary(..) => Type::Real,
+            Op::Lookup(..) | Op::Rank(..) | Op::Index(_) | Op::Sum { .. } => Type::Real,
             Op::Truth(_) | Op::Compare(..) | Op::Bit(..) => Type::Boolean,
             Op::Not(_) | Op::And(..) | Op::Or(..) => Type::Boolean,
             Op::Select(_, a, _) => self.entries[a.0].ty,
         };
         let mut operands = op.operand_list();
-        let uniform =
-            !matches!(op, Op::Input(Input::Column(_))) && operands.iter().all(|&operand| self.is_uniform(operand));
+        let per_row =
+            matches!(op, Op::Input(Input::Column(_))) || operands.iter().any(|operand| self.entries[operand.0].per_row);
+        let indices = match op {
+            Op::Index(level) => 1 << level,
+            Op::Sum { level, body, .. } => self.indices(body) & !(1 << level),
+            _ => operands.iter().fold(0, |all, &operand| all | self.indices(operand)),
+        };
         let pressure_of = |operand: &Node| self.entries[operand.0].pressure;
         operands.sort_by_key(pressure_of);
         let waiting = operands.iter().rev().zip(0..);
         let pressure = waiting.map(|(operand, held)| pressure_of(operand) + held).max();
         let node = Node(self.entries.len());
-        self.entries.push(Entry { op, ty, uniform, pressure: pressure.unwrap_or(1) });
+        self.entries.push(Entry { op, ty, per_row, indices, pressure: pressure.unwrap_or(1) });
         self.known.insert(op, node);
         node
     }

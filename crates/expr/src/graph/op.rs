@@ -13,6 +13,10 @@ pub enum Input {
     Scalar(u32),
 }
 
+/// Names an array within one graph. See [`Graph::array`](super::Graph::array).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ArrayId(pub(super) u32);
+
 macro_rules! functions {
     ($($variant:ident $name:literal $doc:literal,)*) => {
         /// A real function of one real value, with the special cases of C's `<math.h>`.
@@ -21,6 +25,9 @@ macro_rules! functions {
         pub enum Unary {
             /// Negation.
             Neg,
+            /// The value itself, but with no slope. It suits a choice that the result hardly depends on, such as
+            /// where to cut off a tail.
+            Hold,
             $(#[doc = $doc] $variant,)*
         }
 
@@ -32,6 +39,7 @@ macro_rules! functions {
             pub(crate) fn name(self) -> &'static str {
                 match self {
                     Self::Neg => "-",
+                    Self::Hold => "+",
                     $(Self::$variant => $name,)*
                 }
             }
@@ -137,6 +145,21 @@ pub enum Op {
     Or(Node, Node),
     /// A condition, the value where it holds, and the value elsewhere.
     Select(Node, Node, Node),
+    /// The entry of an array at an index. See [`Graph::lookup`](super::Graph::lookup).
+    Lookup(ArrayId, Node),
+    /// How many entries of an array are at most a value. See [`Graph::rank`](super::Graph::rank).
+    Rank(ArrayId, Node),
+    /// The index of the nearest sum around it that has this level.
+    Index(u8),
+    /// See [`Graph::sum`](super::Graph::sum).
+    Sum {
+        /// Names its index.
+        level: u8,
+        /// The number of terms.
+        count: u32,
+        /// A term. It is [open](super::Graph::is_open).
+        body: Node,
+    },
 }
 
 impl Op {
@@ -145,11 +168,20 @@ impl Op {
         self.operand_list().into_iter()
     }
 
+    /// False if its slope by every operand is zero, as for rounding and look-ups.
+    pub fn has_slope(self) -> bool {
+        use Unary::{Ceil, Floor, Hold, Round};
+        !matches!(self, Self::Lookup(..) | Self::Rank(..) | Self::Unary(Floor | Ceil | Round | Hold, _))
+    }
+
     /// The same operation on other operands.
     #[must_use]
     pub fn map(self, mut operand: impl FnMut(Node) -> Node) -> Self {
         match self {
-            Self::Constant(_) | Self::Truth(_) | Self::Input(_) => self,
+            Self::Constant(_) | Self::Truth(_) | Self::Input(_) | Self::Index(_) => self,
+            Self::Lookup(array, a) => Self::Lookup(array, operand(a)),
+            Self::Rank(array, a) => Self::Rank(array, operand(a)),
+            Self::Sum { level, count, body } => Self::Sum { level, count, body: operand(body) },
             Self::Unary(op, a) => Self::Unary(op, operand(a)),
             Self::Binary(op, a, b) => Self::Binary(op, operand(a), operand(b)),
             Self::Compare(op, a, b) => Self::Compare(op, operand(a), operand(b)),
@@ -163,7 +195,8 @@ impl Op {
 
     pub(crate) fn operand_list(self) -> SmallVec<[Node; 3]> {
         match self {
-            Self::Constant(_) | Self::Truth(_) | Self::Input(_) => smallvec![],
+            Self::Constant(_) | Self::Truth(_) | Self::Input(_) | Self::Index(_) => smallvec![],
+            Self::Lookup(_, a) | Self::Rank(_, a) | Self::Sum { body: a, .. } => smallvec![a],
             Self::Unary(_, a) | Self::Bit(a, _) | Self::Not(a) => smallvec![a],
             Self::Binary(_, a, b) | Self::Compare(_, a, b) => smallvec![a, b],
             Self::And(a, b) | Self::Or(a, b) => smallvec![a, b],

@@ -9,7 +9,10 @@ impl Graph {
     pub fn add(&mut self, op: Op) -> Node {
         match op {
             Op::Constant(bits) => self.constant(f64::from_bits(bits)),
-            Op::Truth(_) | Op::Input(_) => self.intern(op),
+            Op::Truth(_) | Op::Input(_) | Op::Index(_) => self.intern(op),
+            Op::Lookup(array, index) => self.lookup(&self.array(array).clone(), index),
+            Op::Rank(array, value) => self.rank(&self.array(array).clone(), value),
+            Op::Sum { level, count, body } => self.sum_at(level, count, body),
             Op::Unary(op, a) => self.unary(op, a),
             Op::Binary(op, a, b) => self.binary(op, a, b),
             Op::Compare(op, a, b) => self.compare(op, a, b),
@@ -24,6 +27,7 @@ impl Graph {
     /// `outputs`, with each part for which `replace` has a node replaced by that node.
     ///
     /// `replace` is asked once about each part, from the outside in, and not about the inside of what it replaced.
+    /// It may give a node that depends on the index of a sum whose body is being built.
     ///
     /// ```
     /// use hadrix_expr::{Graph, Unary};
@@ -60,7 +64,11 @@ impl Graph {
             if copies.contains_key(&node) {
                 continue;
             }
-            let op = from.unwrap_or(self).op(node);
+            let op = match (from, from.unwrap_or(self).op(node)) {
+                (Some(from), Op::Lookup(id, a)) if operands_done => Op::Lookup(self.array_id(from.array(id)), a),
+                (Some(from), Op::Rank(id, a)) if operands_done => Op::Rank(self.array_id(from.array(id)), a),
+                (_, op) => op,
+            };
             let copy =
                 if operands_done { Some(self.add(op.map(|operand| copies[&operand]))) } else { replace(self, node) };
             match copy {

@@ -7,7 +7,7 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::kernels::{self, Operand};
-use crate::{Binary, Comparison, Unary};
+use crate::{Array, Binary, Comparison, Unary};
 pub use sums::Sums;
 
 /// Rows in a block: enough to hide the cost of a step, and few enough to stay in cache.
@@ -82,8 +82,8 @@ pub struct Program {
     /// Each scalar that is read, and its slot.
     scalars: Vec<(usize, usize)>,
     columns: Vec<usize>,
-    /// Work that is done once in a call, and the slot of its result.
-    hoisted: Vec<(Work, usize)>,
+    /// What is done once in a call.
+    hoisted: Vec<Step>,
     /// What is done for each block.
     steps: Vec<Step>,
     registers: usize,
@@ -111,7 +111,14 @@ enum Source {
     Register(usize),
 }
 
-#[derive(Clone, Copy, Debug)]
+impl Source {
+    fn index(self) -> usize {
+        let (Self::Slot(index) | Self::Register(index)) = self;
+        index
+    }
+}
+
+#[derive(Clone, Debug)]
 enum Work {
     Unary(Unary, Source),
     Binary(Binary, Source, Source),
@@ -119,13 +126,46 @@ enum Work {
     Bit(u8, Source),
     Not(Source),
     Select([Source; 3]),
+    Lookup(Array, Source),
+    Rank(Array, Source),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 enum Step {
-    Load { column: usize, register: usize },
-    Compute { work: Work, register: usize },
-    Output { output: usize, sources: [Source; 2] },
+    Load {
+        column: usize,
+        register: usize,
+    },
+    Compute {
+        work: Work,
+        register: usize,
+    },
+    Once {
+        work: Work,
+        slot: usize,
+    },
+    Output {
+        output: usize,
+        sources: [Source; 2],
+    },
+    /// Sums for each row, with the index in a slot and the totals in registers.
+    Repeat {
+        count: usize,
+        index: usize,
+        totals: Vec<usize>,
+        body: Vec<Step>,
+    },
+    /// Sums that are the same for all rows, with blocks of indices in a register and the totals in slots.
+    Across {
+        count: usize,
+        index: usize,
+        totals: Vec<usize>,
+        body: Vec<Step>,
+    },
+    Add {
+        term: Source,
+        total: Source,
+    },
 }
 
 impl Program {
@@ -168,9 +208,13 @@ impl Program {
     ) -> Result<(), RunError> {
         self.check(rows.clone(), columns)?;
         self.prepare(workspace);
-        self.run_hoisted(&mut workspace.slots, scalars)?;
+        for &(scalar, slot) in &self.scalars {
+            let given = scalars.len();
+            workspace.slots[slot] = *scalars.get(scalar).ok_or(RunError::MissingScalar { scalar, given })?;
+        }
+        self.run_steps(&self.hoisted, workspace, 0..0, columns, sink);
         for first in rows.clone().step_by(BLOCK) {
-            self.run_block(workspace, first..rows.end.min(first + BLOCK), columns, sink);
+            self.run_steps(&self.steps, workspace, first..rows.end.min(first + BLOCK), columns, sink);
         }
         Ok(())
     }
@@ -200,28 +244,18 @@ impl Program {
         }
     }
 
-    fn run_hoisted(&self, slots: &mut [f64], scalars: &[f64]) -> Result<(), RunError> {
-        for &(scalar, slot) in &self.scalars {
-            let given = scalars.len();
-            slots[slot] = *scalars.get(scalar).ok_or(RunError::MissingScalar { scalar, given })?;
-        }
-        for &(work, slot) in &self.hoisted {
-            let memory = Memory { slots, below: &[], above: &[] };
-            slots[slot] = kernels::once(|out| memory.compute(work, out));
-        }
-        Ok(())
-    }
-
-    fn run_block(
+    fn run_steps(
         &self,
-        Workspace { slots, registers }: &mut Workspace,
+        steps: &[Step],
+        workspace: &mut Workspace,
         block: Range<usize>,
         columns: &[Column<'_>],
         sink: &mut Sink<'_>,
     ) {
         let rows = block.len();
         let padded = rows.next_multiple_of(LANES);
-        for step in &self.steps {
+        for step in steps {
+            let Workspace { slots, registers } = workspace;
             match *step {
                 Step::Load { column, register } => {
                     let (out, padding) = registers[register].0[..padded].split_at_mut(rows);
@@ -229,10 +263,37 @@ impl Program {
                     // Stale values could be ones on which arithmetic is slow.
                     padding.fill(out[0]);
                 }
-                Step::Compute { work, register } => {
-                    let (below, rest) = registers.split_at_mut(register);
-                    let (out, above) = rest.split_at_mut(1);
-                    Memory { slots, below, above }.compute(work, &mut out[0].0[..padded]);
+                Step::Compute { ref work, register } => {
+                    let (out, memory) = Memory::around(slots, registers, register);
+                    memory.compute(work, &mut out[..padded]);
+                }
+                Step::Once { ref work, slot } => {
+                    let memory = Memory { slots, below: &[], above: &[] };
+                    slots[slot] = kernels::once(|out| memory.compute(work, out));
+                }
+                Step::Repeat { count, index, ref totals, ref body } => {
+                    totals.iter().for_each(|&total| registers[total].0[..padded].fill(0.0));
+                    for turn in 0..count {
+                        workspace.slots[index] = turn as f64;
+                        self.run_steps(body, workspace, block.clone(), columns, sink);
+                    }
+                }
+                Step::Across { count, index, ref totals, ref body } => {
+                    totals.iter().for_each(|&total| slots[total] = 0.0);
+                    for first in (0..count).step_by(BLOCK) {
+                        let turns = first..count.min(first + BLOCK);
+                        let indices = &mut workspace.registers[index].0[..turns.len().next_multiple_of(LANES)];
+                        indices.iter_mut().zip(first..).for_each(|(index, turn)| *index = turn.min(count - 1) as f64);
+                        self.run_steps(body, workspace, turns, columns, sink);
+                    }
+                }
+                Step::Add { term, total: Source::Register(total) } => {
+                    let (totals, memory) = Memory::around(slots, registers, total);
+                    kernels::accumulate(&mut totals[..padded], memory.read(term));
+                }
+                // A term depends on the index, so it is in a register too.
+                Step::Add { term, total: Source::Slot(total) } => {
+                    slots[total] = registers[term.index()].0[..rows].iter().fold(slots[total], |sum, term| sum + term);
                 }
                 Step::Output { output, sources } => {
                     let registers_of = |side: usize| match sources[side] {
@@ -257,7 +318,15 @@ struct Memory<'a> {
     above: &'a [Register],
 }
 
-impl Memory<'_> {
+impl<'a> Memory<'a> {
+    /// A register to write, and all else to read.
+    #[inline]
+    fn around(slots: &'a [f64], registers: &'a mut [Register], register: usize) -> (&'a mut [f64; BLOCK], Self) {
+        let (below, rest) = registers.split_at_mut(register);
+        let (out, above) = rest.split_at_mut(1);
+        (&mut out[0].0, Self { slots, below, above })
+    }
+
     #[inline]
     fn read(&self, source: Source) -> Operand<'_> {
         match source {
@@ -270,8 +339,10 @@ impl Memory<'_> {
     }
 
     #[inline]
-    fn compute(&self, work: Work, out: &mut [f64]) {
-        match work {
+    fn compute(&self, work: &Work, out: &mut [f64]) {
+        match *work {
+            Work::Lookup(ref array, index) => kernels::lookup(array.values(), out, self.read(index)),
+            Work::Rank(ref array, value) => kernels::rank(array.values(), out, self.read(value)),
             Work::Unary(op, a) => kernels::unary(op, out, self.read(a)),
             Work::Binary(op, a, b) => kernels::binary(op, out, self.read(a), self.read(b)),
             Work::Compare(op, a, b) => kernels::compare(op, out, self.read(a), self.read(b)),
@@ -325,6 +396,21 @@ mod tests {
         let columns: Vec<_> = (0..1000).map(|index| graph.column(index)).collect();
         let sum = columns.into_iter().reduce(|a, b| graph.binary(Binary::Add, a, b)).unwrap();
         assert_eq!(Program::compile(&graph, &[sum]).registers, 3);
+    }
+
+    #[test]
+    fn a_sum_and_its_slopes_share_one_loop_with_nothing_in_it_that_could_be_outside() {
+        let mut graph = Graph::new();
+        let (x, a, b) = (graph.column(0), graph.scalar(0), graph.scalar(1));
+        let value = graph.build(|it| {
+            let [x, a, b] = [x, a, b].map(|node| it.expr(node));
+            it.sum(9, |index| (x.erf() * index + a.erfc()).exp() * (b + index)).log().node()
+        });
+        let outputs = [vec![value], graph.gradient(value, &[a, b])].concat();
+        let program = Program::compile(&graph, &outputs);
+        let loops: Vec<_> = program.steps.iter().filter(|step| matches!(step, Step::Repeat { .. })).collect();
+        let text = format!("{loops:?}");
+        assert_eq!((loops.len(), text.matches("Exp").count(), text.matches("Erf").count()), (1, 1, 0), "{text}");
     }
 
     #[test]

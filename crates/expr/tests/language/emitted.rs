@@ -7,20 +7,22 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
 use crate::fixture::{AWKWARD, FUNCTIONS, close, lower, pairs, run};
+use crate::loops::{self, A};
 use crate::random::exact_expression;
-
-const A: f64 = 1.5;
 
 /// The outputs of each row in turn, or `None` if there is no compiler.
 fn compiled(graph: &Graph, outputs: &[Node], precision: Precision, xs: &[f64], ys: &[f64]) -> Option<Vec<f64>> {
-    let code = cuda::emit(graph, outputs, precision, |input| match input {
+    let mut arrays = cuda::Arrays::default();
+    let code = arrays.emit(graph, outputs, precision, |input| match input {
         Input::Column(index) => format!("row[{index}]"),
         Input::Scalar(_) => A.to_string(),
     });
     let source = format!(
-        "#include <math.h>\n#include <stdio.h>\nint main() {{ double row[2];\n\
+        "#include <math.h>\n#include <stdio.h>\ndouble {}[] = {{ {}0 }};\nint main() {{ double row[2];\n\
          while (scanf(\"%lf %lf\", row, row + 1) == 2) {{\n{}const double all[] = {{ (double){} }};\n\
          for (double value : all) printf(\"%.17g\\n\", value); }} }}",
+        cuda::Arrays::NAME,
+        arrays.values().iter().map(|value| format!("{value:e}, ")).collect::<String>(),
         code.statements,
         code.outputs.join(", (double)")
     );
@@ -70,6 +72,26 @@ fn emitted_arithmetic_and_constants_have_the_bits_of_the_interpreter() {
 #[test]
 fn emitted_functions_match_the_interpreter_on_awkward_values() {
     assert_agreement(&every_function(), Precision::F64, &AWKWARD, 1e-15);
+}
+
+#[test]
+fn emitted_sums_and_their_derivatives_have_the_bits_of_the_interpreter() {
+    let (mut graph, (mut xs, mut ys)) = (Graph::new(), loops::rows());
+    let (variables, mut outputs) = ([graph.column(1), graph.scalar(0)], Vec::new());
+    for (_, formula, _) in loops::CASES {
+        let node = loops::build(&mut graph, formula);
+        let slopes = graph.gradient(node, &variables);
+        outputs.extend([vec![node], graph.gradient(slopes[1], &variables), slopes].concat());
+    }
+    xs.extend(AWKWARD);
+    ys.resize(xs.len(), 1.0);
+    let Some(got) = compiled(&graph, &outputs, Precision::F64, &xs, &ys) else { return };
+    for (output, wanted) in run(&graph, &outputs, &xs, &ys, A).iter().enumerate() {
+        for (row, &want) in wanted.iter().enumerate() {
+            let got = got[row * outputs.len() + output];
+            assert!(close(got, want, 0.0), "output {output} at {}: {got}, not {want}", xs[row]);
+        }
+    }
 }
 
 #[test]

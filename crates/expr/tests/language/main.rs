@@ -5,6 +5,7 @@ mod emitted;
 mod fixture;
 mod interpreter;
 mod limits;
+mod loops;
 mod meaning;
 mod messages;
 mod random;

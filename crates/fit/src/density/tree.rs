@@ -237,7 +237,7 @@ impl<'a> Tree<'a> {
             };
             squares.extend(is_square.then_some(node));
             let switches = match op {
-                Op::Compare(..) | Op::Unary(Abs | Floor | Ceil | Round, _) => true,
+                Op::Compare(..) | Op::Lookup(..) | Op::Rank(..) | Op::Unary(Abs | Floor | Ceil | Round, _) => true,
                 Op::Binary(Binary::Min | Binary::Max | Binary::Fmod, ..) => true,
                 Op::Unary(Sqrt, a) | Op::Binary(Binary::Pow, a, _) => squares.contains(&a),
                 _ => false,

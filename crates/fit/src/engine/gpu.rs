@@ -1,6 +1,7 @@
 //! Keeps the events on a GPU and runs passes over them.
 
 use hadrix_abi::{ConstPtr, Header, Ptr, Source, shared_constants, shared_struct};
+use hadrix_expr::cuda::Arrays;
 use hadrix_runtime::{Arena, Buffer, Device, Error, Function, Grid, HostBuffer, Program, Stream};
 
 use crate::events::Events;
@@ -50,6 +51,16 @@ pub(super) fn program(name: &'static str, text: String, headers: &[Source]) -> P
         Program::new(Source { name: name.into(), text: text.into() }, base.chain(headers).cloned().chain(own));
     // A fit agrees with the CPU's to rounding only, as their `exp` differ, so it may as well fuse.
     program.options.retain(|option| option != "--fmad=false");
+    program
+}
+
+/// `program`, with the long arrays that its generated text reads.
+pub(super) fn with_arrays(mut program: Program, arrays: &Arrays) -> Program {
+    let (name, values) = (Arrays::NAME, arrays.values());
+    if !values.is_empty() {
+        program.main.text = format!("__device__ double {name}[{}];\n{}", values.len(), program.main.text).into();
+        program.globals.push((name, bytemuck::cast_slice(values).into()));
+    }
     program
 }
 

@@ -59,6 +59,8 @@ pub(crate) struct Landmarks {
     pub functions: Vec<Node>,
     pub conditions: usize,
     program: Program,
+    /// The entries of the arrays in which the observable itself is ranked, such as the edges of a histogram.
+    edges: Vec<f64>,
     range: [f64; 2],
 }
 
@@ -88,8 +90,11 @@ impl Landmarks {
         let varies = |node: Node| uses[&node].observables.contains(observable);
         let usable = |node: Node| varies(node) && uses[&node].is_within(known.with(observable));
         let (mut functions, mut others) = (Vec::new(), vec![x]);
+        let mut edges = Vec::new();
         for node in order.into_iter().filter(|&node| usable(node)) {
             match graph.op(node) {
+                _ if graph.is_open(node) => {}
+                Op::Rank(array, value) if value == x => edges.extend_from_slice(graph.array(array).values()),
                 Op::Compare(_, a, b) => functions.push(graph.binary(Binary::Sub, a, b)),
                 Op::Unary(Unary::Floor | Unary::Ceil, a) => functions.push(wave(graph, Unary::Sin, a)),
                 Op::Unary(Unary::Round, a) => functions.push(wave(graph, Unary::Cos, a)),
@@ -108,7 +113,10 @@ impl Landmarks {
         let mut seen = HashSet::new();
         functions.extend(others.into_iter().filter(|&node| seen.insert(node)));
         functions.truncate(MOST_FUNCTIONS);
-        Self { program: Program::compile(graph, &functions), functions, conditions, range }
+        edges.retain(|&edge| range[0] < edge && edge < range[1]);
+        edges.sort_by(f64::total_cmp);
+        edges.dedup();
+        Self { program: Program::compile(graph, &functions), functions, conditions, edges, range }
     }
 
     /// The zeros inside the range, in order. Of those that coincide, the one of the first function is kept.
@@ -121,13 +129,18 @@ impl Landmarks {
         zeros
     }
 
-    /// The ends of `parts` equal parts of the range, and the zeros.
+    /// The ends of `parts` equal parts of the range, the edges and the zeros.
     pub fn grid(&self, parts: usize, zeros: &[Zero]) -> Vec<f64> {
         let [low, high] = self.range;
         let even = (1..parts).map(|index| low + (high - low) * index as f64 / parts as f64);
         let is_clear = |&x: &f64| zeros.iter().all(|zero| (zero.at - x).abs() > self.resolution(x));
+        let is_no_edge = |&x: &f64| {
+            let next = self.edges.partition_point(|&edge| edge < x - self.resolution(x));
+            self.edges.get(next).is_none_or(|&edge| edge > x + self.resolution(x))
+        };
+        let fixed = even.filter(is_no_edge).chain(self.edges.iter().copied());
         let mut grid: Vec<f64> =
-            even.filter(is_clear).chain(zeros.iter().map(|zero| zero.at)).chain(self.range).collect();
+            fixed.filter(is_clear).chain(zeros.iter().map(|zero| zero.at)).chain(self.range).collect();
         grid.sort_by(f64::total_cmp);
         grid
     }

@@ -35,7 +35,7 @@ mod signature;
 use std::ops::Index;
 use std::sync::Arc;
 
-pub use hadrix_expr::Expr;
+pub use hadrix_expr::{Array, Expr};
 pub use signature::{Kind, Signature};
 
 /// A function of one observable, which a model normalises over that observable's range.

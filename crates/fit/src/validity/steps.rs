@@ -46,8 +46,8 @@ pub(crate) fn moving_steps(density: &Density, events: &Events, point: &mut Point
     for node in point.integrator.graph.schedule(&[density.normalised]) {
         let graph = &mut point.integrator.graph;
         let switch = match graph.op(node) {
-            _ if graph.is_uniform(node) => continue,
-            Op::Compare(..) | Op::Unary(Unary::Floor | Unary::Ceil | Unary::Round, _) => node,
+            _ if graph.is_uniform(node) || graph.is_open(node) => continue,
+            Op::Compare(..) | Op::Rank(..) | Op::Unary(Unary::Floor | Unary::Ceil | Unary::Round, _) => node,
             Op::Binary(Binary::Fmod, a, b) => {
                 let quotient = graph.binary(Binary::Div, a, b);
                 graph.unary(Unary::Floor, quotient)

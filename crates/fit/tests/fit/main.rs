@@ -9,6 +9,7 @@ mod fixture;
 mod generator;
 mod integrals;
 mod kinks;
+mod loops;
 mod meaning;
 mod nvrtc;
 mod pitfalls;

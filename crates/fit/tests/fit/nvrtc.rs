@@ -4,7 +4,7 @@ use hadrix_fit::{Engine, Fit, Model, Objective, Order, Table};
 use hadrix_test_support::{assert_compiles, cpu};
 
 use crate::fixture::{in_x, table};
-use crate::{derivatives, engines, references};
+use crate::{derivatives, engines, loops, references};
 
 fn assert_both_engines_compile(model: &Model, data: &Table) {
     let fused = Fit::new(model, data, &cpu()).unwrap();
@@ -29,6 +29,14 @@ fn nvrtc_compiles_branches_conditions_and_formulas() {
     for model in [derivatives::branching(), derivatives::numerical(), engines::deep()] {
         assert_both_engines_compile(&model, &derivatives::events());
     }
+}
+
+#[test]
+fn nvrtc_compiles_sums_and_gets_long_arrays_as_data() {
+    let model = loops::model("width * c", true);
+    assert_both_engines_compile(&model, &loops::events());
+    let program = Fit::new(&model, &loops::events(), &cpu()).unwrap().gpu_program().unwrap();
+    assert_eq!(program.globals.iter().map(|(_, bytes)| bytes.len()).collect::<Vec<_>>(), [8 * 300]);
 }
 
 #[test]

@@ -85,6 +85,24 @@ impl ModuleHandle {
         Ok(Self { context: context.clone(), module: module.map_err(failed(format_args!("loading {name}")))? })
     }
 
+    /// Copies `bytes` to the variable `name`, which must be of their size.
+    pub fn fill(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        self.context.bind()?;
+        let (symbol, mut address, mut size) = (CString::new(name).unwrap_or_default(), 0, 0);
+        // SAFETY: the module is loaded, and the copy is made only if it is as long as the variable.
+        let filled = unsafe {
+            sys::cuModuleGetGlobal_v2(&mut address, &mut size, self.module, symbol.as_ptr())
+                .result()
+                .and_then(|()| match size == bytes.len() {
+                    true => result::memcpy_htod_sync(address, bytes),
+                    false => Err(result::DriverError(sys::CUresult::CUDA_ERROR_INVALID_VALUE)),
+                })
+                // The copy may return before it has arrived, and our streams do not wait for the default one.
+                .and_then(|()| result::stream::synchronize(result::stream::null()))
+        };
+        filled.map_err(failed(format_args!("filling `{name}`")))
+    }
+
     pub fn function(self: &Arc<Self>, name: &str) -> Result<FunctionHandle, Error> {
         self.context.bind()?;
         let symbol = CString::new(name).unwrap_or_default();

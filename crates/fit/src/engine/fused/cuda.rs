@@ -1,6 +1,6 @@
 //! Writes each pass as a kernel.
 
-use hadrix_expr::cuda::{self, Input, Precision};
+use hadrix_expr::cuda::{Arrays, Input, Precision};
 use hadrix_expr::{Op, Unary};
 use hadrix_runtime::Program;
 
@@ -11,15 +11,17 @@ use super::plan::Pass;
 pub(super) const KERNELS: [&str; 3] = ["nll_value", "nll_gradient", "nll_hessian"];
 
 pub(super) fn program(passes: &[Pass], columns: usize) -> Program {
-    let kernels: String = passes.iter().zip(KERNELS).map(|(pass, name)| kernel(pass, name, columns)).collect();
-    gpu::program("fused.cu", format!("#include \"fit/sum.cuh\"\n{kernels}"), &[])
+    let mut arrays = Arrays::default();
+    let kernels: String =
+        passes.iter().zip(KERNELS).map(|(pass, name)| kernel(pass, name, columns, &mut arrays)).collect();
+    gpu::with_arrays(gpu::program("fused.cu", format!("#include \"fit/sum.cuh\"\n{kernels}"), &[]), &arrays)
 }
 
-fn kernel(pass: &Pass, name: &str, columns: usize) -> String {
+fn kernel(pass: &Pass, name: &str, columns: usize, arrays: &mut Arrays) -> String {
     let graph = &pass.template.graph;
     let logarithm_of = |&node| if let Op::Unary(Unary::Log, argument) = graph.op(node) { Some(argument) } else { None };
     let added: Vec<_> = pass.template.outputs.iter().map(|node| logarithm_of(node).unwrap_or(*node)).collect();
-    let code = cuda::emit(graph, &added, Precision::F64, |input| match input {
+    let code = arrays.emit(graph, &added, Precision::F64, |input| match input {
         Input::Column(index) => format!("x[{index}]"),
         Input::Scalar(index) => format!("hx::scalar<{index}>(args)"),
     });

@@ -74,7 +74,8 @@ impl Expander {
 
     pub fn expand(&mut self, graph: &mut Graph, derivative: Node) -> Polynomial {
         for node in graph.schedule(&[derivative]) {
-            if !self.expanded.contains_key(&node) {
+            // A sum stays whole, so its terms need no expansion.
+            if !self.expanded.contains_key(&node) && !graph.is_open(node) {
                 let is_small = |terms: &Polynomial| {
                     terms.len() <= MOST_TERMS && terms.iter().all(|term| term.1.factors.len() <= MOST_FACTORS)
                 };

@@ -40,6 +40,7 @@ fn moving(graph: &Graph, nodes: &[Node]) -> HashSet<Node> {
     for node in graph.schedule(nodes) {
         let op = graph.op(node);
         if !graph.is_boolean(node)
+            && op.has_slope()
             && (matches!(op, Op::Input(Input::Scalar(_))) || op.operands().any(|it| moving.contains(&it)))
         {
             moving.insert(node);

@@ -70,6 +70,9 @@ fn gather(graph: &mut Graph, root: Node) -> (Node, Option<Node>) {
                 let ((u, a), (v, b)) = (split[&a], split[&b]);
                 (graph.binary(op, u, v), b.map(|b| graph.binary(op, a.unwrap_or(one), b)).or(a))
             }
+            Op::Sum { level, count, body } => {
+                (split[&body].0, split[&body].1.map(|body| graph.add(Op::Sum { level, count, body })))
+            }
             op => {
                 let whole = |operand| match split[&operand] {
                     (factor, Some(rest)) if factor == one => rest,

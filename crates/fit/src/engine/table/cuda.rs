@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use hadrix_abi::Source;
-use hadrix_expr::cuda::{self, Input, Precision};
+use hadrix_expr::cuda::{Arrays, Input, Precision};
 use hadrix_goofit_params::{Counts, Cursor, Walk};
 use hadrix_runtime::Program;
 
@@ -46,7 +46,10 @@ pub(super) fn stack_bytes(layout: &Layout) -> usize {
     fn deepest(walk: &mut Walk<'_, Function>) -> usize {
         let node = *walk;
         let frame = match node.function() {
-            Function::Formula(template) => 512 + 8 * template.graph.schedule(&template.outputs).len(),
+            Function::Formula(_) | Function::Shape(_) => {
+                let Routine { graph, value, .. } = Routine::of(node);
+                512 + 8 * graph.schedule(&[value]).len()
+            }
             _ => 256,
         };
         walk.advance();
@@ -75,7 +78,11 @@ fn cursors(layout: &Layout) -> Scheme {
 }
 
 /// The body of a node's function. The counts by which it advances come from the container.
-fn body(node: Walk<'_, Function>, Counts { parameters, constants, observables, normalisations }: Counts) -> String {
+fn body(
+    node: Walk<'_, Function>,
+    Counts { parameters, constants, observables, normalisations }: Counts,
+    long: &mut Arrays,
+) -> String {
     let Routine { graph, value, operands } = Routine::of(node);
     let accessors = [
         ("parameter", &operands.parameters),
@@ -84,7 +91,7 @@ fn body(node: Walk<'_, Function>, Counts { parameters, constants, observables, n
     ];
     let scalars: Vec<_> =
         accessors.iter().flat_map(|(name, nodes)| (0..nodes.len()).map(move |i| format!("node.{name}({i})"))).collect();
-    let code = cuda::emit(&graph, &[value], Precision::F64, |input| match input {
+    let code = long.emit(&graph, &[value], Precision::F64, |input| match input {
         Input::Scalar(index) => scalars[index as usize].clone(),
         Input::Column(index) if index < observables => format!("node.column({index})"),
         Input::Column(index) => format!("child_{}", index - observables),
@@ -100,8 +107,9 @@ fn body(node: Walk<'_, Function>, Counts { parameters, constants, observables, n
 
 pub(in crate::engine) fn program(layout: &Layout, engine: Engine) -> Program {
     let (mut functions, mut table, mut known) = (String::new(), Vec::new(), HashMap::new());
+    let mut long = Arrays::default();
     for (index, node) in nodes(&layout.container).enumerate() {
-        let body = || body(node, layout.container.counts(index));
+        let mut body = || body(node, layout.container.counts(index), &mut long);
         match node.function() {
             combinator @ (Function::Sum | Function::Product | Function::Branch) => {
                 table.push(format!("{combinator:?}"))
@@ -133,9 +141,10 @@ pub(in crate::engine) fn program(layout: &Layout, engine: Engine) -> Program {
         table.len(),
         table.join(", ")
     );
-    gpu::program(
+    let program = gpu::program(
         "table.cu",
         text,
         &[header, Source::embedded("fit/combinators.cuh", include_str!("../../../cuda/combinators.cuh"))],
-    )
+    );
+    gpu::with_arrays(program, &long)
 }
