@@ -103,7 +103,9 @@ HX_DEVICE bool make_candidate(const LongFindArgs& args, u32 event, const FibreHi
   if (!(quality >= args.cuts.min_quality)) return false;
 
   const float s = DOWNSTREAM_Z - SCIFI_Z - hits.dzdy() * segment.y;
-  candidate.key = rank_of(quality) | u64(seed.search.track()) << 32 | u32(seed.last) << 16 | seed.first;
+  // Both passes may find one seed, and fit it a little differently.
+  candidate.key =
+      rank_of(quality) | u64(args.pass) << 47 | u64(seed.search.track()) << 32 | u32(seed.last) << 16 | seed.first;
   candidate.quality = quality;
   candidate.bend = bend;
   candidate.line[0] = segment.curve.at(s * lean);
