@@ -45,6 +45,11 @@ impl<'f> Entry<'f> {
         matches!(self.value(), Value::Number(_))
     }
 
+    /// Whether the value is a list.
+    pub fn is_list(&self) -> bool {
+        matches!(self.value(), Value::List(_))
+    }
+
     /// Whether the value is a string.
     pub fn is_text(&self) -> bool {
         matches!(self.value(), Value::Text(_))
@@ -84,13 +89,40 @@ impl<'f> Entry<'f> {
 
     /// The value as a list of what [`number`](Self::number) takes.
     pub fn numbers(&self) -> Result<Vec<f64>, Error> {
-        let message = format!("`{}` must be a list of numbers", self.key());
-        let Value::List(items) = self.value() else {
-            return Err(self.error(&message, Some("write it in square brackets, as in [1, 2.5]")));
+        self.numbers_of(&self.member.node, "a list of numbers", "[1, 2.5]")
+    }
+
+    /// The value as a list of such lists.
+    pub fn rows(&self) -> Result<Vec<Vec<f64>>, Error> {
+        let (wanted, example) = ("a list of lists of numbers", "[[1, 2], [3, 4]]");
+        let rows = self.items_of(&self.member.node, wanted, example)?;
+        rows.iter().map(|row| self.numbers_of(row, wanted, example)).collect()
+    }
+
+    /// The value as a list of strings.
+    pub fn texts(&self) -> Result<Vec<Text>, Error> {
+        let wanted = "a list of texts in quotes";
+        let text = |item: &Node| match &item.value {
+            Value::Text(value) => Ok(Text { value: value.clone(), span: item.span.clone() }),
+            _ => Err(self.file.error(item.span.clone(), &format!("`{}` must be {wanted}", self.key()), None)),
         };
-        items
+        self.items_of(&self.member.node, wanted, "[\"a\", \"b\"]")?.iter().map(text).collect()
+    }
+
+    fn items_of<'n>(&self, list: &'n Node, wanted: &str, example: &str) -> Result<&'n [Node], Error> {
+        let Value::List(items) = &list.value else {
+            let help = format!("write it in square brackets, as in {example}");
+            return Err(self.file.error(list.span.clone(), &format!("`{}` must be {wanted}", self.key()), Some(&help)));
+        };
+        Ok(items)
+    }
+
+    fn numbers_of(&self, list: &Node, wanted: &str, example: &str) -> Result<Vec<f64>, Error> {
+        let refuse =
+            |item: &Node, help| self.file.error(item.span.clone(), &format!("`{}` must be {wanted}", self.key()), help);
+        self.items_of(list, wanted, example)?
             .iter()
-            .map(|item| number(item).map_err(|help| self.file.error(item.span.clone(), &message, help)))
+            .map(|item| number(item).map_err(|help| refuse(item, help)))
             .collect()
     }
 

@@ -1,6 +1,5 @@
 //! A model and its events, on a device.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hadrix_minimize::{
@@ -8,25 +7,20 @@ use hadrix_minimize::{
 };
 use hadrix_plot::Figure;
 use hadrix_runtime::{Device, Program};
-use hadrix_tables::Table;
 
-use crate::density::Density;
-use crate::engine::{self, Likelihood};
-use crate::events::Events;
+use crate::cost::Total;
 use crate::report::{self, Context};
-use crate::{Engine, Error, FitResult, Model, Selection, View, validity};
+use crate::{Data, Engine, Error, FitResult, Model, Parameter, Selection, View, engine};
 
-/// How often a fit starts again from a lower minimum that Minos has met.
+/// How often a fit starts again from a lower minimum that Minos has met, or with finer integrals.
 const RESTARTS: usize = 3;
 
-/// A model bound to its events, with the likelihood compiled and the events on the device.
+/// A model bound to its events, with the cost compiled and the events on the device.
 ///
-/// As an [`Objective`] it is the negative log-likelihood, of the free parameters in the order of their declaration.
+/// As an [`Objective`] it is [`FitResult::nll`], of the free parameters in the order of their declaration.
 pub struct Fit {
     model: Model,
-    density: Density,
-    events: Arc<Events>,
-    likelihood: Likelihood,
+    total: Total,
     device: Device,
     engine: Engine,
     method: Method,
@@ -34,11 +28,12 @@ pub struct Fit {
     set_up: Duration,
 }
 
-pub(crate) fn minimizer(model: &Model, start: &[f64]) -> Minimizer {
-    let parameter = |(free, &start): (&crate::Parameter, &f64)| {
-        minimize::Parameter::new(&free.name, start).limits(free.limits[0], free.limits[1])
+pub(crate) fn minimizer<'a>(free: impl Iterator<Item = &'a Parameter>, start: &[f64]) -> Minimizer {
+    let parameter = |(free, &start): (&Parameter, &f64)| {
+        minimize::Parameter::new(&free.name, start.clamp(free.limits[0], free.limits[1]))
+            .limits(free.limits[0], free.limits[1])
     };
-    Minimizer::new(model.free().zip(start).map(parameter).collect())
+    Minimizer::new(free.zip(start).map(parameter).collect())
 }
 
 impl From<minimize::Error<Self>> for Error {
@@ -55,29 +50,25 @@ impl Fit {
     ///
     /// # Errors
     /// If the model does not suit the data, no event is left, or a NaN would be fitted or would decide the cut.
-    pub fn new(model: &Model, data: &Table, device: &Device) -> Result<Self, Error> {
+    pub fn new<'a>(model: &Model, data: impl Into<Data<'a>>, device: &Device) -> Result<Self, Error> {
         Self::with_engine(model, data, device, Engine::default())
     }
 
     /// As [`new`](Self::new), with the engine of your choice.
-    pub fn with_engine(model: &Model, data: &Table, device: &Device, engine: Engine) -> Result<Self, Error> {
-        model.require_table(data)?;
-        let density = Density::new(model, data)?;
-        let events = Arc::new(Events::select(model, data, &density.conditions)?);
-        let started = Instant::now();
-        let likelihood = Likelihood::new(&density, &events, device, engine)?;
-        let (model, device, notes) = (model.clone(), device.clone(), data.notes().to_vec());
-        Ok(Self {
-            model,
-            density,
-            events,
-            likelihood,
-            device,
-            engine,
-            method: Method::default(),
-            notes,
-            set_up: started.elapsed(),
-        })
+    pub fn with_engine<'a>(
+        model: &Model,
+        data: impl Into<Data<'a>>,
+        device: &Device,
+        engine: Engine,
+    ) -> Result<Self, Error> {
+        let (tables, mut started) = (data.into().tables(model)?, Instant::now());
+        let total = Total::new(model, &tables, device, engine, || started = Instant::now())?;
+        let mut notes = Vec::new();
+        for note in tables.iter().flat_map(|table| table.notes()) {
+            notes.extend((!notes.contains(note)).then(|| note.clone()));
+        }
+        let (model, device, method) = (model.clone(), device.clone(), Method::default());
+        Ok(Self { model, total, device, engine, method, notes, set_up: started.elapsed() })
     }
 
     /// Chooses how to minimise. By default it is Newton's method where second derivatives are exact.
@@ -86,9 +77,9 @@ impl Fit {
         Self { method, ..self }
     }
 
-    /// What became of the table's rows.
+    /// What became of the tables' rows.
     pub fn selection(&self) -> Selection {
-        self.events.selection
+        self.total.selection
     }
 
     /// The negative log-likelihood at these values of the free parameters. It is not finite where they are invalid.
@@ -101,11 +92,9 @@ impl Fit {
         let (start, started) = (self.model.starts(), Instant::now());
         let nll = self.nll(&start)?;
         if !nll.is_finite() {
-            return Err(Error::InvalidStart(
-                validity::diagnose(&self.model, &self.density, &self.events, &start).cause,
-            ));
+            return Err(Error::InvalidStart(self.total.diagnose(&start)?));
         }
-        Ok(FitResult::new(&self.context(), &start, nll, None, started.elapsed(), Vec::new()))
+        FitResult::new(&self.context(), &start, nll, None, started, Vec::new())
     }
 
     /// Finds the minimum and the covariance there.
@@ -119,29 +108,37 @@ impl Fit {
 
     fn minimize_from(&mut self, start: &[f64], mut history: Vec<String>) -> Result<FitResult, Error> {
         let started = Instant::now();
-        let minimum = match self.minimizer(start).minimize(&mut self.likelihood) {
+        let mut minimum = match self.minimizer(start).minimize(&mut self.total) {
             Err(minimize::Error::InvalidStart) => {
-                let (mended, cause) =
-                    validity::mend(&self.model, &self.density, &self.events, &mut self.likelihood, start)?;
+                let (mended, cause) = self.total.mend(start)?;
                 history.push(format!(
                     "at the starting values {cause}; the fit began from others at which the model is valid"
                 ));
-                self.minimizer(&mended).minimize(&mut self.likelihood)?
+                self.minimizer(&mended).minimize(&mut self.total)?
             }
             other => other?,
         };
-        let (elapsed, x, nll) = (started.elapsed(), minimum.x.clone(), minimum.value);
-        Ok(FitResult::new(&self.context(), &x, nll, Some(minimum), elapsed, history))
+        for _ in 0..RESTARTS {
+            if !self.total.refine(&minimum.x)? {
+                break;
+            }
+            minimum = self.minimizer(&minimum.x).minimize(&mut self.total)?;
+        }
+        let (x, nll) = (minimum.x.clone(), minimum.value);
+        FitResult::new(&self.context(), &x, nll, Some(minimum), started, history)
     }
 
     /// Adds each free parameter's Minos interval to a result of this fit. If Minos meets a lower minimum, the fit
     /// moves there.
+    ///
+    /// # Errors
+    /// If the model [is weighted](Model::is_weighted), as for [`profile`](Self::profile) and [`contour`](Self::contour).
     pub fn minos(&mut self, mut result: FitResult) -> Result<FitResult, Error> {
         let mut intervals = Vec::new();
         let mut restarts = 0;
-        while intervals.len() < self.density.parameters {
+        while intervals.len() < self.total.offsets.len() {
             let minimum = self.minimum_of(&result)?;
-            let interval = self.minimizer(&minimum.x).minos(&mut self.likelihood, minimum, intervals.len())?;
+            let interval = self.minimizer(&minimum.x).minos(&mut self.total, minimum, intervals.len())?;
             match (&interval.lower.status, &interval.upper.status) {
                 (EndStatus::NewMinimum { x, .. }, _) | (_, EndStatus::NewMinimum { x, .. }) if restarts < RESTARTS => {
                     let mut history = result.history.clone();
@@ -160,7 +157,7 @@ impl Fit {
     /// The negative log-likelihood with `parameter` held at each of `values` and the others at their best.
     pub fn profile(&mut self, result: &FitResult, parameter: &str, values: &[f64]) -> Result<Vec<ProfilePoint>, Error> {
         let (minimum, parameter) = (self.minimum_of(result)?, self.free_index(parameter)?);
-        Ok(self.minimizer(&minimum.x).profile(&mut self.likelihood, minimum, parameter, values)?)
+        Ok(self.minimizer(&minimum.x).profile(&mut self.total, minimum, parameter, values)?)
     }
 
     /// Points in two parameters at which the profile is `rise` above the minimum. A rise of 1.15 encloses 68.3%.
@@ -173,7 +170,7 @@ impl Fit {
     ) -> Result<Contour, Error> {
         let (minimum, parameters) =
             (self.minimum_of(result)?, [self.free_index(parameters[0])?, self.free_index(parameters[1])?]);
-        Ok(self.minimizer(&minimum.x).contour(&mut self.likelihood, minimum, parameters, rise, points)?)
+        Ok(self.minimizer(&minimum.x).contour(&mut self.total, minimum, parameters, rise, points)?)
     }
 
     /// The events and the fitted model along one observable, with the components and the pulls.
@@ -182,17 +179,27 @@ impl Fit {
         report::figure(&self.context(), result, view)
     }
 
-    /// The CUDA C that the engine compiles on a GPU.
-    pub fn gpu_program(&self) -> Result<Program, Error> {
-        engine::gpu_program(&self.density, self.engine)
+    /// The CUDA C that the engine compiles on a GPU: one program for each form of category.
+    pub fn gpu_programs(&self) -> Result<Vec<Program>, Error> {
+        let mut programs: Vec<Program> = Vec::new();
+        for part in &self.total.parts {
+            let program = engine::gpu_program(&part.sum.density, self.engine)?;
+            programs.extend((!programs.contains(&program)).then_some(program));
+        }
+        Ok(programs)
     }
 
     fn minimizer(&self, start: &[f64]) -> Minimizer {
-        minimizer(&self.model, start).method(self.method)
+        minimizer(self.model.free(), start).method(self.method).rise(self.total.rise())
     }
 
     fn minimum_of<'r>(&self, result: &'r FitResult) -> Result<&'r Minimum, Error> {
         self.check_length(result.values.len())?;
+        if self.total.is_weighted() {
+            let message = "with weights, the rise of the likelihood has no statistical meaning, so there are no Minos \
+                           intervals, profiles or contours; use the errors of the sandwich estimate";
+            return Err(Error::Unsuitable(message.to_owned()));
+        }
         result.minimum.as_ref().ok_or_else(|| Error::Unsuitable("this needs a result that was minimised".to_owned()))
     }
 
@@ -205,7 +212,7 @@ impl Fit {
     }
 
     fn check_length(&self, given: usize) -> Result<(), Error> {
-        match self.density.parameters {
+        match self.total.offsets.len() {
             free if free == given => Ok(()),
             free => {
                 Err(Error::Unsuitable(format!("the model has {}, not {given}", report::count(free, "free parameter"))))
@@ -214,8 +221,8 @@ impl Fit {
     }
 
     fn context(&self) -> Context<'_> {
-        let Self { model, density, events, device, notes, .. } = self;
-        Context { model, density, events, device, notes, engine: self.engine, set_up: self.set_up }
+        let Self { model, total, device, notes, .. } = self;
+        Context { model, total, device, notes, engine: self.engine, set_up: self.set_up }
     }
 }
 
@@ -223,7 +230,7 @@ impl Objective for Fit {
     type Error = Error;
 
     fn order(&self) -> Order {
-        self.likelihood.order()
+        self.total.order()
     }
 
     fn evaluate(&mut self, x: &[f64], gradient: &mut [f64], hessian: &mut [f64]) -> Result<f64, Error> {
@@ -238,11 +245,11 @@ impl Objective for Fit {
                 ));
             }
         }
-        self.likelihood.evaluate(x, gradient, hessian)
+        self.total.evaluate(x, gradient, hessian)
     }
 
     fn is_smooth(&self) -> bool {
-        self.likelihood.is_smooth()
+        self.total.is_smooth()
     }
 }
 
@@ -250,7 +257,7 @@ impl std::fmt::Debug for Fit {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Fit")
             .field("model", &self.model)
-            .field("selection", &self.events.selection)
+            .field("selection", &self.total.selection)
             .finish_non_exhaustive()
     }
 }

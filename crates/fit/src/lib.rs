@@ -28,6 +28,7 @@
 //! # Ok::<(), hadrix_fit::Error>(())
 //! ```
 
+mod cost;
 mod density;
 mod engine;
 mod error;
@@ -43,12 +44,12 @@ mod validity;
 
 pub use engine::Engine;
 pub use error::Error;
-pub use events::Selection;
+pub use events::{Data, Selection};
 pub use fit::Fit;
 pub use generate::Generator;
 pub use hadrix_minimize::{Contour, Method, Objective, Order, ProfilePoint};
 pub use hadrix_plot::Figure;
 pub use hadrix_runtime::Device;
 pub use hadrix_tables::Table;
-pub use model::{Model, ModelBuilder, Observable, Parameter};
-pub use report::{Caveat, CaveatKind, Estimate, FitResult, Quantity, View};
+pub use model::{Blinding, Category, Constraint, Cost, Model, ModelBuilder, Observable, Parameter};
+pub use report::{CategoryResult, Caveat, CaveatKind, ErrorMethod, Estimate, FitResult, Quantity, View};

@@ -6,14 +6,15 @@ use hadrix_expr::syntax::Call;
 use hadrix_expr::{ErrorKind, Graph, Node, Scope, Unit, UnitPolicy, Value};
 use hadrix_tables::{Column, Table};
 
+use crate::Error;
+use crate::model::Channel;
 use crate::model::Formula;
-use crate::{Error, Model};
 
 /// The declared names that have a value so far, and the table's columns.
 ///
 /// As a [`Scope`] of its own it serves cuts and computed observables, which know no densities.
 pub(crate) struct Names<'a> {
-    pub model: &'a Model,
+    pub model: &'a Channel,
     table: &'a Table,
     pub values: HashMap<&'a str, Value>,
     /// The table's columns that have been used. In the graph they are numbered from `first_column` on.
@@ -23,14 +24,14 @@ pub(crate) struct Names<'a> {
 
 impl<'a> Names<'a> {
     /// With the fixed parameters.
-    pub fn new(model: &'a Model, table: &'a Table, graph: &mut Graph, first_column: u32) -> Self {
+    pub fn new(model: &'a Channel, table: &'a Table, graph: &mut Graph, first_column: u32) -> Self {
         let fixed = model.parameters.iter().filter(|parameter| parameter.fixed);
         let values = fixed.map(|it| (it.name.as_str(), Value::real(graph.constant(it.start), Unit::UNKNOWN))).collect();
         Self { model, table, values, columns: Vec::new(), first_column }
     }
 
-    /// With the observables as the table gives them, and all that the cut needs.
-    pub fn for_rows(model: &'a Model, table: &'a Table, graph: &mut Graph) -> Result<Self, Error> {
+    /// With the observables as the table gives them, and all that the other formulas of a row need.
+    pub fn for_rows(model: &'a Channel, table: &'a Table, graph: &mut Graph) -> Result<Self, Error> {
         let mut names = Self::new(model, table, graph, 0);
         for (observable, _) in model.observables.iter().zip(&model.sources).filter(|(_, source)| source.is_none()) {
             if let Some(Column::Text(_)) = table.column(&observable.name) {
@@ -40,7 +41,7 @@ impl<'a> Names<'a> {
             let node = names.column(graph, &observable.name);
             names.values.insert(&observable.name, Value::real(node, observable.known_unit()));
         }
-        for (name, formula) in model.definitions.with_observables(model.cut.as_ref()) {
+        for (name, formula) in model.definitions.with_observables(model.observable_names(), model.row_formulas()) {
             names.refuse_free_parameters(formula)?;
             let value = match model.observables.iter().find(|observable| observable.name == name) {
                 Some(observable) => {
@@ -51,16 +52,16 @@ impl<'a> Names<'a> {
             };
             names.values.insert(name, value.map_err(|error| formula.locate(&error))?);
         }
-        model.cut.iter().try_for_each(|cut| names.refuse_free_parameters(cut))?;
+        model.row_formulas().try_for_each(|formula| names.refuse_free_parameters(formula))?;
         Ok(names)
     }
 
     fn refuse_free_parameters(&self, formula: &Formula) -> Result<(), Error> {
-        let is_free = |name: &str| self.model.free().any(|parameter| parameter.name == name);
+        let is_free = |name: &str| self.model.parameters.iter().any(|it| it.name == name && !it.fixed);
         let Some((name, span)) = formula.ast.variables().into_iter().find(|(name, _)| is_free(name)) else {
             return Ok(());
         };
-        let message = format!("a cut or a computed observable cannot depend on the free parameter `{name}`");
+        let message = format!("a cut, a weight or a computed observable cannot depend on the free parameter `{name}`");
         Err(formula.place(span).error(&message, Some("the events must stay the same throughout a fit")))
     }
 
@@ -102,7 +103,7 @@ impl Scope for Names<'_> {
 
     fn call(&mut self, _: &mut Graph, call: &Call) -> Result<Option<Value>, hadrix_expr::Error> {
         if call.name == "pdf" || self.model.shapes.iter().any(|shape| shape.signature().name == call.name) {
-            let message = "a cut or a computed observable cannot use a density";
+            let message = "a cut, a weight, a constraint or a computed observable cannot use a density";
             return Err(hadrix_expr::Error::new(ErrorKind::Name, call.name_span.clone(), message));
         }
         Ok(None)

@@ -112,6 +112,13 @@ impl Covariance {
         self.0[(i, j)]
     }
 
+    /// This matrix times `middle` times this matrix again. `middle` has a row and a column for each parameter.
+    #[must_use]
+    pub fn sandwich(&self, middle: &[f64]) -> Self {
+        let n = self.0.nrows();
+        Self(&self.0 * Matrix::from_row_slice(n, n, middle) * &self.0)
+    }
+
     /// The standard error of parameter `i`.
     pub fn error(&self, i: usize) -> f64 {
         let variance = self.get(i, i);

@@ -7,10 +7,11 @@ use hadrix_expr::{Ast, ErrorKind, Graph, Node, Scope, Unit, UnitPolicy, Value, s
 use hadrix_tables::Table;
 
 use super::uses::{FIRST_PART, Set, Uses};
+use crate::Error;
+use crate::model::Channel;
 use crate::model::Origin;
 use crate::names::Names;
 use crate::shapes::Shape;
-use crate::{Error, Model};
 
 /// What a stand-in stands for.
 #[derive(Clone)]
@@ -33,8 +34,6 @@ pub(super) struct Lowered {
     pub parts: Vec<Part>,
     /// The other columns that the formula uses.
     pub conditions: Vec<String>,
-    /// The definitions that depend on free parameters and on no column.
-    pub derived: Vec<(String, Node)>,
 }
 
 struct Calls<'a> {
@@ -44,7 +43,7 @@ struct Calls<'a> {
     definition: Option<&'a str>,
 }
 
-pub(super) fn lower(model: &Model, table: &Table, graph: &mut Graph) -> Result<Lowered, Error> {
+pub(super) fn lower(model: &Channel, table: &Table, graph: &mut Graph) -> Result<Lowered, Error> {
     let mut names = Names::new(model, table, graph, super::uses::FIRST_CONDITION);
     for (observable, index) in model.observables.iter().zip(0..) {
         names.values.insert(&observable.name, Value::real(graph.column(index), observable.known_unit()));
@@ -61,18 +60,15 @@ pub(super) fn lower(model: &Model, table: &Table, graph: &mut Graph) -> Result<L
     calls.definition = None;
     let formula = graph.lower_real(&model.formula.ast, &mut calls).map_err(|error| model.formula.locate(&error))?;
 
-    // A definition that the density does not use may still be a derived parameter.
-    for (name, formula) in model.definitions.all() {
+    // A fault in a definition should show even if nothing uses it yet. Those of other categories show there.
+    for (name, formula) in model.definitions.all().into_iter().filter(|_| model.name.is_none()) {
         let is_known = |name: &str| calls.names.values.contains_key(name);
         if !is_known(name) && formula.ast.variables().iter().all(|(name, _)| is_known(name)) {
             let value = graph.lower(&formula.ast, &mut calls).map_err(|error| formula.locate(&error))?;
             calls.names.values.insert(name, value);
         }
     }
-    let reals =
-        model.definitions.names().filter_map(|name| Some((name.to_owned(), calls.names.values.get(name)?.as_real()?)));
-    let derived = reals.filter(|&(_, node)| graph.is_uniform(node) && graph.as_constant(node).is_none()).collect();
-    Ok(Lowered { formula, derived, parts: calls.parts, conditions: calls.names.into_columns() })
+    Ok(Lowered { formula, parts: calls.parts, conditions: calls.names.into_columns() })
 }
 
 fn wrong_argument(ast: &Ast, message: String) -> hadrix_expr::Error {

@@ -20,8 +20,16 @@ pub(crate) enum Function {
     Branch,
     /// Any other arithmetic. Its scalars are the parameters, and its columns the node's and then the children.
     Formula(Arc<Template>),
-    /// An event's share of the negative log-likelihood. It takes the root's value as its one child.
-    Metric,
+    /// A row's share of the cost. It takes the root's value as its one child.
+    Metric(Metric),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Metric {
+    /// Minus the logarithm of the normalised value. A weight is the first of the extra columns.
+    Logarithm { is_weighted: bool },
+    /// The value itself.
+    Value,
 }
 
 /// What a node holds, as nodes of a graph.
@@ -55,7 +63,10 @@ impl Function {
                     terms.reduce(|sum, term| sum + term).unwrap_or(builder.number(0.0))
                 }
                 Self::Branch => children[0].select(children[1], children[2]),
-                Self::Metric => -normalised(children[0]).log(),
+                Self::Metric(Metric::Value) => children[0],
+                Self::Metric(_) => {
+                    each(columns).into_iter().fold(-normalised(children[0]).log(), |share, weight| share * weight)
+                }
                 Self::Product | Self::Formula(_) => {
                     normalised(children.into_iter().fold(builder.number(1.0), |product, child| product * child))
                 }
@@ -73,7 +84,7 @@ impl fmt::Debug for Function {
             Self::Product => "product",
             Self::Branch => "branch",
             Self::Formula(_) => "formula",
-            Self::Metric => "metric",
+            Self::Metric(_) => "metric",
         })
     }
 }
@@ -88,11 +99,21 @@ pub(crate) struct Template {
 impl Template {
     /// Cuts `outputs` loose from all that is the same for every event. Returns those nodes too: the template's
     /// scalars stand for them. `column` gives the template's index for each of the graph's columns.
-    pub fn cut(from: &Graph, outputs: &[Node], mut column: impl FnMut(u32) -> u32) -> (Self, Vec<Node>) {
+    pub fn cut(from: &Graph, outputs: &[Node], column: impl FnMut(u32) -> u32) -> (Self, Vec<Node>) {
+        Self::cut_with(from, outputs, column, |_| true)
+    }
+
+    /// As [`cut`](Self::cut), with a scalar for each constant too, unless it `stays`.
+    pub fn cut_with(
+        from: &Graph,
+        outputs: &[Node],
+        mut column: impl FnMut(u32) -> u32,
+        stays: impl Fn(f64) -> bool,
+    ) -> (Self, Vec<Node>) {
         let (mut graph, mut uniform) = (Graph::new(), Vec::new());
         let outputs = graph.import(from, outputs, |graph, node| match from.op(node) {
             Op::Input(Input::Column(index)) => Some(graph.column(column(index))),
-            _ if from.is_uniform(node) && from.as_constant(node).is_none() => {
+            _ if from.is_uniform(node) && !from.as_constant(node).is_some_and(&stays) => {
                 uniform.push(node);
                 let scalar = graph.scalar(uniform.len() as u32 - 1);
                 Some(if from.is_boolean(node) { graph.nonzero(scalar) } else { scalar })

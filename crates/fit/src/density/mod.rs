@@ -9,7 +9,7 @@ mod term;
 mod tree;
 mod uses;
 
-pub(crate) use function::{Function, Operands, Template};
+pub(crate) use function::{Function, Metric, Operands, Template};
 use hadrix_expr::{Binary, Graph, Input, Node, Op};
 use hadrix_tables::Table;
 pub(crate) use integrator::Integrator;
@@ -18,8 +18,9 @@ pub(crate) use term::Term;
 use tree::Tree;
 pub(crate) use uses::{FIRST_CONDITION, Set, Uses};
 
+use crate::model::Channel;
 use crate::model::Origin;
-use crate::{Error, Model};
+use crate::{Cost, Error};
 
 /// For a chain of them, the time grows as the square of their number.
 const MAX_DEFINITIONS: usize = 2_000;
@@ -56,6 +57,15 @@ pub(crate) struct Component {
     pub integral: Node,
 }
 
+/// The fields of a [`Density`] of the same names.
+struct Whole {
+    sum: Term,
+    components: Vec<Component>,
+    total: Node,
+    inverse: Node,
+    normalised: Node,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Density {
     pub integrator: Integrator,
@@ -63,6 +73,12 @@ pub(crate) struct Density {
     pub parameters: usize,
     /// The columns besides the observables that it reads.
     pub conditions: Vec<String>,
+    /// The columns after those, which only the cost reads.
+    pub extras: usize,
+    /// How the value of `root` in a row adds to the cost.
+    pub metric: Metric,
+    /// Whether it may be one of many with the same form, and so should keep its constants out of its code.
+    pub shares_code: bool,
     /// The formula as a sum of the components.
     pub sum: Term,
     pub components: Vec<Component>,
@@ -79,14 +95,13 @@ pub(crate) struct Density {
     pub extra: Node,
     pub densities: Vec<Normalised>,
     pub requirements: Vec<Requirement>,
-    pub derived: Vec<(String, Node)>,
     pub warnings: Vec<String>,
     pub smooth: bool,
 }
 
 impl Density {
     /// `table` gives the kinds of the columns.
-    pub fn new(model: &Model, table: &Table) -> Result<Self, Error> {
+    pub fn new(model: &Channel, table: &Table) -> Result<Self, Error> {
         if model.definitions.names().count() > MAX_DEFINITIONS {
             return Err(model.formula.error(&format!("there are more than {MAX_DEFINITIONS} definitions"), None));
         }
@@ -95,12 +110,15 @@ impl Density {
         let ranges = model.observables.iter().map(|observable| observable.range).collect();
         let tree = Tree::new(model, Integrator::new(graph, ranges, model.free().count()), lowered.parts);
         let density = Self::of(model, tree, lowered.formula).map_err(|message| model.formula.error(&message, None))?;
-        Ok(Self { conditions: lowered.conditions, derived: lowered.derived, ..density })
+        Ok(Self { conditions: lowered.conditions, ..density })
     }
 
-    fn of(model: &Model, mut tree: Tree<'_>, formula: Node) -> Result<Self, String> {
+    fn of(model: &Channel, mut tree: Tree<'_>, formula: Node) -> Result<Self, String> {
         let all = Set::first(model.observables.len());
         let formula = tree.unnamed(formula);
+        if model.cost == Cost::LeastSquares {
+            return Self::of_curve(model, tree, formula);
+        }
         // Without a density in it, `1 + a * x` is one formula, whose constant is no flat density.
         let has_densities = tree.uses(formula).parts;
         let summands =
@@ -137,11 +155,34 @@ impl Density {
                 );
             }
         };
-        Ok(Self {
+        Ok(Self::assemble(model, tree, Whole { sum, components, total, inverse, normalised }, (root, scale, extra)))
+    }
+
+    /// A function that is no density: it counts as normalised.
+    fn of_curve(model: &Channel, mut tree: Tree<'_>, formula: Node) -> Result<Self, String> {
+        let whole = tree.whole(formula)?;
+        let sum = tree.sum(vec![whole], Set::EMPTY, false);
+        let [zero, one] = [0.0, 1.0].map(|value| tree.integrator.graph.constant(value));
+        let components = vec![Component { label: "model".to_owned(), coefficient: one, integral: one }];
+        let (normalised, root) = (sum.value, sum.clone());
+        Ok(Self::assemble(
+            model,
+            tree,
+            Whole { sum, components, total: one, inverse: one, normalised },
+            (root, one, zero),
+        ))
+    }
+
+    /// `cost` is the root, the scale and the extra term.
+    fn assemble(model: &Channel, tree: Tree<'_>, whole: Whole, cost: (Term, Node, Node)) -> Self {
+        let (Whole { sum, components, total, inverse, normalised }, (root, scale, extra)) = (whole, cost);
+        Self {
             integrator: tree.integrator,
             parameters: model.free().count(),
             conditions: Vec::new(),
-            derived: Vec::new(),
+            extras: 0,
+            metric: Metric::Logarithm { is_weighted: false },
+            shares_code: model.name.is_some(),
             densities: tree.normalised,
             requirements: tree.requirements,
             warnings: tree.warnings,
@@ -154,7 +195,16 @@ impl Density {
             root,
             scale,
             extra,
-        })
+        }
+    }
+
+    pub fn columns(&self) -> usize {
+        self.observables() + self.conditions.len() + self.extras
+    }
+
+    /// The graph's column for one of the extras.
+    pub fn extra_column(&self, index: usize) -> u32 {
+        FIRST_CONDITION + (self.conditions.len() + index) as u32
     }
 
     pub fn observables(&self) -> usize {
@@ -168,7 +218,7 @@ impl Density {
 
     /// The graph's column for each of the events'.
     pub fn column_nodes(&self, graph: &mut Graph) -> Vec<Node> {
-        let conditions = (FIRST_CONDITION..).take(self.conditions.len());
+        let conditions = (FIRST_CONDITION..).take(self.conditions.len() + self.extras);
         (0..self.observables() as u32).chain(conditions).map(|column| graph.column(column)).collect()
     }
 
@@ -178,7 +228,7 @@ impl Density {
 }
 
 /// The name of what the term calls. Where that does not tell it from the others, its coefficient or number does.
-fn label(model: &Model, graph: &Graph, terms: &[Term], coefficients: &[Node], index: usize) -> String {
+fn label(model: &Channel, graph: &Graph, terms: &[Term], coefficients: &[Node], index: usize) -> String {
     let namesakes: Vec<usize> =
         (0..terms.len()).filter(|&other| other != index && terms[other].label == terms[index].label).collect();
     let parameter = match graph.op(coefficients[index]) {

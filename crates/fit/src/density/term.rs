@@ -1,9 +1,11 @@
 //! A node of a model's tree.
 
-use hadrix_expr::{Graph, Node};
+use std::sync::Arc;
+
+use hadrix_expr::{Graph, Input, Node};
 use smallvec::SmallVec;
 
-use super::{Function, Operands, Set};
+use super::{Function, Operands, Set, Template};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
@@ -41,6 +43,17 @@ impl Term {
             label: None,
             value: graph.constant(f64::NAN),
         }
+    }
+
+    /// A node without children, for arithmetic on the graph's columns.
+    pub fn leaf(graph: &mut Graph, value: Node) -> Self {
+        let column = |input| if let Input::Column(index) = input { Some(index) } else { None };
+        let mut columns: Vec<u32> = graph.inputs(&[value]).into_iter().filter_map(column).collect();
+        columns.sort_unstable();
+        let (template, parameters) =
+            Template::cut(graph, &[value], |index| columns.partition_point(|&other| other < index) as u32);
+        let term = Self::new(graph, Function::Formula(Arc::new(template)), Vec::new());
+        Self { parameters: parameters.into(), columns: columns.into(), ..term }.finish(graph)
     }
 
     pub fn finish(self, graph: &mut Graph) -> Self {

@@ -8,7 +8,7 @@ use hadrix_expr::{Binary, Input, Node, Op, Unary};
 use super::calls::Part;
 use super::uses::FIRST_PART;
 use super::{Function, Integrator, Normalised, Requirement, Set, Template, Term, Uses};
-use crate::Model;
+use crate::model::Channel;
 use crate::model::Origin;
 use crate::shapes::{Arguments, Shape};
 
@@ -27,7 +27,7 @@ pub(super) struct Summand {
 
 /// Errors are clauses about the model's formula as a whole.
 pub(super) struct Tree<'a> {
-    model: &'a Model,
+    model: &'a Channel,
     pub integrator: Integrator,
     parts: Vec<Part>,
     uses: HashMap<Node, Uses>,
@@ -41,7 +41,7 @@ pub(super) struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(model: &'a Model, integrator: Integrator, parts: Vec<Part>) -> Self {
+    pub fn new(model: &'a Channel, integrator: Integrator, parts: Vec<Part>) -> Self {
         let (requirements, normalised, warnings) = Default::default();
         Self {
             model,

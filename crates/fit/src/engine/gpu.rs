@@ -2,9 +2,9 @@
 
 use hadrix_abi::{ConstPtr, Header, Ptr, Source, shared_constants, shared_struct};
 use hadrix_expr::cuda::Arrays;
-use hadrix_runtime::{Arena, Buffer, Device, Error, Function, Grid, HostBuffer, Program, Stream};
+use hadrix_runtime::{Arena, Buffer, Device, Error, Function, Grid, HostBuffer, Module, Program, Stream};
 
-use crate::events::Events;
+use crate::events::Rows;
 
 shared_constants! {
     /// Threads in a block.
@@ -64,6 +64,27 @@ pub(super) fn with_arrays(mut program: Program, arrays: &Arrays) -> Program {
     program
 }
 
+/// A device, and the modules that it has loaded for one fit. Categories of the same form share theirs.
+pub(crate) struct Modules {
+    pub device: Device,
+    loaded: Vec<(Program, Module)>,
+}
+
+impl Modules {
+    pub fn new(device: &Device) -> Self {
+        Self { device: device.clone(), loaded: Vec::new() }
+    }
+
+    fn load(&mut self, program: &Program) -> Result<Module, Error> {
+        if let Some((_, module)) = self.loaded.iter().find(|(other, _)| other == program) {
+            return Ok(module.clone());
+        }
+        let module = self.device.load(program)?;
+        self.loaded.push((program.clone(), module.clone()));
+        Ok(module)
+    }
+}
+
 /// The most that any of a module's passes needs.
 #[derive(Clone, Copy)]
 pub(super) struct Needs {
@@ -84,15 +105,15 @@ pub(super) struct Gpu {
 impl Gpu {
     /// `program` must define each of `kernels` with `HX_PASS`, within `needs` and the events' columns.
     pub fn new(
-        device: &Device,
+        modules: &mut Modules,
         program: &Program,
         kernels: &[&'static str],
         needs: Needs,
-        events: &Events,
+        events: &Rows,
     ) -> Result<Self, Error> {
-        let module = device.load(program)?;
+        let (module, device) = (modules.load(program)?, &modules.device);
         let most = device.gpu().map_or(1, |gpu| gpu.multiprocessors * BLOCKS_PER_MULTIPROCESSOR);
-        let useful = events.len().div_ceil(THREADS as usize * LEAST_EVENTS_PER_THREAD).min(most as usize) as u32;
+        let useful = events.len().div_ceil(THREADS as usize * LEAST_EVENTS_PER_THREAD).clamp(1, most as usize) as u32;
         let mut passes = Vec::new();
         for name in kernels {
             let function = module.gpu_function(name)?.ok_or(Error::WrongDevice("kernel"))?;

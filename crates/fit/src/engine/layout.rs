@@ -6,7 +6,7 @@ use hadrix_expr::Node;
 use hadrix_goofit_params::{self as params, Container, Variable};
 
 use crate::Error;
-use crate::density::{Density, Function, Term};
+use crate::density::{Density, Function, Metric, Term};
 
 pub(super) struct Layout {
     pub container: Container<Function>,
@@ -53,7 +53,10 @@ impl Layout {
             Flattener { density, variables: Vec::new(), known: HashMap::new(), normalisations: Vec::new() };
         let root = flattener.node(&density.root);
         flattener.normalisations.push(Some(density.scale));
-        let container = Container::flatten(root, params::Node::new(Function::Metric).normalisations(1), |_| f64::NAN);
+        let weight = (density.metric == Metric::Logarithm { is_weighted: true })
+            .then(|| density.column_place(density.extra_column(0)));
+        let metric = params::Node::new(Function::Metric(density.metric)).observables(weight).normalisations(1);
+        let container = Container::flatten(root, metric, |_| f64::NAN);
         let container = container.map_err(|error| Error::Unsuitable(format!("the model is too large: {error}")))?;
         Ok(Self { container, variables: flattener.variables, normalisations: flattener.normalisations })
     }

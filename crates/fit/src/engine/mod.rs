@@ -1,4 +1,4 @@
-//! The negative log-likelihood, by either engine on either device.
+//! A cost that is a sum over rows, by either engine on either device.
 
 mod cpu;
 mod fused;
@@ -8,13 +8,15 @@ mod table;
 
 use std::sync::Arc;
 
+pub(crate) use gpu::Modules;
+use hadrix_expr::{Graph, Node};
 use hadrix_minimize::{Objective, Order};
-use hadrix_runtime::{Device, Program};
+use hadrix_runtime::Program;
 use layout::Layout;
 
 use crate::Error;
 use crate::density::Density;
-use crate::events::Events;
+use crate::events::Rows;
 
 /// How the likelihood is computed. The engines agree to rounding, and so check each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,13 +51,18 @@ pub(crate) enum Likelihood {
 }
 
 impl Likelihood {
-    pub fn new(density: &Density, events: &Arc<Events>, device: &Device, engine: Engine) -> Result<Self, Error> {
+    pub fn new(density: &Density, events: &Arc<Rows>, modules: &mut Modules, engine: Engine) -> Result<Self, Error> {
         let layout = Layout::of(density)?;
         Ok(match engine {
-            Engine::Fused => Self::Fused(Box::new(fused::Fused::new(density, &layout, events, device)?)),
-            _ => Self::Table(Box::new(table::Table::new(density, layout, events, device, engine)?)),
+            Engine::Fused => Self::Fused(Box::new(fused::Fused::new(density, &layout, events, modules)?)),
+            _ => Self::Table(Box::new(table::Table::new(density, layout, events, modules, engine)?)),
         })
     }
+}
+
+/// The logarithm of a row's likelihood, as a node of `graph`, which is a copy of the density's.
+pub(crate) fn logarithm(density: &Density, graph: &mut Graph) -> Result<Node, Error> {
+    Ok(fused::logarithm(density, &Layout::of(density)?, graph))
 }
 
 /// The CUDA C that `engine` would compile.

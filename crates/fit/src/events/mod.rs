@@ -1,19 +1,26 @@
 //! Chooses the rows that a fit uses, and counts the others.
 
+mod data;
 mod doubt;
+mod rows;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
+pub use data::Data;
+pub(crate) use data::select_all;
 use doubt::Doubts;
 use hadrix_expr::syntax::Syntax;
 use hadrix_expr::{Comparison, Graph, Input, Node, Op, Program};
 use hadrix_tables::{Column, Table};
+pub(crate) use rows::{Rows, accurate_sum};
 
+use crate::Error;
+use crate::model::{Channel, Content};
 use crate::names::Names;
 use crate::report::{count, significant};
-use crate::{Error, Model};
 
 /// What became of the rows of a table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +28,8 @@ use crate::{Error, Model};
 pub struct Selection {
     /// All of them.
     pub rows: usize,
+    /// Those that are in no category.
+    pub uncategorised: usize,
     /// Those that fail the cut.
     pub cut: usize,
     /// Those that do not fail the cut, and lie outside the range of an observable.
@@ -29,17 +38,23 @@ pub struct Selection {
     pub events: usize,
 }
 
-/// The columns of the chosen rows: the observables, and then the columns that the model is conditional on.
+/// The chosen rows.
 #[derive(Debug)]
 pub(crate) struct Events {
-    /// One column after another.
-    pub values: Vec<f64>,
+    /// The observables, the columns that the model is conditional on, and the channel's extras.
+    pub rows: Arc<Rows>,
+    /// For a category, of the rows that are in it.
     pub selection: Selection,
-    /// Whether the cut removes any row that lies within the ranges.
+    /// The number of events that they stand for, and its variance.
+    pub weight: f64,
+    pub variance: f64,
+    /// Whether the cut or the category removes any row that lies within the ranges.
     pub cut_within_ranges: bool,
+    /// Where the extras start among the columns.
+    first_extra: usize,
 }
 
-/// A column that [`Model::require_table`] has found, as numbers.
+/// A column that `require_table` has found, as numbers.
 pub(crate) fn numbers<'a>(table: &'a Table, name: &str) -> Cow<'a, [f64]> {
     match table.column(name) {
         Some(Column::Numbers(values)) => Cow::Borrowed(values),
@@ -49,16 +64,18 @@ pub(crate) fn numbers<'a>(table: &'a Table, name: &str) -> Cow<'a, [f64]> {
     }
 }
 
-/// What is to become of a row.
-#[derive(Clone, Copy, PartialEq)]
+/// What is to become of a row, from the best to the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(u8)]
-enum Fate {
+pub(crate) enum Fate {
     Fitted,
+    Outside,
     /// It fails the cut and nothing else.
     Cut,
     /// It fails the cut, and would not be fitted without it either.
     CutAnyway,
-    Outside,
+    /// It is not in the category.
+    Other,
     /// The cut or an observable rests on a NaN, or a condition is not finite, and nothing else excludes the row.
     Doubtful,
 }
@@ -93,8 +110,16 @@ impl Selector<'_> {
         run.map_err(|error| Error::Unsuitable(error.to_string()))
     }
 
-    /// The error for the first doubtful row. `suspects` are the named values that must be numbers, the cut last.
-    fn blame(&self, fates: &[Fate], row: usize, doubts: &Doubts, suspects: &[(&str, Node)]) -> Result<Error, Error> {
+    /// The error for the first doubtful row. `suspects` are the values that must be numbers: the first `named` of
+    /// them have names in formulas.
+    fn blame(
+        &self,
+        fates: &[Fate],
+        row: usize,
+        doubts: &Doubts,
+        suspects: &[(&str, Node)],
+        named: usize,
+    ) -> Result<Error, Error> {
         let (nodes, mut values) = (doubts.nodes(), HashMap::new());
         self.run_on(row..row + 1, &nodes, |output, _, block| values.extend([(nodes[output], block[0])]))?;
         let leave_out = |name| format!("to leave such rows out, add this to the cut: not isnan({})", spelling(name));
@@ -108,7 +133,7 @@ impl Selector<'_> {
                     let name = self.columns[column as usize].as_str();
                     (name, "is NaN or missing", leave_out(name))
                 }
-                _ if index + 1 < suspects.len() => (name, "is computed to be NaN", leave_out(name)),
+                _ if index < named => (name, "is computed to be NaN", leave_out(name)),
                 _ => {
                     let advice = "leave such rows out with a further condition".to_owned();
                     (name, "computes a NaN, as the root of a negative number is", advice)
@@ -128,7 +153,7 @@ impl Selector<'_> {
         })
     }
 
-    fn nothing_left(&self, model: &Model, observables: &[Node], selection: Selection) -> Result<Error, Error> {
+    fn nothing_left(&self, model: &Channel, observables: &[Node], selection: Selection) -> Result<Error, Error> {
         if selection.rows == 0 {
             return Ok(Error::NoEvents("the data has no rows".to_owned()));
         }
@@ -152,8 +177,15 @@ impl Selector<'_> {
 }
 
 impl Selection {
+    fn of<'a>(fates: impl IntoIterator<Item = &'a Fate>) -> Self {
+        let mut tally = [0; Fate::Doubtful as usize + 1];
+        fates.into_iter().for_each(|&fate| tally[fate as usize] += 1);
+        let [events, outside, cut, cut_anyway, uncategorised, _] = tally;
+        Self { rows: tally.iter().sum(), uncategorised, cut: cut + cut_anyway, outside, events }
+    }
+
     /// A line for the rows that fail the cut, and one for those outside the ranges unless no row gets that far.
-    pub(crate) fn describe(&self, model: &Model) -> String {
+    pub(crate) fn describe(&self, model: &Channel) -> String {
         let rows = |number: usize, noun: &str, verb: &str| match number {
             0 => format!("no {noun} {verb}s"),
             1 => format!("1 {noun} {verb}s"),
@@ -175,53 +207,67 @@ impl Selection {
 }
 
 impl Events {
+    /// Also returns what becomes of each row.
+    ///
     /// # Errors
-    /// If a NaN would decide whether a row is used or would be fitted, or no row is left.
-    pub fn select(model: &Model, table: &Table, conditions: &[String]) -> Result<Self, Error> {
+    /// If a NaN would decide whether a row is used or would be fitted, or no row is left unless that `may_be_empty`.
+    pub fn select(
+        model: &Channel,
+        table: &Table,
+        conditions: &[String],
+        may_be_empty: bool,
+    ) -> Result<(Self, Vec<Fate>), Error> {
         let mut graph = Graph::new();
         let mut names = Names::for_rows(model, table, &mut graph)?;
         let observables = names.observables();
-        let passes = match &model.cut {
-            Some(cut) => graph.lower_condition(&cut.ast, &mut names).map_err(|error| cut.locate(&error))?,
-            None => graph.truth(true),
-        };
-        let named = model.observables.iter().map(|observable| &observable.name).chain(conditions).map(String::as_str);
-        let conditions: Vec<Node> = conditions.iter().map(|name| names.column(&mut graph, name)).collect();
-        let needed = [&observables[..], &conditions, &[passes]].concat();
+        let [belongs, passes] = [&model.when, &model.cut].map(|condition| match condition {
+            Some(formula) => graph.lower_condition(&formula.ast, &mut names).map_err(|error| formula.locate(&error)),
+            None => Ok(graph.truth(true)),
+        });
+        let (belongs, passes) = (belongs?, passes?);
+        let labels = model.observable_names().chain(conditions.iter().map(String::as_str));
+        let labels = labels.chain(model.extras().map(|(key, _)| key)).chain(["cut", "when"]);
+        let mut others: Vec<Node> = conditions.iter().map(|name| names.column(&mut graph, name)).collect();
+        let first_extra = observables.len() + others.len();
+        for (_, formula) in model.extras() {
+            others.push(graph.lower_real(&formula.ast, &mut names).map_err(|error| formula.locate(&error))?);
+        }
+        let needed = [&observables[..], &others, &[passes, belongs]].concat();
         let doubts = Doubts::new(&mut graph, &needed);
         let fate = graph.build(|builder| {
-            let is_cut = (!builder.expr(doubts.of(passes))).and(!builder.expr(passes));
+            let [is_other, is_cut] =
+                [belongs, passes].map(|holds| (!builder.expr(doubts.of(holds))).and(!builder.expr(holds)));
             let never = builder.number(0.0).greater_than(0.0);
             let outside = observables.iter().zip(&model.observables).fold(never, |any, (&x, observable)| {
                 let ([low, high], x) = (observable.range, builder.expr(x));
                 any.or(x.less_than(low)).or(x.compare(Comparison::GreaterOrEqual, high))
             });
-            let unusable = conditions.iter().map(|&node| !builder.expr(node).abs().less_than(f64::INFINITY));
+            let unusable = others.iter().map(|&node| !builder.expr(node).abs().less_than(f64::INFINITY));
             let unknown = needed.iter().map(|&node| builder.expr(doubts.of(node)));
             let doubtful = unknown.chain(unusable).fold(never, |any, one| any.or(one));
-            is_cut.select(outside.or(doubtful).select(2.0, 1.0), outside.select(3.0, doubtful.select(4.0, 0.0))).node()
+            let own =
+                is_cut.select(outside.or(doubtful).select(3.0, 2.0), outside.select(1.0, doubtful.select(5.0, 0.0)));
+            is_other.select(outside.or(is_cut).select(4.0, 6.0), own).node()
         });
 
         let selector = Selector { graph, table, columns: names.into_columns() };
-        let mut fates = Vec::with_capacity(table.rows());
-        let by_code = [Fate::Fitted, Fate::Cut, Fate::CutAnyway, Fate::Outside, Fate::Doubtful];
-        selector.run(&[fate], |_, _, codes| fates.extend(codes.iter().map(|&code| by_code[code as usize])))?;
+        let (mut fates, mut cut_within_ranges) = (Vec::with_capacity(table.rows()), false);
+        let by_code =
+            [Fate::Fitted, Fate::Outside, Fate::Cut, Fate::CutAnyway, Fate::Other, Fate::Doubtful, Fate::Other];
+        selector.run(&[fate], |_, _, codes| {
+            cut_within_ranges |= codes.iter().any(|&code| code == 2.0 || code == 6.0);
+            fates.extend(codes.iter().map(|&code| by_code[code as usize]));
+        })?;
         if let Some(row) = fates.iter().position(|&fate| fate == Fate::Doubtful) {
-            let suspects: Vec<_> = named.chain(["cut"]).zip(needed).collect();
-            return Err(selector.blame(&fates, row, &doubts, &suspects)?);
+            let suspects: Vec<_> = labels.zip(needed).collect();
+            return Err(selector.blame(&fates, row, &doubts, &suspects, first_extra)?);
         }
-        let tally = |wanted| fates.iter().filter(|&&fate| fate == wanted).count();
-        let selection = Selection {
-            rows: table.rows(),
-            cut: tally(Fate::Cut) + tally(Fate::CutAnyway),
-            outside: tally(Fate::Outside),
-            events: tally(Fate::Fitted),
-        };
-        if selection.events == 0 {
+        let selection = Selection::of(fates.iter().filter(|&&fate| fate != Fate::Other));
+        if selection.events == 0 && !may_be_empty {
             return Err(selector.nothing_left(model, &observables, selection)?);
         }
 
-        let outputs = [observables, conditions].concat();
+        let outputs = [observables, others].concat();
         let mut values = vec![0.0; outputs.len() * selection.events];
         let mut next: Vec<usize> = (0..outputs.len()).map(|column| column * selection.events).collect();
         selector.run(&outputs, |output, first, block| {
@@ -230,20 +276,74 @@ impl Events {
                 next[output] += 1;
             }
         })?;
-        Ok(Self { values, selection, cut_within_ranges: fates.contains(&Fate::Cut) })
+        let events = Self { selection, cut_within_ranges, ..Self::of(model, Rows::new(values, outputs.len())) };
+        if let Some((event, name, problem, advice)) = events.bad_extra(model) {
+            let row = (0..fates.len()).filter(|&row| fates[row] == Fate::Fitted).nth(event).unwrap_or(0);
+            return Err(Error::BadValue {
+                place: table.place(row),
+                name: name.to_owned(),
+                problem,
+                advice: advice.to_owned(),
+            });
+        }
+        Ok((events, fates))
+    }
+
+    /// All of `rows`, which end with the channel's extras.
+    pub fn of(model: &Channel, rows: Rows) -> Self {
+        let (count, first_extra) = (rows.len(), rows.columns().len() - model.extras().count());
+        let selection = Selection { rows: count, events: count, ..Selection::default() };
+        let events =
+            Self { rows: rows.into(), selection, weight: 0.0, variance: 0.0, cut_within_ranges: false, first_extra };
+        let [weight, variance] = match model.content {
+            Content::OneEvent | Content::Value(_) => [count as f64; 2],
+            _ => [0, 1].map(|which| accurate_sum(events.contents(model).map(|pair| pair[which]))),
+        };
+        Self { weight, variance, ..events }
+    }
+
+    /// The first event whose counts or error cannot be: the key, what is wrong, and what to do.
+    fn bad_extra(&self, model: &Channel) -> Option<(usize, &'static str, String, &'static str)> {
+        let (name, column, is_bad, advice): (_, _, fn(&f64) -> bool, _) = match (&model.content, &self.extras()[..]) {
+            (Content::Value(_), &[_, errors]) => {
+                ("error", errors, |error| *error <= 0.0 || !error.powi(2).is_normal(), "it must be positive")
+            }
+            (_, &[_, errors]) => ("error", errors, |error| *error < 0.0, "it must not be negative"),
+            (Content::Counts(_), &[counts]) => {
+                ("counts", counts, |count| *count < 0.0, "counts that are weighted need an `error`")
+            }
+            _ => return None,
+        };
+        let event = column.iter().position(is_bad)?;
+        Some((event, name, format!("is {}", significant(column[event], 6)), advice))
     }
 
     pub fn len(&self) -> usize {
-        self.selection.events
+        self.rows.len()
     }
 
     pub fn columns(&self) -> Vec<&[f64]> {
-        self.values.chunks(self.len()).collect()
+        self.rows.columns()
+    }
+
+    pub fn extras(&self) -> Vec<&[f64]> {
+        self.columns().split_off(self.first_extra)
+    }
+
+    /// For each row, the events that it stands for or its value, and the variance of that.
+    pub fn contents(&self, model: &Channel) -> impl Iterator<Item = [f64; 2]> {
+        let (extras, is_counts) = (self.extras(), matches!(model.content, Content::Counts(_)));
+        (0..self.len()).map(move |row| match extras[..] {
+            [contents, errors] => [contents[row], errors[row].powi(2)],
+            [counts] if is_counts => [counts[row]; 2],
+            [weights] => [weights[row], weights[row].powi(2)],
+            _ => [1.0; 2],
+        })
     }
 
     /// The columns of at most `most` events, evenly spread over all.
     pub fn sample(&self, most: usize) -> Vec<Vec<f64>> {
-        let stride = self.len().div_ceil(most);
+        let stride = self.len().div_ceil(most).max(1);
         self.columns().into_iter().map(|column| column.iter().copied().step_by(stride).collect()).collect()
     }
 }

@@ -1,27 +1,19 @@
-//! Draws events from a model, by accepting and rejecting points under an envelope.
+//! Draws events from a model.
 
 mod envelope;
 pub(crate) mod philox;
 mod ridges;
+mod sampler;
 
-use std::ops::Range;
-
-use envelope::{Envelope, Invalid, MAX_OBSERVABLES};
 use hadrix_tables::Table;
 use rayon::ThreadPoolBuilder;
-use rayon::prelude::*;
+use sampler::Sampler;
 
-use crate::density::Density;
-use crate::report::{grouped, significant};
-use crate::{Error, Model, validity};
+use crate::model::{CATEGORY_COLUMN, Channel};
+use crate::report::grouped;
+use crate::{Error, Model};
 
 const MAX_EVENTS: usize = 1_000_000_000;
-/// Events that are drawn together, and between two looks at whether the ceiling has held.
-const BLOCK: usize = 2048;
-const BATCH: usize = 256 * BLOCK;
-const MOST_RESTARTS: usize = 50;
-/// With a looser envelope than this, drawing would take too long.
-const MOST_TRIES_PER_EVENT: f64 = 1000.0;
 
 /// Draws events from a model at its starting values. The same seed gives the same events on any number of threads.
 #[derive(Clone, Debug)]
@@ -33,14 +25,6 @@ pub struct Generator {
     threads: usize,
 }
 
-#[derive(Default)]
-struct Drawn {
-    columns: Vec<Vec<f64>>,
-    tries: usize,
-    /// Cells whose ceiling was too low, and the density there.
-    too_low: Vec<(usize, f64)>,
-}
-
 impl Model {
     /// A generator with seed 0, on every core.
     pub fn generator(&self) -> Generator {
@@ -50,6 +34,9 @@ impl Model {
 
 impl Generator {
     /// Draws exactly this many. Without it, the model must be extended, and gives the mean of a Poisson count.
+    ///
+    /// Categories that are all extended share the events at random, by their yields. Otherwise each that is not
+    /// extended gets this many, and the others a Poisson count.
     pub fn events(self, events: usize) -> Self {
         Self { events: Some(events), ..self }
     }
@@ -64,149 +51,81 @@ impl Generator {
         Self { threads, ..self }
     }
 
-    /// A table with a column for each observable.
+    /// A table with a column for each observable. With categories it has the column `category` too, and an
+    /// observable that a category does without is NaN there.
     ///
     /// # Errors
     /// If the model is negative somewhere, uses a column that is no observable, or has more than 6 observables.
     pub fn generate(&self) -> Result<Table, Error> {
-        let model = &self.model;
-        if let Some(found) = model.column_uses().get(model.observables.len()) {
-            let help = hadrix_expr::suggest::nearest(found.name, model.declared_names())
-                .map(hadrix_expr::suggest::did_you_mean);
-            let message = format!("`{}` is not declared, and there is no data to take it from", found.name);
-            return Err(found
-                .place
-                .error(&message, Some(help.as_deref().unwrap_or("to generate it, make it an observable"))));
-        }
-        if model.observables.len() > MAX_OBSERVABLES {
-            return Err(Error::Unsuitable(format!("events can be generated in at most {MAX_OBSERVABLES} observables")));
-        }
-        let density = Density::new(model, &Table::new())?;
-        let mut point = density.at(&model.starts());
-        let centre: Vec<[f64; 1]> = model.observables.iter().map(|it| [0.5 * (it.range[0] + it.range[1])]).collect();
-        if let Some(diagnosis) = validity::broken_requirement(model, &density, &point, &centre) {
-            return Err(Error::InvalidStart(diagnosis.cause));
-        }
-        let events = self.count(point.values(&[density.total])[0])?;
-        let envelope =
-            Envelope::new(&mut point, density.normalised).ok_or_else(too_rough)?.map_err(|at| self.invalid(&at))?;
+        let channels: Vec<Channel> =
+            self.model.channels.iter().map(|it| Channel { when: None, ..it.clone() }).collect();
+        let samplers = channels.iter().zip(0..).map(|(channel, index)| Sampler::new(channel, self.seed_of(index)));
+        let samplers = samplers.collect::<Result<Vec<_>, _>>()?;
+        let counts = self.counts(&samplers.iter().map(Sampler::total).collect::<Vec<_>>())?;
         let pool = ThreadPoolBuilder::new().num_threads(self.threads).build();
         let pool = pool.map_err(|error| Error::Unsuitable(format!("cannot start the threads: {error}")))?;
-        let columns = pool.install(|| self.draw_all(envelope, events))?;
-        let mut named = model.observables.iter().zip(columns);
-        Ok(named.try_fold(Table::new(), |table, (observable, values)| table.with(&observable.name, values))?)
-    }
 
-    fn count(&self, integral: f64) -> Result<usize, Error> {
-        match self.events {
-            None if !self.model.extended => {
-                Err(Error::Unsuitable("the model is not extended, so it needs a number of events".to_owned()))
-            }
-            None if integral <= MAX_EVENTS as f64 => {
-                Ok(philox::poisson(integral, philox::uniforms([u32::MAX; 4], self.seed)[0]))
-            }
-            Some(events) if events <= MAX_EVENTS => Ok(events),
-            _ => Err(Error::Unsuitable(format!("at most {} events can be generated at once", grouped(MAX_EVENTS)))),
-        }
-    }
-
-    fn invalid(&self, Invalid { at, value }: &Invalid) -> Error {
-        let place = self
-            .model
-            .observables
-            .iter()
-            .zip(at)
-            .map(|(observable, &x)| format!("{} = {}", observable.name, significant(x, 6)));
-        Error::InvalidStart(format!(
-            "the density is {} at {}",
-            significant(*value, 3),
-            place.collect::<Vec<_>>().join(", ")
-        ))
-    }
-
-    /// A ceiling that proves too low has biased every event so far, so all are drawn again under a higher one.
-    fn draw_all(&self, mut envelope: Envelope<'_>, events: usize) -> Result<Vec<Vec<f64>>, Error> {
         let mut columns = vec![Vec::new(); self.model.observables.len()];
-        for column in &mut columns {
-            column
-                .try_reserve_exact(events)
-                .map_err(|_| Error::Unsuitable(format!("{} events do not fit into memory", grouped(events))))?;
-        }
-        let (mut tries, mut restarts) = (0, 0);
-        loop {
-            let running = |total: &mut f64, cell: &envelope::Cell| {
-                *total += cell.ceiling * cell.volume();
-                Some(*total)
-            };
-            let cumulative: Vec<f64> = envelope.cells.iter().scan(0.0, running).collect();
-            let (expected, done) = (cumulative[cumulative.len() - 1], columns[0].len());
-            if done == events {
-                // Each event takes as many tries as the envelope's integral, unless part of the density lies above it.
-                let spread = (events as f64 * expected * (expected - 1.0).abs()).sqrt();
-                let agrees = (tries as f64 - events as f64 * expected).abs() <= 6.0 * spread + 30.0 * expected;
-                return if agrees { Ok(columns) } else { Err(too_rough()) };
-            }
-            if !(0.9..MOST_TRIES_PER_EVENT).contains(&expected) || restarts > MOST_RESTARTS {
-                return Err(too_rough());
-            }
-            let blocks: Vec<usize> = (done..events.min(done + BATCH)).step_by(BLOCK).collect();
-            let blocks =
-                blocks.into_par_iter().map(|first| self.draw(&envelope, &cumulative, first..events.min(first + BLOCK)));
-            let blocks = blocks.collect::<Vec<_>>().into_iter().collect::<Result<Vec<Drawn>, Error>>()?;
-            for block in &blocks {
-                columns.iter_mut().zip(&block.columns).for_each(|(all, new)| all.extend_from_slice(new));
-                tries += block.tries;
-            }
-            for &(cell, value) in blocks.iter().flat_map(|block| &block.too_low) {
-                envelope.cells[cell].ceiling = envelope.cells[cell].ceiling.max(2.0 * value);
-                columns.iter_mut().for_each(Vec::clear);
-                tries = 0;
-            }
-            restarts += usize::from(tries == 0);
-        }
-    }
-
-    fn draw(&self, envelope: &Envelope<'_>, cumulative: &[f64], events: Range<usize>) -> Result<Drawn, Error> {
-        let (dimensions, total) = (self.model.observables.len(), cumulative[cumulative.len() - 1]);
-        let mut drawn = Drawn { columns: vec![vec![0.0; events.len()]; dimensions], ..Drawn::default() };
-        let mut pending: Vec<usize> = events.clone().collect();
-        for attempt in 0..(100.0 * total) as u32 + 100 {
-            let mut proposals = vec![Vec::with_capacity(pending.len()); dimensions];
-            let mut propose = |&event: &usize| {
-                let uniforms = |pair: usize| philox::uniforms([event as u32, attempt, pair as u32, 0], self.seed);
-                let [which, height] = uniforms(0);
-                let cell = cumulative.partition_point(|&below| below <= which * total).min(cumulative.len() - 1);
-                for (axis, &[low, high]) in envelope.cells[cell].sides.iter().enumerate() {
-                    proposals[axis].push((low + (high - low) * uniforms(1 + axis / 2)[axis % 2]).min(high.next_down()));
-                }
-                (cell, height)
-            };
-            let chosen: Vec<(usize, f64)> = pending.iter().map(&mut propose).collect();
-            let values = envelope.evaluate(&proposals).map_err(|at| self.invalid(&at))?;
-            drawn.tries += pending.len();
-            let mut rejected = Vec::new();
-            for (row, (&event, (cell, height))) in pending.iter().zip(chosen).enumerate() {
-                let ceiling = envelope.cells[cell].ceiling;
-                drawn.too_low.extend((values[row] > ceiling).then_some((cell, values[row])));
-                if height * ceiling < values[row] {
-                    drawn
-                        .columns
-                        .iter_mut()
-                        .zip(&proposals)
-                        .for_each(|(column, proposal)| column[event - events.start] = proposal[row]);
-                } else {
-                    rejected.push(event);
+        for ((sampler, channel), &count) in samplers.iter().zip(&channels).zip(&counts) {
+            let mut drawn = pool.install(|| sampler.sample(count))?;
+            for (column, observable) in columns.iter_mut().zip(&self.model.observables) {
+                match channel.observable_names().position(|name| name == observable.name) {
+                    Some(place) if column.is_empty() => *column = std::mem::take(&mut drawn[place]),
+                    Some(place) => column.append(&mut drawn[place]),
+                    None => column.extend(std::iter::repeat_n(f64::NAN, count)),
                 }
             }
-            pending = rejected;
-            if pending.is_empty() {
-                return Ok(drawn);
-            }
         }
-        Err(too_rough())
+        let mut named = self.model.observables.iter().zip(columns);
+        let table = named.try_fold(Table::new(), |table, (observable, values)| table.with(&observable.name, values))?;
+        let categories = self.model.categories().zip(counts).flat_map(|(name, count)| std::iter::repeat_n(name, count));
+        Ok(if channels[0].name.is_some() { table.with_text(CATEGORY_COLUMN, categories)? } else { table })
     }
-}
 
-fn too_rough() -> Error {
-    Error::Unsuitable("the density has peaks that are too narrow or too many to draw events from it exactly".to_owned())
+    /// The first category has the seed itself, and the others have keys that no nearby seed has.
+    fn seed_of(&self, category: usize) -> u64 {
+        let [low, high, ..] = philox::block([category as u32, 0, 0, u32::MAX], self.seed);
+        if category == 0 { self.seed } else { u64::from(high) << 32 | u64::from(low) }
+    }
+
+    /// The number of events in each category, given their integrals.
+    fn counts(&self, totals: &[f64]) -> Result<Vec<usize>, Error> {
+        let too_many = || Error::Unsuitable(format!("at most {} events can be generated at once", grouped(MAX_EVENTS)));
+        let count = |(index, (channel, &total)): (usize, (&Channel, &f64))| match self.events {
+            Some(events) if !channel.extended => Ok(events),
+            None if !channel.extended => Err(Error::Unsuitable(
+                channel.about("the model is not extended, so it needs a number of events".to_owned()),
+            )),
+            _ if total <= MAX_EVENTS as f64 => {
+                Ok(philox::poisson(total, philox::uniforms([u32::MAX; 4], self.seed_of(index))[0]))
+            }
+            _ => Err(too_many()),
+        };
+        let counts = match self.events.filter(|_| self.model.is_extended()) {
+            Some(events) if events > MAX_EVENTS => return Err(too_many()),
+            Some(events) => self.share_out(events, totals),
+            None => self.model.channels.iter().zip(totals).enumerate().map(count).collect::<Result<_, _>>()?,
+        };
+        let all = counts.iter().try_fold(0_usize, |all, &count| all.checked_add(count));
+        if all.is_some_and(|all| all <= MAX_EVENTS) { Ok(counts) } else { Err(too_many()) }
+    }
+
+    fn share_out(&self, events: usize, totals: &[f64]) -> Vec<usize> {
+        if totals.len() == 1 {
+            return vec![events];
+        }
+        let below: Vec<f64> = totals
+            .iter()
+            .scan(0.0, |sum, total| {
+                *sum += total;
+                Some(*sum)
+            })
+            .collect();
+        let (mut counts, last) = (vec![0; totals.len()], totals.len() - 1);
+        for event in 0..events as u32 {
+            let which = philox::uniforms([event, 0, 0, 1], self.seed)[0] * below[last];
+            counts[below.partition_point(|&sum| sum <= which).min(last)] += 1;
+        }
+        counts
+    }
 }

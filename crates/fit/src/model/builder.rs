@@ -1,13 +1,17 @@
 //! Collects the parts of a model, from Rust or from a file, and checks them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
+use super::category::{Keys, key_setters};
+use super::channel::{content_of, used_parameters};
 use super::formula::Written;
-use super::{Definitions, Model, Observable, Parameter, Place};
+use super::{Blinding, Category, Channel, Constraint, Cost, Definitions, Formula, Model, Observable, Parameter, Place};
 use crate::{Error, shapes};
 
 const MAX_OBSERVABLES: usize = 32;
 const MAX_PARAMETERS: usize = 2_000;
+const MAX_CATEGORIES: usize = 500;
 
 /// The parts of a [`Model`]. Each method stands for the table or key of the same meaning in a model file.
 #[derive(Clone, Debug, Default)]
@@ -16,8 +20,11 @@ pub struct ModelBuilder {
     pub(super) observables: Vec<Observable>,
     pub(super) parameters: Vec<Parameter>,
     pub(super) definitions: Vec<(String, Place, Written)>,
-    pub(super) cut: Option<Written>,
-    pub(super) extended: bool,
+    pub(super) constraints: Vec<Constraint>,
+    pub(super) blinding: Option<Blinding>,
+    pub(super) keys: Keys,
+    /// Of the keys.
+    pub(super) place: Place,
 }
 
 impl ModelBuilder {
@@ -37,58 +44,148 @@ impl ModelBuilder {
     pub fn define(mut self, name: impl Into<String>, formula: impl Into<String>) -> Self {
         let name = name.into();
         let role = format!("the definition of `{name}`");
-        self.definitions.push((name, Place::Code, Written::Code { role, text: formula.into() }));
+        self.definitions.push((name, Place::Code, Written::code(role, formula)));
         self
     }
 
-    /// Fits only the rows for which `condition` holds.
-    pub fn cut(self, condition: impl Into<String>) -> Self {
-        Self { cut: Some(Written::Code { role: "the cut".to_owned(), text: condition.into() }), ..self }
+    /// Adds a Gaussian constraint on several quantities. For one parameter, see [`Parameter::constraint`].
+    pub fn constraint(mut self, constraint: Constraint) -> Self {
+        self.constraints.push(constraint);
+        self
     }
 
-    /// Whether the model's integral is the expected number of events. By default it is not.
-    pub fn extended(self, extended: bool) -> Self {
-        Self { extended, ..self }
+    /// Hides the values of some parameters.
+    pub fn blinding(self, blinding: Blinding) -> Self {
+        Self { blinding: Some(blinding), ..self }
     }
+
+    key_setters!();
 
     /// The model whose density is `formula`.
     ///
     /// # Errors
     /// At the first fault that shows without data, such as a start outside its limits.
-    pub fn build(self, formula: impl Into<String>) -> Result<Model, Error> {
-        self.finish(Written::Code { role: "the model".to_owned(), text: formula.into() })
+    pub fn build(mut self, formula: impl Into<String>) -> Result<Model, Error> {
+        self.keys.model = Some(Written::code("the model", formula));
+        self.finish(Vec::new())
     }
 
-    pub(super) fn finish(mut self, formula: Written) -> Result<Model, Error> {
-        let formula = formula.parse()?;
-        if self.observables.is_empty() {
-            let help = "declare one with its range, as in [observables] x = { range = [0, 10] }";
-            return Err(formula.error("the model has no observables", Some(help)));
-        }
+    /// The model of a simultaneous fit, whose cost is the sum of those of `categories`.
+    ///
+    /// # Errors
+    /// As for [`build`](Self::build).
+    pub fn simultaneous(self, categories: impl IntoIterator<Item = Category>) -> Result<Model, Error> {
+        self.finish(categories.into_iter().collect())
+    }
+
+    pub(super) fn finish(self, categories: Vec<Category>) -> Result<Model, Error> {
         self.check_names()?;
-        for observable in &self.observables {
+        self.check_categories(&categories)?;
+        for observable in self.observables.iter().chain(categories.iter().flat_map(|it| &it.observables)) {
             observable.check().map_err(|message| observable.place.error(&message, None))?;
         }
         for parameter in &self.parameters {
             parameter.check().map_err(|message| parameter.place.error(&message, None))?;
         }
-        let sources =
-            self.observables.iter_mut().map(|observable| observable.source.take().map(Written::parse).transpose());
-        let sources = sources.collect::<Result<Vec<_>, _>>()?;
-        let definitions = self.definitions.into_iter().map(|(name, _, written)| Ok((name, written.parse()?)));
-        let computed = self.observables.iter().zip(&sources);
-        let computed = computed.filter_map(|(observable, source)| Some((observable.name.clone(), source.clone()?)));
-        Ok(Model {
-            definitions: Definitions::new(definitions.collect::<Result<_, Error>>()?, computed.collect())?,
+        self.blinding.iter().try_for_each(|blinding| blinding.check(&self.parameters))?;
+        let parse = |(name, _, written): &(String, Place, Written)| Ok((name.clone(), written.clone().parse()?));
+        let definitions = self.definitions.iter().map(parse).collect::<Result<Vec<_>, Error>>()?;
+        let parameters: Arc<[Parameter]> = self.parameters.clone().into();
+
+        let is_named = !categories.is_empty();
+        let whole = Category { keys: Keys::default(), place: self.place.clone(), ..Category::new("", "") };
+        let channel = |category| self.channel(category, is_named, &parameters, &definitions);
+        let categories = if is_named { categories } else { vec![whole] };
+        let mut channels = categories.into_iter().map(channel).collect::<Result<Vec<_>, _>>()?;
+        drop_others_observables(&mut channels);
+        channels.iter().try_for_each(check_bins)?;
+
+        let own = self.parameters.iter().filter_map(|parameter| {
+            let [centre, width] = parameter.constraint?;
+            let constraint = Constraint::new(&parameter.name, [format!("`{}`", parameter.name)], [centre]);
+            Some(Constraint { place: parameter.place.clone(), ..constraint.widths([width]) })
+        });
+        let constraints = own.chain(self.constraints).map(Constraint::check).collect::<Result<_, _>>()?;
+        let model = Model {
             observables: self.observables,
-            parameters: self.parameters,
-            sources,
-            formula,
-            cut: self.cut.map(Written::parse).transpose()?,
-            extended: self.extended,
-            shapes: shapes::built_in(),
+            parameters,
+            channels,
+            constraints,
+            blinding: self.blinding,
             lost_selection: false,
+        };
+        model.check_constraints()?;
+        Ok(model)
+    }
+
+    fn channel(
+        &self,
+        category: Category,
+        is_named: bool,
+        parameters: &Arc<[Parameter]>,
+        definitions: &[(String, Formula)],
+    ) -> Result<Channel, Error> {
+        let (keys, place) = (category.keys.or(&self.keys), category.place);
+        let Some(formula) = keys.model.clone() else {
+            let owner = if is_named { &category.name } else { "fit" };
+            return Err(place
+                .error(&format!("`{owner}` has no `model`"), Some("for example, model = \"gaussian(x, mu, sigma)\"")));
+        };
+        let formula = formula.parse()?;
+        if self.observables.is_empty() {
+            let help = "declare one with its range, as in [observables] x = { range = [0, 10] }";
+            return Err(formula.error("the model has no observables", Some(help)));
+        }
+        let own = |common: &Observable| {
+            category.observables.iter().find(|it| it.name == common.name).unwrap_or(common).clone()
+        };
+        let observables: Vec<Observable> = self.observables.iter().map(own).collect();
+        let sources = observables.iter().map(|observable| observable.source.clone().map(Written::parse).transpose());
+        let sources = sources.collect::<Result<Vec<_>, _>>()?;
+        let computed = observables.iter().zip(&sources);
+        let computed = computed.filter_map(|(observable, source)| Some((observable.name.clone(), source.clone()?)));
+        let definitions = Definitions::new(definitions.to_vec(), computed.collect())?;
+        let ((content, error), cost) = (content_of(&keys, &place)?, keys.cost.unwrap_or_default());
+        Ok(Channel {
+            name: is_named.then_some(category.name),
+            used: used_parameters(parameters, &definitions, &formula),
+            parameters: parameters.clone(),
+            when: category.when.map(Written::parse).transpose()?,
+            cut: keys.cut.map(Written::parse).transpose()?,
+            extended: keys.extended.unwrap_or(false) && cost != Cost::LeastSquares,
+            shapes: shapes::built_in(),
+            observables,
+            sources,
+            definitions,
+            formula,
+            cost,
+            content,
+            error,
+            place,
         })
+    }
+
+    fn check_categories(&self, categories: &[Category]) -> Result<(), Error> {
+        if let Some(extra) = categories.get(MAX_CATEGORIES) {
+            return Err(extra.place.error(&format!("there are more than {MAX_CATEGORIES} categories"), None));
+        }
+        let mut seen = HashSet::new();
+        for Category { name, observables, place, .. } in categories {
+            if name.is_empty()
+                || name.trim() != name
+                || name.contains(|c: char| c.is_control() || "`'\"=\\".contains(c))
+            {
+                return Err(place.error("the name of a category must be printable text without quotes or `=`", None));
+            }
+            if !seen.insert(name) {
+                return Err(place.error(&format!("two categories are called `{name}`"), None));
+            }
+            if let Some(new) = observables.iter().find(|own| self.observables.iter().all(|it| it.name != own.name)) {
+                let message = format!("`{}` is no observable of the model, so `{name}` cannot change it", new.name);
+                return Err(new.place.error(&message, None));
+            }
+        }
+        Ok(())
     }
 
     fn check_names(&self) -> Result<(), Error> {
@@ -112,4 +209,27 @@ impl ModelBuilder {
         }
         Ok(())
     }
+}
+
+/// A category does without an observable that only others' formulas use, unless it would have none.
+fn drop_others_observables(channels: &mut [Channel]) {
+    let uses = |channel: &Channel| {
+        let names: HashSet<&str> = channel.definitions.names_in(&channel.formula).collect();
+        channel.observable_names().map(|name| names.contains(name)).collect::<Vec<_>>()
+    };
+    let uses: Vec<Vec<bool>> = channels.iter().map(uses).collect();
+    for (channel, own) in channels.iter_mut().zip(&uses).filter(|(_, own)| own.contains(&true)) {
+        for index in (0..own.len()).rev().filter(|&index| !own[index] && uses.iter().any(|other| other[index])) {
+            channel.observables.remove(index);
+            channel.sources.remove(index);
+        }
+    }
+}
+
+fn check_bins(channel: &Channel) -> Result<(), Error> {
+    let Some(observable) = channel.observables.iter().find(|it| it.bins.is_none() && channel.cost.has_bins()) else {
+        return Ok(());
+    };
+    let message = format!("the cost \"{}\" needs the bins of `{}`", channel.cost, observable.name);
+    Err(observable.place.error(&message, Some("add their number, as in bins = 50, or a list of their edges")))
 }

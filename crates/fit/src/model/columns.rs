@@ -8,7 +8,7 @@ use hadrix_expr::{Ast, Comparison, suggest};
 use hadrix_files::Input;
 use hadrix_tables::{Reader, Table};
 
-use super::{Formula, Model, Place};
+use super::{CATEGORY_COLUMN, Channel, Formula, Model, Place};
 use crate::Error;
 
 /// A use of a column of the data.
@@ -29,18 +29,33 @@ fn names_outside_isnan(ast: &Ast) -> impl Iterator<Item = &str> {
 impl Model {
     /// Reads the columns that the model needs from one or more files. `-` is standard input.
     pub fn read_data(&self, paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
+        self.read_for(&self.channels.iter().collect::<Vec<_>>(), paths)
+    }
+
+    /// As [`read_data`](Self::read_data), for only these categories.
+    pub fn read_data_of(&self, categories: &[&str], paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
+        let channels = categories.iter().map(|name| Ok(&self.channels[self.category_index(name)?]));
+        self.read_for(&channels.collect::<Result<Vec<_>, Error>>()?, paths)
+    }
+
+    fn read_for(&self, channels: &[&Channel], paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
         let mut reader = Reader::open(paths)?;
         let source = paths.first().map(|path| Input::new(path).to_string()).unwrap_or_default();
-        let names = self.require_columns(&source, |name| reader.has(name), reader.names())?;
-        for name in self.compared_with_text() {
-            reader = reader.as_text(name);
+        let (mut names, mut seen) = (Vec::new(), HashSet::new());
+        for channel in channels {
+            let needed = channel.require_columns(&source, |name| reader.has(name), reader.names())?;
+            names.extend(needed.into_iter().filter(|name| seen.insert(*name)));
+            reader = channel.compared_with_text().into_iter().fold(reader, Reader::as_text);
         }
+        let is_generated =
+            |name: &&String| self.observables.iter().any(|it| it.name == **name) || seen.contains(name.as_str());
         if !self.lost_selection {
-            self.idle_definitions(|name| reader.has(name)).into_iter().for_each(|note| reader.note(note));
-        } else if let Some(other) = reader.names().iter().find(|name| !self.is_observable(name)) {
+            let is_column = |name: &str| reader.has(name) || channels.len() < self.channels.len();
+            self.idle_definitions(is_column).into_iter().for_each(|note| reader.note(note));
+        } else if let Some(other) = reader.names().iter().find(|name| !is_generated(name)) {
             reader.note(format!(
-                "{source} is fitted as a generated table, with no `cut` or `from`, but `hadrix generate` would not \
-                 have written its column `{other}`"
+                "{source} is fitted as a generated table, with no `cut`, `weight` or `from`, but `hadrix generate` would \
+                 not have written its column `{other}`"
             ));
         }
         let table = reader.read(&names)?;
@@ -51,6 +66,28 @@ impl Model {
         }
     }
 
+    /// A warning for each definition that is neither used nor a derived parameter, as a forgotten part of a cut is.
+    fn idle_definitions(&self, is_column: impl Fn(&str) -> bool) -> Vec<String> {
+        let definitions = &self.channels[0].definitions;
+        let declared: HashSet<&str> =
+            self.channels[0].declared_names().chain(self.observables.iter().map(|it| &*it.name)).collect();
+        let in_use = self.channels.iter().flat_map(Channel::formulas_in_use).map(|(formula, _)| formula);
+        let needed: HashSet<&str> = definitions.needed_by(in_use).into_iter().map(|(name, _)| name).collect();
+        let warning = |(name, formula): (&str, &Formula)| {
+            let mut others = formula.ast.variables().into_iter().map(|(name, _)| name).collect::<Vec<_>>();
+            others.retain(|other| !declared.contains(other));
+            match others.iter().find(|other| !is_column(other)) {
+                Some(other) => {
+                    Some(format!("the definition `{name}` is left out, as `{other}` is neither declared nor a column"))
+                }
+                None => others.first().map(|_| format!("the fit does not use the definition `{name}`")),
+            }
+        };
+        definitions.all().into_iter().filter(|(name, _)| !needed.contains(name)).filter_map(warning).collect()
+    }
+}
+
+impl Channel {
     pub(crate) fn require_table(&self, table: &Table) -> Result<(), Error> {
         let names: Vec<String> = table.names().map(String::from).collect();
         self.require_columns("the table", |name| table.column(name).is_some(), &names).map(drop)
@@ -74,9 +111,9 @@ impl Model {
         uses
     }
 
-    /// The observables that the cut tests, by name or through all that they are computed from.
+    /// The observables that the cut or the category tests, by name or through all that they are computed from.
     pub(crate) fn observables_in_cut(&self) -> Vec<&str> {
-        let tested = self.cut.iter().flat_map(|cut| self.inputs_of(cut)).collect();
+        let tested = self.when.iter().chain(&self.cut).flat_map(|cut| self.inputs_of(cut)).collect();
         let is_tested = |source: &Formula| self.inputs_of(source).is_subset(&tested);
         let named = self.observables.iter().map(|observable| observable.name.as_str()).zip(&self.sources);
         named
@@ -101,31 +138,12 @@ impl Model {
 
     /// The formulas that a fit evaluates, each with the observable that it computes.
     fn formulas_in_use(&self) -> Vec<(&Formula, Option<&str>)> {
-        let sources = self.sources.iter().zip(&self.observables);
-        let mut formulas: Vec<_> =
-            sources.filter_map(|(source, observable)| Some((source.as_ref()?, Some(&*observable.name)))).collect();
-        formulas.extend(self.cut.iter().chain([&self.formula]).map(|formula| (formula, None)));
-        let needed = self.definitions.needed_by(formulas.iter().map(|(formula, _)| *formula));
-        formulas.extend(needed.into_iter().map(|(_, formula)| (formula, None)));
+        let computed: HashSet<&str> = self.definitions.computed().collect();
+        let for_rows = self.definitions.with_observables(self.observable_names(), self.row_formulas()).into_iter();
+        let mut formulas: Vec<_> = for_rows.map(|(name, formula)| (formula, computed.get(name).copied())).collect();
+        formulas.extend(self.row_formulas().chain([&self.formula]).map(|formula| (formula, None)));
+        formulas.extend(self.definitions.needed_by([&self.formula]).into_iter().map(|(_, formula)| (formula, None)));
         formulas
-    }
-
-    /// A warning for each definition that is neither used nor a derived parameter, as a forgotten part of a cut is.
-    fn idle_definitions(&self, is_column: impl Fn(&str) -> bool) -> Vec<String> {
-        let declared: HashSet<&str> = self.declared_names().collect();
-        let needed = self.definitions.needed_by(self.formulas_in_use().into_iter().map(|(formula, _)| formula));
-        let needed: HashSet<&str> = needed.into_iter().map(|(name, _)| name).collect();
-        let warning = |(name, formula): (&str, &Formula)| {
-            let mut others = formula.ast.variables().into_iter().map(|(name, _)| name).collect::<Vec<_>>();
-            others.retain(|other| !declared.contains(other));
-            match others.iter().find(|other| !is_column(other)) {
-                Some(other) => {
-                    Some(format!("the definition `{name}` is left out, as `{other}` is neither declared nor a column"))
-                }
-                None => others.first().map(|_| format!("the fit does not use the definition `{name}`")),
-            }
-        };
-        self.definitions.all().into_iter().filter(|(name, _)| !needed.contains(name)).filter_map(warning).collect()
     }
 
     /// The columns that a fit needs, if `source` has them all.
@@ -138,8 +156,8 @@ impl Model {
         let is_observable = self.is_observable(name);
         let declared = self.declared_names().filter(|_| !is_observable);
         let generated = self.clone().for_generated();
-        let looks_generated =
-            names.len() == self.observables.len() && generated.column_uses().iter().all(|it| has(it.name));
+        let looks_generated = names.iter().all(|name| self.is_observable(name) || name == CATEGORY_COLUMN)
+            && generated.column_uses().iter().all(|it| has(it.name));
         let help = match suggest::nearest(name, columns.clone().chain(declared)) {
             _ if looks_generated => Some("for a table that `hadrix generate` wrote, add --generated".to_owned()),
             Some(meant) => Some(suggest::did_you_mean(meant)),

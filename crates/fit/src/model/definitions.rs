@@ -58,10 +58,25 @@ impl Definitions {
         self.listed(roots, false)
     }
 
-    /// As [`needed_by`](Self::needed_by), with every computed observable and what that needs.
-    pub fn with_observables(&self, formula: Option<&Formula>) -> Vec<(&str, &Formula)> {
-        let observables = (0..self.entries.len()).filter(|&index| self.entries[index].is_observable);
-        self.listed(observables.chain(formula.into_iter().flat_map(|formula| self.used_by(formula, true))), true)
+    /// The names of the computed observables.
+    pub fn computed(&self) -> impl Iterator<Item = &str> + Clone {
+        self.entries.iter().filter(|entry| entry.is_observable).map(|entry| entry.name.as_str())
+    }
+
+    /// As [`needed_by`](Self::needed_by), with those of `observables` that are computed, and any others on the way.
+    pub fn with_observables<'a>(
+        &self,
+        observables: impl IntoIterator<Item = &'a str>,
+        formulas: impl IntoIterator<Item = &'a Formula>,
+    ) -> Vec<(&str, &Formula)> {
+        let observables = observables.into_iter().filter_map(|name| self.index.get(name).copied());
+        self.listed(observables.chain(formulas.into_iter().flat_map(|formula| self.used_by(formula, true))), true)
+    }
+
+    /// The names in `formula` and in the definitions that it needs, some more than once.
+    pub fn names_in<'a>(&'a self, formula: &'a Formula) -> impl Iterator<Item = &'a str> {
+        let formulas = self.needed_by([formula]).into_iter().map(|(_, formula)| formula).chain([formula]);
+        formulas.flat_map(|formula| formula.ast.variables()).map(|(name, _)| name)
     }
 
     fn listed(&self, roots: impl IntoIterator<Item = usize>, observables: bool) -> Vec<(&str, &Formula)> {

@@ -1,6 +1,8 @@
 //! Expressions that remember where they were written.
 
+use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use hadrix_config::{File, Text};
 use hadrix_expr::Ast;
@@ -8,7 +10,7 @@ use hadrix_expr::Ast;
 use crate::Error;
 
 /// Where something was written, so that an error can point at it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) enum Place {
     /// In a Rust program.
     #[default]
@@ -16,6 +18,13 @@ pub(crate) enum Place {
     Span(File, Range<usize>),
     /// At these bytes of a string's value.
     Within(File, Text, Range<usize>),
+}
+
+/// It leaves out the file, which may hold a secret.
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Place")
+    }
 }
 
 impl Place {
@@ -44,7 +53,7 @@ pub(crate) struct Origin {
 }
 
 /// The text of an expression, not yet parsed.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) enum Written {
     /// Given in Rust, with what to call it in messages.
     Code {
@@ -56,11 +65,21 @@ pub(crate) enum Written {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Formula {
-    pub ast: Ast,
-    written: Written,
+    pub ast: Arc<Ast>,
+    written: Arc<Written>,
+}
+
+impl fmt::Debug for Written {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text().fmt(f)
+    }
 }
 
 impl Written {
+    pub fn code(role: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::Code { role: role.into(), text: text.into() }
+    }
+
     fn text(&self) -> &str {
         match self {
             Self::Code { text, .. } => text,
@@ -81,7 +100,7 @@ impl Written {
 
     pub fn parse(self) -> Result<Formula, Error> {
         match hadrix_expr::parse(self.text()) {
-            Ok(ast) => Ok(Formula { ast, written: self }),
+            Ok(ast) => Ok(Formula { ast: ast.into(), written: self.into() }),
             Err(error) => Err(self.locate(&error)),
         }
     }

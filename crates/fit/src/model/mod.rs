@@ -1,7 +1,11 @@
 //! A model as its user wrote it: observables, parameters and formulas, checked but not yet bound to data.
 
+mod blinding;
 mod builder;
+mod category;
+mod channel;
 mod columns;
+mod constraint;
 mod definitions;
 mod file;
 mod formula;
@@ -11,31 +15,34 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use blinding::Blinding;
 pub use builder::ModelBuilder;
+pub use category::{Category, Cost};
+pub(crate) use channel::{CATEGORY_COLUMN, Channel, Content};
+pub use constraint::Constraint;
+pub(crate) use constraint::Gaussian;
 pub(crate) use definitions::Definitions;
 pub(crate) use formula::{Formula, Origin, Place};
 use hadrix_config::File;
 use hadrix_expr::suggest;
 use hadrix_tables::Table;
 pub use variables::{Observable, Parameter};
+pub(crate) use variables::{bin_of, equal_edges};
 
 use crate::Error;
 use crate::density::Density;
 use crate::shapes::Shape;
 
-/// Observables, parameters, and the formula of a density in them.
+/// Observables, parameters, and the formula of a density in them, or one for each category.
 #[derive(Clone)]
 pub struct Model {
     pub(crate) observables: Vec<Observable>,
-    pub(crate) parameters: Vec<Parameter>,
-    pub(crate) definitions: Definitions,
-    /// For each observable, how it is computed, unless it is the column of its name.
-    pub(crate) sources: Vec<Option<Formula>>,
-    pub(crate) formula: Formula,
-    pub(crate) cut: Option<Formula>,
-    pub(crate) extended: bool,
-    pub(crate) shapes: Vec<Arc<dyn Shape>>,
-    /// Whether [`for_generated`](Self::for_generated) took away a cut or an observable's formula.
+    pub(crate) parameters: Arc<[Parameter]>,
+    /// At least one.
+    pub(crate) channels: Vec<Channel>,
+    pub(crate) constraints: Vec<Gaussian>,
+    pub(crate) blinding: Option<Blinding>,
+    /// Whether [`for_generated`](Self::for_generated) took away a cut, a weight or an observable's formula.
     lost_selection: bool,
 }
 
@@ -61,25 +68,27 @@ impl Model {
     /// Lets the formulas call `shape`, in place of any other of its name.
     #[must_use]
     pub fn with_shape(mut self, shape: impl Shape) -> Self {
-        self.shapes.insert(0, Arc::new(shape));
+        let shape: Arc<dyn Shape> = Arc::new(shape);
+        self.channels.iter_mut().for_each(|channel| channel.shapes.insert(0, shape.clone()));
         self
     }
 
     /// Changes a free parameter's start, or a fixed one's value.
     pub fn set(&mut self, name: &str, value: f64) -> Result<(), Error> {
-        let index = self.parameter_index(name)?;
-        let changed = Parameter { start: value, ..self.parameters[index].clone() };
-        changed.check().map_err(Error::Unsuitable)?;
-        self.parameters[index] = changed;
+        let (index, mut parameters) = (self.parameter_index(name)?, self.parameters.to_vec());
+        parameters[index].start = value;
+        parameters[index].check().map_err(Error::Unsuitable)?;
+        self.replace_parameters(parameters);
         Ok(())
     }
 
-    /// The model for a table that its [`generator`](Self::generator) made: no cut, and no observable is computed.
+    /// The model for a table that its [`generator`](Self::generator) made: it has no cut, weight or blinding, no
+    /// observable is computed, and the column `category` gives each row's category.
     #[must_use]
     pub fn for_generated(self) -> Self {
-        let lost_selection = self.lost_selection || self.cut.is_some() || self.sources.iter().any(Option::is_some);
-        let (sources, definitions) = (vec![None; self.observables.len()], self.definitions.without_observables());
-        Self { cut: None, sources, definitions, lost_selection, ..self }
+        let lost_selection = self.lost_selection || self.channels.iter().any(Channel::has_selection);
+        let channels = self.channels.into_iter().map(Channel::for_generated).collect();
+        Self { channels, blinding: None, lost_selection, ..self }
     }
 
     /// The observables, in the order in which they were declared.
@@ -92,33 +101,51 @@ impl Model {
         &self.parameters
     }
 
-    /// Whether the model's integral is the expected number of events.
+    /// The names of the categories, if it has any.
+    pub fn categories(&self) -> impl Iterator<Item = &str> + Clone {
+        self.channels.iter().filter_map(|channel| channel.name.as_deref())
+    }
+
+    /// Whether the model's integral is the expected number of events, in every category.
     pub fn is_extended(&self) -> bool {
-        self.extended
+        self.channels.iter().all(|channel| channel.extended)
+    }
+
+    /// Whether a likelihood in it has weights. Its rise then has no statistical meaning, as Minos would need.
+    pub fn is_weighted(&self) -> bool {
+        self.channels.iter().any(Channel::is_weighted)
     }
 
     /// The normalised density at each row of `points`, at the starting values. No range or cut applies.
+    ///
+    /// # Errors
+    /// If the points lack a column, or the model has several categories.
     pub fn density(&self, points: &Table) -> Result<Vec<f64>, Error> {
-        let model = self.clone().for_generated();
-        model.require_table(points)?;
-        let density = Density::new(&model, points)?;
-        let names = model.observables.iter().map(|observable| &observable.name).chain(&density.conditions);
+        let [channel] = &self.channels[..] else {
+            return Err(Error::Unsuitable("a model with several categories has no one density".to_owned()));
+        };
+        let channel =
+            Channel { name: None, content: Content::OneEvent, error: None, ..channel.clone().for_generated() };
+        let channel = Channel { when: None, ..channel };
+        channel.require_table(points)?;
+        let density = Density::new(&channel, points)?;
+        let names = channel.observable_names().chain(density.conditions.iter().map(String::as_str));
         let columns: Vec<_> = names.map(|name| crate::events::numbers(points, name)).collect();
         let columns: Vec<&[f64]> = columns.iter().map(|column| &**column).collect();
-        Ok(density.at(&model.starts()).rows(density.normalised, &columns))
+        Ok(density.at(&channel.starts()).rows(density.normalised, &columns))
+    }
+
+    pub(crate) fn replace_parameters(&mut self, parameters: Vec<Parameter>) {
+        self.parameters = parameters.into();
+        self.channels.iter_mut().for_each(|channel| channel.parameters = self.parameters.clone());
     }
 
     pub(crate) fn parameter_index(&self, name: &str) -> Result<usize, Error> {
-        let names = self.parameters.iter().map(|parameter| parameter.name.as_str());
-        names.clone().position(|known| known == name).ok_or_else(|| {
-            let advice = suggest::advice(name, "parameters", names).unwrap_or_else(|| "it has none".to_owned());
-            Error::Unsuitable(format!("the model has no parameter `{name}`; {advice}"))
-        })
+        place_among(self.parameters.iter().map(|parameter| parameter.name.as_str()), name, ["parameter", "parameters"])
     }
 
-    pub(crate) fn place_of(&self, origin: &Origin) -> Place {
-        let named = self.definitions.all().into_iter().find(|(name, _)| Some(*name) == origin.definition.as_deref());
-        named.map_or(&self.formula, |(_, formula)| formula).place(origin.span.clone())
+    pub(crate) fn category_index(&self, name: &str) -> Result<usize, Error> {
+        place_among(self.categories(), name, ["category", "categories"])
     }
 
     pub(crate) fn free(&self) -> impl Iterator<Item = &Parameter> + Clone {
@@ -129,12 +156,44 @@ impl Model {
         self.free().map(|parameter| parameter.start).collect()
     }
 
-    pub(crate) fn declared_names(&self) -> impl Iterator<Item = &str> + Clone {
-        let observables = self.observables.iter().map(|observable| observable.name.as_str());
-        observables
-            .chain(self.parameters.iter().map(|parameter| parameter.name.as_str()))
-            .chain(self.definitions.names())
+    /// For each free parameter that is blinded, what is added to its true value.
+    pub(crate) fn offsets(&self) -> Vec<Option<f64>> {
+        self.free().map(|parameter| self.blinding.as_ref()?.offset(&parameter.name)).collect()
     }
+
+    /// A constraint is on parameters alone, and would give away the offset of a blinded one.
+    fn check_constraints(&self) -> Result<(), Error> {
+        let definitions = &self.channels[0].definitions;
+        for formula in self.constraints.iter().flat_map(|constraint| &constraint.on) {
+            let mut is_free = false;
+            for name in definitions.names_in(formula).filter(|name| definitions.names().all(|other| other != *name)) {
+                let parameter = self.parameter_index(name).map_err(|error| formula.error(&error.to_string(), None))?;
+                is_free |= !self.parameters[parameter].fixed;
+                if let Some(blinding) = self.blinding.as_ref().filter(|blinding| blinding.offset(name).is_some()) {
+                    return Err(
+                        blinding.error(&format!("`{name}` has a constraint, whose centre would reveal its offset"))
+                    );
+                }
+            }
+            if !is_free {
+                return Err(
+                    formula.error("this depends on no free parameter, so a constraint has no effect on it", None)
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+fn place_among<'a>(
+    names: impl Iterator<Item = &'a str> + Clone,
+    name: &str,
+    [singular, plural]: [&str; 2],
+) -> Result<usize, Error> {
+    names.clone().position(|known| known == name).ok_or_else(|| {
+        let advice = suggest::advice(name, plural, names).unwrap_or_else(|| "it has none".to_owned());
+        Error::Unsuitable(format!("the model has no {singular} `{name}`; {advice}"))
+    })
 }
 
 impl fmt::Debug for Model {
@@ -142,7 +201,7 @@ impl fmt::Debug for Model {
         f.debug_struct("Model")
             .field("observables", &self.observables)
             .field("parameters", &self.parameters)
-            .field("formula", &self.formula.text())
+            .field("formulas", &self.channels.iter().map(|channel| channel.formula.text()).collect::<Vec<_>>())
             .finish_non_exhaustive()
     }
 }

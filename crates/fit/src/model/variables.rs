@@ -8,13 +8,20 @@ use super::formula::Written;
 /// The most bins of an observable.
 pub(super) const MAX_BINS: usize = 10_000;
 
+/// How a range is divided.
+#[derive(Clone, Debug)]
+pub(crate) enum Bins {
+    Equal(usize),
+    Edges(Vec<f64>),
+}
+
 /// A quantity that each event has, and in which the model is a density.
 #[derive(Clone, Debug)]
 pub struct Observable {
     pub(crate) name: String,
     pub(crate) range: [f64; 2],
     pub(crate) unit: Option<String>,
-    pub(crate) bins: Option<usize>,
+    pub(crate) bins: Option<Bins>,
     pub(super) source: Option<Written>,
     pub(crate) place: Place,
 }
@@ -31,10 +38,16 @@ impl Observable {
         Self { unit: Some(unit.into()), ..self }
     }
 
-    /// The number of bins in its plot.
+    /// The number of equal bins, for a binned cost and for its plot.
     #[must_use]
     pub fn bins(self, bins: usize) -> Self {
-        Self { bins: Some(bins), ..self }
+        Self { bins: Some(Bins::Equal(bins)), ..self }
+    }
+
+    /// Bins of any widths instead. The edges ascend from one end of the range to the other.
+    #[must_use]
+    pub fn edges(self, edges: impl Into<Vec<f64>>) -> Self {
+        Self { bins: Some(Bins::Edges(edges.into())), ..self }
     }
 
     /// Computes it from other columns. In `formula`, its own name means the column of that name.
@@ -54,6 +67,14 @@ impl Observable {
         self.range
     }
 
+    /// The edges of its bins, if it has any.
+    pub(crate) fn bin_edges(&self) -> Option<Vec<f64>> {
+        Some(match self.bins.as_ref()? {
+            &Bins::Equal(count) => equal_edges(self.range, count),
+            Bins::Edges(edges) => edges.clone(),
+        })
+    }
+
     /// A unit that the expression language does not know is only a label.
     pub(crate) fn known_unit(&self) -> Unit {
         self.unit.as_deref().and_then(Unit::parse).unwrap_or(Unit::UNKNOWN)
@@ -66,11 +87,33 @@ impl Observable {
                 "the range of `{name}` is [{low}, {high}]; it must be two finite numbers, the lower first"
             ));
         }
-        if self.bins.is_some_and(|bins| !(1..=MAX_BINS).contains(&bins)) {
+        let count = self.bins.as_ref().map(|bins| match bins {
+            Bins::Equal(count) => *count,
+            Bins::Edges(edges) => edges.len().saturating_sub(1),
+        });
+        if count.is_some_and(|count| !(1..=MAX_BINS).contains(&count)) {
             return Err(format!("`{name}` must have from 1 to {MAX_BINS} bins"));
+        }
+        if let Some(edges) = self.bin_edges()
+            && !(edges.is_sorted_by(|a, b| a < b) && [edges[0], edges[edges.len() - 1]] == self.range)
+        {
+            return Err(format!(
+                "the edges of the bins of `{name}` must ascend from {low} to {high}, the ends of its range"
+            ));
         }
         Ok(())
     }
+}
+
+pub(crate) fn equal_edges([low, high]: [f64; 2], count: usize) -> Vec<f64> {
+    (0..count).map(|bin| low + (high - low) / count as f64 * bin as f64).chain([high]).collect()
+}
+
+/// The bin of a value within the edges. Values written with few digits sit on the edges, and rounding must not move
+/// some of them down a bin.
+pub(crate) fn bin_of(edges: &[f64], x: f64) -> usize {
+    let bin = edges.partition_point(|&edge| edge <= x).clamp(1, edges.len() - 1) - 1;
+    bin + usize::from(bin + 2 < edges.len() && edges[bin + 1] - x <= 1e-9 * (edges[bin + 1] - edges[bin]))
 }
 
 /// A number in the model, which a fit varies or leaves fixed.
@@ -80,13 +123,22 @@ pub struct Parameter {
     pub(crate) start: f64,
     pub(crate) limits: [f64; 2],
     pub(crate) fixed: bool,
+    /// The centre and the width.
+    pub(crate) constraint: Option<[f64; 2]>,
     pub(crate) place: Place,
 }
 
 impl Parameter {
     /// A free parameter without limits.
     pub fn new(name: impl Into<String>, start: f64) -> Self {
-        Self { name: name.into(), start, limits: [f64::NEG_INFINITY, f64::INFINITY], fixed: false, place: Place::Code }
+        Self {
+            name: name.into(),
+            start,
+            limits: [f64::NEG_INFINITY, f64::INFINITY],
+            fixed: false,
+            constraint: None,
+            place: Place::Code,
+        }
     }
 
     /// A parameter that keeps its value.
@@ -98,6 +150,12 @@ impl Parameter {
     #[must_use]
     pub fn limits(self, low: f64, high: f64) -> Self {
         Self { limits: [low, high], ..self }
+    }
+
+    /// Adds what another measurement says of it: a Gaussian with this centre and width.
+    #[must_use]
+    pub fn constraint(self, centre: f64, width: f64) -> Self {
+        Self { constraint: Some([centre, width]), ..self }
     }
 
     /// Its name.
@@ -127,6 +185,8 @@ impl Parameter {
             Err(format!(
                 "`{name}` starts at {start}, outside its limits [{low}, {high}]; move the start or widen the limits"
             ))
+        } else if self.fixed && self.constraint.is_some() {
+            Err(format!("`{name}` is fixed, so a constraint has no effect on it"))
         } else {
             Ok(())
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod adaptive;
 mod landmarks;
+pub(crate) mod rule;
 
 use hadrix_expr::{Graph, Input, Node, Program, Workspace};
 pub(crate) use landmarks::{Landmarks, Line};

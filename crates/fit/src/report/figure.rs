@@ -8,6 +8,8 @@ use super::projection::Projection;
 use super::text::rounded;
 use super::{Context, FitResult};
 use crate::Error;
+use crate::cost::Part;
+use crate::model::{Content, bin_of, equal_edges};
 
 /// With more free parameters than this, their values would crowd the plot.
 const MOST_NOTES: usize = 12;
@@ -16,12 +18,18 @@ const MOST_NOTES: usize = 12;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct View {
+    category: Option<String>,
     observable: Option<String>,
     title: Option<String>,
     log: bool,
 }
 
 impl View {
+    /// Shows this category, and not the first.
+    pub fn category(self, name: impl Into<String>) -> Self {
+        Self { category: Some(name.into()), ..self }
+    }
+
     /// Projects onto this observable.
     pub fn observable(self, name: impl Into<String>) -> Self {
         Self { observable: Some(name.into()), ..self }
@@ -66,7 +74,12 @@ fn pull(count: f64, expected: f64) -> f64 {
 }
 
 pub(crate) fn figure(context: &Context<'_>, result: &FitResult, view: &View) -> Result<Figure, Error> {
-    let Context { model, density, events, .. } = context;
+    let category = view.category.as_deref().map_or(Ok(0), |name| context.model.category_index(name))?;
+    let part = &context.total.parts[category];
+    let Part { channel: model, density, events, .. } = part;
+    if !matches!(model.content, Content::OneEvent) || events.len() == 0 {
+        return Err(Error::Unsuitable("only events without weights can be drawn".to_owned()));
+    }
     let names = model.observables.iter().map(|observable| observable.name.as_str());
     let index = view.observable.as_deref().map_or(Ok(0), |name| {
         let advice = || suggest::advice(name, "observables", names.clone()).unwrap_or_default();
@@ -77,15 +90,15 @@ pub(crate) fn figure(context: &Context<'_>, result: &FitResult, view: &View) -> 
     })?;
     let observable = &model.observables[index];
     let [low, high] = observable.range;
-    let bins = observable.bins.unwrap_or_else(|| default_bins(events.len(), high - low));
+    let bins = observable.bin_edges().map_or_else(|| default_bins(events.len(), high - low), |edges| edges.len() - 1);
     let width = (high - low) / bins as f64;
-    let edges: Vec<f64> = (0..bins).map(|bin| low + width * bin as f64).chain([high]).collect();
+    let edges = equal_edges(observable.range, bins);
     let mut counts = vec![0.0; bins];
-    // Values written with few digits sit on the edges, and rounding must not move some of them down a bin.
-    events.columns()[index].iter().for_each(|x| counts[(((x - low) / width + 1e-9) as usize).min(bins - 1)] += 1.0);
+    events.columns()[index].iter().for_each(|&x| counts[bin_of(&edges, x)] += 1.0);
 
-    let mut projection = Projection::new(context, &result.values, index)?;
-    let total = if model.extended { result.terms.iter().map(|term| term.value).sum() } else { events.len() as f64 };
+    let values = part.own(&context.total.unblinded(&result.values));
+    let mut projection = Projection::new(part, &values, index)?;
+    let total = if model.extended { density.at(&values).values(&[density.total])[0] } else { events.len() as f64 };
     let (shares, along) = projection.integrate(&edges);
     let heights: Vec<Vec<f64>> = along.iter().map(|&x| projection.at(x)).collect();
     let curve = |label: &str, height: &dyn Fn(&[f64]) -> f64| {

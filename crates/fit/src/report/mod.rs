@@ -1,6 +1,7 @@
 //! What a fit found, and how far to trust it.
 
 mod assess;
+mod category;
 mod figure;
 mod projection;
 mod strata;
@@ -14,9 +15,8 @@ use hadrix_minimize::{Covariance, Minimum};
 pub(crate) use hadrix_plot::words::significant;
 use hadrix_runtime::Device;
 
-use crate::density::Density;
-use crate::events::Events;
-use crate::{Engine, Model, Selection};
+use crate::cost::Total;
+use crate::{Cost, Engine, Model, Selection};
 
 pub(crate) fn count(number: usize, noun: &str) -> String {
     hadrix_plot::words::count(number as u64, noun)
@@ -29,8 +29,7 @@ pub(crate) fn grouped(number: usize) -> String {
 /// The parts of a fit that a result is about.
 pub(crate) struct Context<'a> {
     pub model: &'a Model,
-    pub density: &'a Density,
-    pub events: &'a Events,
+    pub total: &'a Total,
     pub device: &'a Device,
     pub notes: &'a [String],
     pub engine: Engine,
@@ -85,6 +84,8 @@ pub struct Estimate {
     pub at_limit: bool,
     /// Whether the model fixes it.
     pub fixed: bool,
+    /// Whether its value and its limits include a hidden offset.
+    pub blinded: bool,
 }
 
 /// A function of the parameters, with its error propagated linearly.
@@ -93,17 +94,64 @@ pub struct Estimate {
 pub struct Quantity {
     /// Its name.
     pub name: String,
-    /// Its value.
+    /// Its value, or NaN if it is blinded.
     pub value: f64,
-    /// Its error, or NaN if there is none.
+    /// Its error, or NaN if there is none or it is blinded.
     pub error: f64,
+    /// Whether it depends on a blinded parameter, and so is withheld.
+    pub blinded: bool,
+}
+
+/// How the covariance was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorMethod {
+    /// It is the inverse of the cost's Hessian.
+    Hesse,
+    /// For weights: that inverse on both sides of the covariance of the cost's gradient.
+    Sandwich,
+}
+
+impl ErrorMethod {
+    /// Its name in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hesse => "hesse",
+            Self::Sandwich => "sandwich",
+        }
+    }
+}
+
+/// What was fitted in one category, or in a model that has none.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CategoryResult {
+    /// Its name, unless the model has no categories.
+    pub name: Option<String>,
+    /// Its cost.
+    pub cost: Cost,
+    /// Whether its integral is the expected number of events.
+    pub extended: bool,
+    /// What became of the rows that are in it.
+    pub selection: Selection,
+    /// The sum of its weights or counts, and otherwise the number of its events.
+    pub sum_of_weights: f64,
+    /// The variance of that: the sum of the squares of the weights.
+    pub sum_of_squared_weights: f64,
+    /// The number of its bins, if its cost has any.
+    pub bins: Option<usize>,
+    /// The integral of each term of its outermost sum: events if it is extended, and otherwise its share.
+    pub terms: Vec<Quantity>,
+    /// What became of the rows, in words.
+    description: String,
 }
 
 /// The outcome of a fit. It displays as a report with any bad news first.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FitResult {
-    /// The negative log-likelihood: `-sum(log(density))`, or if extended `integral - sum(log(model))`.
+    /// The cost. Unbinned it is `-sum(log(density))`, or if extended `integral - sum(log(model))`. Otherwise it is half
+    /// the deviance or half the chi-square. Each constraint adds half its chi-square.
     pub nll: f64,
     /// The estimated height of `nll` above the true minimum.
     pub edm: f64,
@@ -111,9 +159,11 @@ pub struct FitResult {
     pub parameters: Vec<Estimate>,
     /// The definitions that depend on free parameters and on no column.
     pub derived: Vec<Quantity>,
-    /// The integral of each term of the model's outermost sum: events if it is extended, and otherwise its share.
-    pub terms: Vec<Quantity>,
-    /// What became of the table's rows.
+    /// Each category, or the one part of a model that has none.
+    pub categories: Vec<CategoryResult>,
+    /// How the errors were found.
+    pub error_method: ErrorMethod,
+    /// What became of the tables' rows.
     pub selection: Selection,
     /// Why the result should not be trusted. A valid result has none.
     pub caveats: Vec<Caveat>,
@@ -130,9 +180,9 @@ pub struct FitResult {
     pub(crate) minimum: Option<Minimum>,
     /// The warnings about the way here.
     pub(crate) history: Vec<String>,
-    extended: bool,
-    /// What was fitted where, and what became of the rows.
-    heading: [String; 2],
+    pub(crate) covariance: Option<Covariance>,
+    /// Where the fit ran.
+    machine: String,
 }
 
 impl FitResult {
@@ -146,10 +196,20 @@ impl FitResult {
         self.parameters.iter().find(|parameter| parameter.name == name)
     }
 
+    /// The [terms](CategoryResult::terms) of all categories.
+    pub fn terms(&self) -> impl Iterator<Item = &Quantity> {
+        self.categories.iter().flat_map(|category| &category.terms)
+    }
+
+    /// Twice [`nll`](Self::nll), if every cost is a chi-square.
+    pub fn chi2(&self) -> Option<f64> {
+        self.categories.iter().all(|category| category.cost.is_chi2()).then_some(2.0 * self.nll)
+    }
+
     /// The covariance of two free parameters, if the fit has one.
     pub fn covariance(&self, a: &str, b: &str) -> Option<f64> {
         let index = |name| self.free().position(|parameter| parameter.name == name);
-        Some(self.minimum.as_ref()?.covariance.as_ref()?.get(index(a)?, index(b)?))
+        Some(self.covariance.as_ref()?.get(index(a)?, index(b)?))
     }
 
     /// The correlation of two free parameters, if the fit has a covariance.
@@ -168,7 +228,7 @@ impl FitResult {
     }
 
     fn matrix(&self, entry: fn(&Covariance, usize, usize) -> f64) -> Option<Vec<Vec<f64>>> {
-        let (covariance, all) = (self.minimum.as_ref()?.covariance.as_ref()?, 0..self.values.len());
+        let (covariance, all) = (self.covariance.as_ref()?, 0..self.values.len());
         Some(all.clone().map(|i| all.clone().map(|j| entry(covariance, i, j)).collect()).collect())
     }
 

@@ -2,9 +2,9 @@
 
 use hadrix_expr::{Binary, Program};
 
-use super::Context;
 use super::strata::strata;
 use crate::Error;
+use crate::cost::Part;
 use crate::density::{Point, Set, graph_columns};
 use crate::quadrature::adaptive;
 
@@ -24,7 +24,7 @@ pub(super) struct Projection {
 
 impl Projection {
     pub fn new(
-        Context { model, density, events, .. }: &Context<'_>,
+        Part { channel: model, density, events, .. }: &Part,
         values: &[f64],
         observable: usize,
     ) -> Result<Self, Error> {
@@ -44,7 +44,8 @@ impl Projection {
         let program = Program::compile(&integrator.graph, &outputs);
         let mut point = Point::new(integrator, values);
         let landmarks = point.grid(density.sum.value, observable, 1);
-        let (rows, weights): (Vec<usize>, _) = strata(&events.columns()[density.observables()..]).into_iter().unzip();
+        let (rows, weights): (Vec<usize>, _) =
+            strata(&events.columns()[density.observables()..density.columns()]).into_iter().unzip();
         let columns = events.columns().iter().map(|column| rows.iter().map(|&row| column[row]).collect()).collect();
         Ok(Self { point, observable, held, program, components: outputs.len(), columns, weights, landmarks })
     }

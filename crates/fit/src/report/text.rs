@@ -4,7 +4,8 @@ use std::fmt;
 
 use hadrix_plot::words::{significant, table, to_error};
 
-use super::{CaveatKind, Estimate, FitResult, Quantity, count, grouped};
+use super::{CategoryResult, CaveatKind, ErrorMethod, Estimate, FitResult, Quantity, count, grouped};
+use crate::Cost;
 
 /// With more free parameters than this, only the strongest correlations are listed.
 const WIDEST_MATRIX: usize = 14;
@@ -48,13 +49,19 @@ fn row(parameter: &Estimate) -> [String; 7] {
         [f64::NEG_INFINITY, f64::INFINITY] => String::new(),
         [low, high] => format!("[{}, {}]", significant(low, 7), significant(high, 7)),
     };
-    let note = if parameter.at_limit { "AT LIMIT" } else { "" };
-    [parameter.name.clone(), value, error, offset(0), offset(1), limits, note.to_owned()]
+    let notes = [(parameter.at_limit, "AT LIMIT"), (parameter.blinded, "BLINDED")];
+    let note = notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect::<Vec<_>>().join(", ");
+    [parameter.name.clone(), value, error, offset(0), offset(1), limits, note]
 }
 
 fn quantities(heading: [&str; 2], quantities: &[Quantity]) -> String {
     let row = |quantity: &Quantity| {
-        [quantity.name.clone()].into_iter().chain(rounded(quantity.value, quantity.error)).collect()
+        let cells = if quantity.blinded {
+            ["BLINDED".to_owned(), String::new()]
+        } else {
+            rounded(quantity.value, quantity.error)
+        };
+        [quantity.name.clone()].into_iter().chain(cells).collect()
     };
     without_empty_columns(&[heading[0], heading[1], "Error"], quantities.iter().map(row).collect())
 }
@@ -66,9 +73,76 @@ fn without_empty_columns(heading: &[&str], rows: Vec<Vec<String>>) -> String {
     table(kept.iter().map(|&column| heading[column]), 1, rows.into_iter().map(cells))
 }
 
+impl CategoryResult {
+    /// Such as `extended binned likelihood`.
+    fn kind(&self) -> String {
+        let cost = match self.cost {
+            Cost::Unbinned => "unbinned likelihood",
+            Cost::Binned => "binned likelihood",
+            Cost::Chi2 => "chi-square",
+            Cost::Pearson => "Pearson chi-square",
+            Cost::LeastSquares => "least squares",
+        };
+        format!("{}{cost}", if self.extended { "extended " } else { "" })
+    }
+
+    /// What became of its rows, a line for each fact.
+    fn facts(&self) -> Vec<String> {
+        let [sum, squares] = [self.sum_of_weights, self.sum_of_squared_weights];
+        let is_plain = [sum, squares] == [self.selection.events as f64; 2];
+        let weights = (!is_plain).then(|| {
+            format!("they stand for {} events", rounded(sum, squares.sqrt()).join(" ± ").trim_end_matches(" ± "))
+        });
+        let bins =
+            self.bins.map(|bins| format!("there {} {}", if bins == 1 { "is" } else { "are" }, count(bins, "bin")));
+        self.description.lines().map(String::from).chain(weights).chain(bins).collect()
+    }
+
+    fn terms_table(&self) -> Option<String> {
+        let title = self.name.as_ref().map_or("Term".to_owned(), |name| format!("Term of {name}"));
+        (self.extended || self.terms.len() > 1)
+            .then(|| quantities([&title, if self.extended { "Events in range" } else { "Share" }], &self.terms))
+    }
+}
+
 impl FitResult {
+    fn heading(&self, f: &mut fmt::Formatter<'_>, verdict: &str) -> fmt::Result {
+        let first = &self.categories[0];
+        let is_one_kind = self.categories.iter().all(|category| category.kind() == first.kind());
+        let kind = match (&first.name, is_one_kind) {
+            (None, _) => first.kind()[..1].to_uppercase() + &first.kind()[1..],
+            (Some(_), true) => format!("Simultaneous {}", first.kind()),
+            (Some(_), false) => "Simultaneous fit".to_owned(),
+        };
+        writeln!(f, "{kind} {}: {verdict}", self.machine)?;
+        writeln!(f, "Events  {} of {}", grouped(self.selection.events), count(self.selection.rows, "row"))?;
+        if self.selection.uncategorised != 0 {
+            writeln!(f, "        in no category: {}", count(self.selection.uncategorised, "row"))?;
+        }
+        for category in &self.categories {
+            if let Some(name) = &category.name {
+                let kind = if is_one_kind { String::new() } else { format!(", {}", category.kind()) };
+                writeln!(
+                    f,
+                    "        {name}: {} of {}{kind}",
+                    grouped(category.selection.events),
+                    count(category.selection.rows, "row")
+                )?;
+            }
+            let indent = if category.name.is_some() { 12 } else { 8 };
+            category.facts().iter().try_for_each(|line| writeln!(f, "{:indent$}{line}", ""))?;
+        }
+        if self.error_method == ErrorMethod::Sandwich && self.minimum.is_some() {
+            writeln!(f, "Errors  by the sandwich estimate, which allows for the weights but takes them as known")?;
+        }
+        match self.chi2() {
+            Some(chi2) => write!(f, "Chi2    {chi2:.6}"),
+            None => write!(f, "NLL     {:.6}", self.nll),
+        }
+    }
+
     fn correlations(&self) -> Option<String> {
-        let covariance = self.minimum.as_ref()?.covariance.as_ref()?;
+        let covariance = self.covariance.as_ref()?;
         let names: Vec<&str> = self.free().map(|parameter| &*parameter.name).collect();
         let cell = |i, j| {
             Some(covariance.correlation(i, j))
@@ -107,10 +181,7 @@ impl fmt::Display for FitResult {
             (Some(_), true) => "valid minimum",
             (Some(_), false) => "NOT VALID",
         };
-        writeln!(f, "{}: {verdict}", self.heading[0])?;
-        writeln!(f, "Events  {} of {}", grouped(self.selection.events), count(self.selection.rows, "row"))?;
-        self.heading[1].lines().try_for_each(|line| writeln!(f, "        {line}"))?;
-        write!(f, "NLL     {:.6}", self.nll)?;
+        self.heading(f, verdict)?;
         if self.minimum.is_some() {
             let (calls, time) = (count(self.calls, "call"), significant(1e3 * self.minimize_time.as_secs_f64(), 2));
             let distance = if self.edm.is_normal() {
@@ -125,13 +196,16 @@ impl fmt::Display for FitResult {
         let heading = ["Parameter", "Value", "Error", "Minos -", "Minos +", "Limits", ""];
         let parameters =
             || without_empty_columns(&heading, self.parameters.iter().map(|parameter| row(parameter).into()).collect());
-        let terms = || quantities(["Term", if self.extended { "Events in range" } else { "Share" }], &self.terms);
         let tables = [
             (!self.parameters.is_empty()).then(parameters),
             (!self.derived.is_empty()).then(|| quantities(["Derived", "Value"], &self.derived)),
-            (self.extended || self.terms.len() > 1).then(terms),
-            self.correlations(),
         ];
-        tables.into_iter().flatten().try_for_each(|table| write!(f, "\n{table}"))
+        let terms = self.categories.iter().map(CategoryResult::terms_table);
+        tables
+            .into_iter()
+            .chain(terms)
+            .chain([self.correlations()])
+            .flatten()
+            .try_for_each(|table| write!(f, "\n{table}"))
     }
 }

@@ -10,7 +10,8 @@ use super::{Diagnosis, diagnose, survey};
 use crate::density::{Density, Point, Scalars};
 use crate::engine::Likelihood;
 use crate::events::Events;
-use crate::{Error, Model, fit};
+use crate::model::Channel;
+use crate::{Error, fit};
 
 /// Of each kind of point: on a grid, at events, and at events where the density is not positive.
 const POINTS: usize = 1000;
@@ -69,7 +70,7 @@ fn frozen(density: &Density, point: &mut Point, formula: Node) -> Node {
 }
 
 /// Values at which `formula` is positive, or nearer to it. With `zeros`, an underflow counts as a fault too.
-fn lift(model: &Model, density: &Density, events: &Events, formula: Node, start: Vec<f64>, zeros: bool) -> Vec<f64> {
+fn lift(model: &Channel, density: &Density, events: &Events, formula: Node, start: Vec<f64>, zeros: bool) -> Vec<f64> {
     let mut point = density.at(&start);
     let formula = frozen(density, &mut point, formula);
     let is_faulty = |value: f64| value < if zeros { f64::MIN_POSITIVE } else { 0.0 };
@@ -103,20 +104,20 @@ fn lift(model: &Model, density: &Density, events: &Events, formula: Node, start:
     let best = (f64::INFINITY, start.clone());
     let mut shortfall = Shortfall { program: point.program(scaled), point, columns, goals, unit: None, best };
     // However the search ends, its best point is the answer.
-    let _ = fit::minimizer(model, &start).max_calls(CALLS).minimize(&mut shortfall);
+    let _ = fit::minimizer(model.free(), &start).max_calls(CALLS).minimize(&mut shortfall);
     shortfall.best.1
 }
 
 /// Valid values near an invalid `start`, and what was wrong with that.
 pub(crate) fn mend(
-    model: &Model,
+    model: &Channel,
     density: &Density,
     events: &Events,
     likelihood: &mut Likelihood,
     start: &[f64],
 ) -> Result<(Vec<f64>, String), Error> {
     let Diagnosis { cause, is_firm } = diagnose(model, density, events, start);
-    if is_firm || start.is_empty() {
+    if is_firm || start.is_empty() || events.len() == 0 {
         return Err(Error::InvalidStart(cause));
     }
     let mut gradient = vec![0.0; if likelihood.order() > Order::Value { start.len() } else { 0 }];

@@ -7,10 +7,11 @@ use hadrix_expr::Node;
 pub(crate) use mend::mend;
 pub(crate) use steps::moving_steps;
 
-use crate::Model;
+use crate::Cost;
 use crate::density::{Density, Point, Uses};
 use crate::events::Events;
 use crate::generate::philox;
+use crate::model::Channel;
 use crate::report::{count, grouped, significant};
 
 /// A density that is less negative than this share of its mean magnitude is taken for a rounded zero.
@@ -23,7 +24,7 @@ pub(crate) struct Diagnosis {
 }
 
 /// Such as `x = 1.5, y = 2`.
-fn position(model: &Model, density: &Density, columns: &[impl AsRef<[f64]>], row: usize) -> String {
+fn position(model: &Channel, density: &Density, columns: &[impl AsRef<[f64]>], row: usize) -> String {
     let names = model.observables.iter().map(|observable| &observable.name).chain(&density.conditions);
     let values = names.zip(columns).map(|(name, column)| format!("{name} = {}", significant(column.as_ref()[row], 6)));
     values.collect::<Vec<_>>().join(", ")
@@ -31,7 +32,7 @@ fn position(model: &Model, density: &Density, columns: &[impl AsRef<[f64]>], row
 
 /// The first requirement that does not hold at `point`. `columns` serve those that differ between events.
 pub(crate) fn broken_requirement(
-    model: &Model,
+    model: &Channel,
     density: &Density,
     point: &Point,
     columns: &[impl AsRef<[f64]>],
@@ -52,7 +53,7 @@ pub(crate) fn broken_requirement(
 }
 
 /// Why the likelihood or its gradient is not finite at these values.
-pub(crate) fn diagnose(model: &Model, density: &Density, events: &Events, values: &[f64]) -> Diagnosis {
+pub(crate) fn diagnose(model: &Channel, density: &Density, events: &Events, values: &[f64]) -> Diagnosis {
     type Test = fn(f64) -> bool;
     let (point, columns) = (density.at(values), events.columns());
     broken_requirement(model, density, &point, &columns).unwrap_or_else(|| {
@@ -63,6 +64,9 @@ pub(crate) fn diagnose(model: &Model, density: &Density, events: &Events, values
             ("zero", |value| value < f64::MIN_POSITIVE),
             ("infinite", f64::is_infinite),
         ];
+        // A curve may have any sign, and what is wrong with it cannot be mended as for a density.
+        let is_curve = model.cost == Cost::LeastSquares;
+        let faults = faults.into_iter().filter(|(what, _)| !is_curve || !["negative", "zero"].contains(what));
         let cause = faults.into_iter().find_map(|(what, applies)| {
             let place = position(model, density, &columns, at_events.iter().position(|&value| applies(value))?);
             let number = grouped(at_events.iter().filter(|&&value| applies(value)).count());
@@ -70,7 +74,7 @@ pub(crate) fn diagnose(model: &Model, density: &Density, events: &Events, values
         });
         Diagnosis {
             cause: cause.unwrap_or_else(|| "the slope of the likelihood is not finite".to_owned()),
-            is_firm: false,
+            is_firm: is_curve,
         }
     })
 }
@@ -105,7 +109,7 @@ fn survey(point: &mut Point, formula: Node, events: &Events, size: usize) -> Vec
 
 /// Where `formula` is most negative within the ranges, if it is so anywhere.
 pub(crate) fn negative_place(
-    model: &Model,
+    model: &Channel,
     density: &Density,
     events: &Events,
     point: &mut Point,

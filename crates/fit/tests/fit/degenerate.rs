@@ -95,6 +95,6 @@ fn extended_fit_that_cannot_scale_itself_says_so() {
 fn terms_with_one_shape_and_one_coefficient_get_different_names() {
     let formula = "f * gaussian(x, 5, 0.4) + f * gaussian(x, 5, 0.6) + (1 - 2 * f) * exponential(x, -0.2)";
     let results = cpu_results(&in_x(&[("f", 0.2)]).build(formula).unwrap(), &table(&[("x", &peak(1, 200))]));
-    let names: Vec<&str> = results[0].1.terms.iter().map(|term| &*term.name).collect();
+    let names: Vec<&str> = results[0].1.terms().map(|term| &*term.name).collect();
     assert_eq!(names, ["gaussian (term 1)", "gaussian (term 2)", "exponential"]);
 }

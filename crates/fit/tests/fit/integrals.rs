@@ -145,7 +145,7 @@ fn peak_that_exhausts_the_panels_is_integrated_or_reported() {
     let event = table(&[("x", &[0.5]), ("y", &[0.5]), ("z", &[0.5])]);
     let result = Fit::new(&model, &event, &cpu()).unwrap().at_start().unwrap();
     assert!(
-        (result.terms[0].value - 5.25).abs() < 1e-6 || has_caveat(&result, CaveatKind::InexactIntegral),
+        (result.categories[0].terms[0].value - 5.25).abs() < 1e-6 || has_caveat(&result, CaveatKind::InexactIntegral),
         "{result}"
     );
 }
@@ -157,7 +157,7 @@ fn comb_of_narrow_peaks_is_integrated_or_reported() {
         let model =
             in_x(&[]).extended(true).build(format!("abs(1{})", (0..peaks).map(peak).collect::<String>())).unwrap();
         let result = Fit::new(&model, &table(&[("x", &[0.5])]), &cpu()).unwrap().at_start().unwrap();
-        let is_right = (result.terms[0].value - 10.0 - 0.1 * PI.sqrt() * f64::from(peaks)).abs() < 1e-6;
+        let is_right = (result.categories[0].terms[0].value - 10.0 - 0.1 * PI.sqrt() * f64::from(peaks)).abs() < 1e-6;
         assert!(is_right || (peaks > 20 && has_caveat(&result, CaveatKind::InexactIntegral)), "{result}");
     }
 }

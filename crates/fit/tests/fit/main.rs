@@ -1,5 +1,9 @@
 //! Tests of the fitter against closed forms, finite differences and the results of other programs.
 
+mod binned;
+mod blinding;
+mod categories;
+mod constraints;
 mod custom;
 mod degenerate;
 mod derivatives;
@@ -20,3 +24,4 @@ mod size;
 mod trees;
 mod uncertainties;
 mod units;
+mod weights;

@@ -197,9 +197,9 @@ fn coefficient_that_is_no_yield_gets_a_warning_and_its_integral_is_reported() {
     for (label, result) in cpu_results(&build("n * exp(lam * x)"), &data) {
         assert!(result.is_valid() && warns(&result, "is not its yield"), "{label}: {result}");
         let ((n, _), (lam, _)) = (estimate(&result, "n"), estimate(&result, "lam"));
-        assert_relative(result.terms[0].value, n * (10.0 * lam).exp_m1() / lam, 1e-10, &label);
-        assert_near(result.terms[0].value, 2500.0, 1.0, &label);
-        assert_relative(result.terms[0].error, 50.0, 0.005, &label);
+        assert_relative(result.categories[0].terms[0].value, n * (10.0 * lam).exp_m1() / lam, 1e-10, &label);
+        assert_near(result.categories[0].terms[0].value, 2500.0, 1.0, &label);
+        assert_relative(result.categories[0].terms[0].error, 50.0, 0.005, &label);
     }
     for (label, result) in cpu_results(&build("n * pdf(exp(lam * x))"), &data) {
         assert!(result.is_valid() && result.warnings.is_empty(), "{label}: {result}");
@@ -211,7 +211,7 @@ fn coefficient_that_is_no_yield_gets_a_warning_and_its_integral_is_reported() {
 fn coefficient_that_is_no_share_gets_a_warning() {
     let result = Fit::new(&line().build("f * g + e").unwrap(), &events(), &cpu()).unwrap().at_start().unwrap();
     assert!(warns(&result, "is not its share"), "{result}");
-    assert_relative(result.terms[0].value, 0.3 / 1.3, 1e-12, "the share of g");
+    assert_relative(result.categories[0].terms[0].value, 0.3 / 1.3, 1e-12, "the share of g");
 }
 
 #[test]

@@ -1,17 +1,17 @@
 //! The generated kernels compile, which takes no GPU.
 
-use hadrix_fit::{Engine, Fit, Model, Objective, Order, Table};
+use hadrix_fit::{Cost, Engine, Fit, Model, Objective, Order, Table};
 use hadrix_test_support::{assert_compiles, cpu};
 
 use crate::fixture::{in_x, table};
-use crate::{derivatives, engines, loops, references};
+use crate::{binned, derivatives, engines, loops, references};
 
 fn assert_both_engines_compile(model: &Model, data: &Table) {
     let fused = Fit::new(model, data, &cpu()).unwrap();
     let kernels = &["nll_value", "nll_gradient", "nll_hessian"][..if fused.order() == Order::Hessian { 3 } else { 2 }];
-    assert_compiles(&fused.gpu_program().unwrap(), kernels);
+    assert_compiles(&fused.gpu_programs().unwrap()[0], kernels);
     let walked = Fit::with_engine(model, data, &cpu(), Engine::Table).unwrap();
-    assert_compiles(&walked.gpu_program().unwrap(), &["nll_walk"]);
+    assert_compiles(&walked.gpu_programs().unwrap()[0], &["nll_walk"]);
 }
 
 #[test]
@@ -35,8 +35,19 @@ fn nvrtc_compiles_branches_conditions_and_formulas() {
 fn nvrtc_compiles_sums_and_gets_long_arrays_as_data() {
     let model = loops::model("width * c", true);
     assert_both_engines_compile(&model, &loops::events());
-    let program = Fit::new(&model, &loops::events(), &cpu()).unwrap().gpu_program().unwrap();
+    let program = Fit::new(&model, &loops::events(), &cpu()).unwrap().gpu_programs().unwrap().remove(0);
     assert_eq!(program.globals.iter().map(|(_, bytes)| bytes.len()).collect::<Vec<_>>(), [8 * 300]);
+}
+
+#[test]
+fn nvrtc_compiles_every_cost() {
+    let events = table(&[("x", &[4.0, 5.0]), ("w", &[1.0, 2.0])]);
+    for cost in [Cost::Unbinned, Cost::Binned, Cost::Chi2, Cost::Pearson] {
+        let model = binned::in_bins(20, &[("mu", 5.0), ("a", 0.1)]).cost(cost).weight("w");
+        assert_both_engines_compile(&model.build("gaussian(x, mu, 1) + pdf(1 / (1 + a * x))").unwrap(), &events);
+    }
+    let line = in_x(&[("a", 1.0)]).cost(Cost::LeastSquares).value("w").error("0.1").build("a * x");
+    assert_both_engines_compile(&line.unwrap(), &events);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Fits to real data against iminuit's, refined by Newton steps and checked with scipy.
 
-use hadrix_fit::{FitResult, Method, Model, Table};
+use hadrix_fit::{ErrorMethod, FitResult, Method, Model, Table};
 use hadrix_test_support::data_dir;
 use serde_json::Value;
 
@@ -8,11 +8,15 @@ use crate::fixture::{assert_near, assert_relative, fits};
 
 pub const JPSI: &str = include_str!("../../../../docs/examples/jpsi_extended.toml");
 pub const D0: &str = include_str!("../../../../docs/examples/d0_mass_cut.toml");
+const UPSILON: &str = include_str!("../../../../docs/examples/upsilon_binned.toml");
+const LIFETIME: &str = include_str!("../../../../docs/examples/d0_lifetime_weighted.toml");
 pub const PEAK: &str = include_str!("../../../../docs/examples/peak.toml");
 pub const TAILS: &str = include_str!("../../../../docs/examples/tails.toml");
 
-fn reference(name: &str) -> Value {
-    serde_json::from_str::<Value>(include_str!("data/reference-fits.json")).unwrap()[name].take()
+/// What is known of the fit `name`, unless the sample data is missing.
+fn reference(name: &str) -> Option<Value> {
+    let bytes = std::fs::read(data_dir()?.join("fit/reference-fits.json")).unwrap();
+    Some(serde_json::from_slice::<Value>(&bytes).unwrap()["fits"][name].take())
 }
 
 fn number(value: &Value) -> f64 {
@@ -21,23 +25,26 @@ fn number(value: &Value) -> f64 {
 
 /// The events of the reference fit `name`, unless the sample data is missing.
 pub fn events(name: &str, model: &Model) -> Option<Table> {
-    Some(model.read_data(&[data_dir()?.join("fit").join(reference(name)["file"].as_str().unwrap())]).unwrap())
+    Some(model.read_data(&[data_dir()?.join("fit").join(reference(name)?["file"].as_str().unwrap())]).unwrap())
 }
 
 fn assert_matches(result: &FitResult, reference: &Value, label: &str) {
     assert!(result.is_valid() && result.warnings.is_empty(), "{label}: {result}");
-    assert_eq!(result.selection.events, reference["events"]);
+    for category in &result.categories {
+        let events = category.name.as_ref().map_or(&reference["events"], |name| &reference["events"][name]);
+        assert_eq!(category.selection.events, *events);
+    }
     assert_near(result.nll, number(&reference["nll_min"]), 1e-3, label);
-    let parameters = reference["parameters"].as_array().unwrap();
-    for (row, expected) in parameters.iter().enumerate() {
-        let name = expected["name"].as_str().unwrap();
+    let names = reference["correlation_order"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
+    for (row, name) in names.clone().enumerate() {
+        let expected = &reference["parameters"][name];
         let (found, error) = (result.parameter(name).unwrap(), number(&expected["hesse"]));
         assert_near(found.value, number(&expected["value"]), 0.02 * error, format_args!("{label}: {name}"));
         assert_relative(found.error, error, 0.01, format_args!("{label}: error of {name}"));
         for (side, offset) in found.minos.unwrap().into_iter().enumerate() {
             assert_relative(offset, number(&expected["minos"][side]), 0.01, format_args!("{label}: Minos of {name}"));
         }
-        for (column, other) in parameters.iter().map(|other| other["name"].as_str().unwrap()).enumerate() {
+        for (column, other) in names.clone().enumerate() {
             let (found, expected) = (result.correlation(name, other).unwrap(), &reference["correlation"][row][column]);
             assert_near(found, number(expected), 0.01, format_args!("{label}: {name} with {other}"));
         }
@@ -45,8 +52,8 @@ fn assert_matches(result: &FitResult, reference: &Value, label: &str) {
 }
 
 fn assert_reproduces(name: &str, text: &str, method: Method) {
-    let (model, reference) = (Model::parse(text, name).unwrap(), reference(name));
-    let Some(data) = events(name, &model) else { return };
+    let model = Model::parse(text, name).unwrap();
+    let Some((data, reference)) = events(name, &model).zip(reference(name)) else { return };
     for (label, fit) in fits(&model, &data) {
         let mut fit = fit.method(method);
         assert_near(fit.at_start().unwrap().nll, number(&reference["nll_at_start"]), 1e-6, &label);
@@ -73,4 +80,49 @@ fn newton_reproduces_the_d0_fit() {
 #[test]
 fn variable_metric_reproduces_the_d0_fit() {
     assert_reproduces("d0_mass_cut", D0, Method::VariableMetric);
+}
+
+#[test]
+fn both_methods_reproduce_the_binned_upsilon_fit() {
+    assert_reproduces("upsilon_binned", UPSILON, Method::Newton);
+    assert_reproduces("upsilon_binned", UPSILON, Method::VariableMetric);
+}
+
+/// `error` is the key of the errors in `reference`.
+fn assert_estimates(result: &FitResult, reference: &Value, error: &str, label: &str) {
+    assert!(result.is_valid() && result.warnings.is_empty(), "{label}: {result}");
+    for (name, expected) in reference["parameters"].as_object().unwrap() {
+        let (found, error) = (result.parameter(name).unwrap(), number(&expected[error]));
+        assert_near(found.value, number(&expected["value"]), 0.02 * error, format_args!("{label}: {name}"));
+        assert_relative(found.error, error, 0.005, format_args!("{label}: error of {name}"));
+    }
+}
+
+#[test]
+fn chi_square_of_the_upsilons_has_its_errors_at_a_rise_of_one() {
+    let model = Model::parse(&UPSILON.replace("\"binned\"", "\"chi2\""), "chi2.toml").unwrap();
+    let Some((data, reference)) = events("upsilon_binned", &model).zip(reference("upsilon_binned")) else { return };
+    for (label, mut fit) in fits(&model, &data) {
+        let (result, reference) = (fit.minimize().unwrap(), &reference["variant_chi2"]);
+        assert_near(result.chi2().unwrap(), number(&reference["chi2_min"]), 2e-3, &label);
+        assert_estimates(&result, reference, "hesse", &label);
+    }
+}
+
+#[test]
+fn lifetime_with_sidebands_subtracted_has_the_sandwich_error() {
+    let (name, model) = ("d0_lifetime_weighted", Model::parse(LIFETIME, "lifetime.toml").unwrap());
+    let Some((data, reference)) = events(name, &model).zip(reference(name)) else { return };
+    for (label, mut fit) in fits(&model, &data) {
+        assert_near(fit.at_start().unwrap().nll, number(&reference["nll_at_start"]), 1e-6, &label);
+        let result = fit.minimize().unwrap();
+        assert_near(result.nll, number(&reference["nll_min"]), 1e-3, &label);
+        assert_estimates(&result, &reference, "error_sandwich", &label);
+        assert_eq!(
+            (result.error_method, &result.selection.events.into()),
+            (ErrorMethod::Sandwich, &reference["events"])
+        );
+        assert_near(result.categories[0].sum_of_weights, number(&reference["sum_w"]), 1e-4, &label);
+        assert_near(result.categories[0].sum_of_squared_weights, number(&reference["sum_w2"]), 1e-4, &label);
+    }
 }

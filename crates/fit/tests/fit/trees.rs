@@ -114,7 +114,7 @@ fn assert_consistent(model: &Model) {
 
     let mut expected: f64 = model.density(&events()).unwrap().iter().map(|density| -density.ln()).sum();
     let result = fits[0].1.at_start().unwrap();
-    let total: f64 = result.terms.iter().map(|term| term.value).sum();
+    let total: f64 = result.terms().map(|term| term.value).sum();
     match model.is_extended() {
         true => expected += total - 9.0 * total.ln(),
         false => assert_near(total, 1.0, 1e-12, "the shares"),

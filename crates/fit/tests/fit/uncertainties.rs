@@ -92,12 +92,12 @@ fn errors_of_derived_parameters_and_terms_follow_from_the_counts() {
         assert!(result.is_valid() && result.warnings.is_empty(), "{result}");
         let counts = [("n_low", 400.0, 20.0), ("n_high", 900.0, 30.0), ("excess", 500.0, 1300.0_f64.sqrt())];
         assert_quantities(&result.derived, &counts);
-        assert_quantities(&result.terms, &[("low", 400.0, 20.0), ("high", 900.0, 30.0)]);
+        assert_quantities(&result.categories[0].terms, &[("low", 400.0, 20.0), ("high", 900.0, 30.0)]);
     }
     let model = in_x(&[("ratio", 1.0)]).define("low", "pdf(if(x < 5, 1, 0))").define("high", "pdf(if(x < 5, 0, 1))");
     for (_, result) in cpu_results(&model.build("ratio * low + high").unwrap(), &data) {
         let error = (400.0 * 900.0 / 1300.0_f64.powi(3)).sqrt();
-        assert_quantities(&result.terms, &[("low", 4.0 / 13.0, error), ("high", 9.0 / 13.0, error)]);
+        assert_quantities(&result.categories[0].terms, &[("low", 4.0 / 13.0, error), ("high", 9.0 / 13.0, error)]);
     }
 }
 

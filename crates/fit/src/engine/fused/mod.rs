@@ -8,17 +8,17 @@ mod unroll;
 
 use std::sync::Arc;
 
-use hadrix_expr::{Column, Sums, Workspace};
+use hadrix_expr::{Column, Graph, Node, Sums, Workspace};
 use hadrix_minimize::Order;
-use hadrix_runtime::{Device, Program};
+use hadrix_runtime::Program;
 use plan::Plan;
 
 use super::cpu::Cpu;
-use super::gpu::{Gpu, INLINE_SCALARS, Needs};
+use super::gpu::{Gpu, INLINE_SCALARS, Modules, Needs};
 use super::layout::Layout;
 use crate::Error;
-use crate::density::{Density, run_once};
-use crate::events::Events;
+use crate::density::{Density, Metric, run_once};
+use crate::events::{Rows, accurate_sum};
 
 enum Machine {
     Cpu(Cpu, Vec<Sums>),
@@ -28,27 +28,40 @@ enum Machine {
 pub(crate) struct Fused {
     plan: Plan,
     machine: Machine,
-    events: Arc<Events>,
+    events: Arc<Rows>,
+    /// Of all rows.
+    weight: f64,
     pub smooth: bool,
     workspace: Workspace,
     /// The inputs of a pass's two host programs, and the results.
     scratch: [Vec<f64>; 3],
 }
 
+/// The logarithm of a row's likelihood, less any weight, in a form that does not underflow.
+pub(super) fn logarithm(density: &Density, layout: &Layout, graph: &mut Graph) -> Node {
+    let columns = density.column_nodes(graph);
+    let share = unroll::unroll(layout, graph, &columns);
+    graph.build(|it| {
+        let parts =
+            share.exponent.map(|node| it.expr(node)).into_iter().chain(share.rest.map(|node| it.expr(node).log()));
+        parts.fold(it.expr(share.scale).log(), |sum, part| sum + part).node()
+    })
+}
+
 pub(super) fn gpu_program(density: &Density, layout: &Layout) -> Program {
-    cuda::program(&Plan::new(density, layout).passes, density.observables() + density.conditions.len())
+    cuda::program(&Plan::new(density, layout).passes, density.columns())
 }
 
 impl Fused {
     pub(super) fn new(
         density: &Density,
         layout: &Layout,
-        events: &Arc<Events>,
-        device: &Device,
+        events: &Arc<Rows>,
+        modules: &mut Modules,
     ) -> Result<Self, Error> {
         let plan = Plan::new(density, layout);
         let passes = plan.passes.iter();
-        let machine = match device.cpu_threads() {
+        let machine = match modules.device.cpu_threads() {
             Some(threads) => {
                 let sums = passes.map(|pass| Sums::compile(&pass.template.graph, &pass.template.outputs));
                 Machine::Cpu(Cpu::new(threads, events.len()), sums.collect())
@@ -62,12 +75,18 @@ impl Fused {
                         .unwrap_or(0),
                 };
                 let (program, kernels) =
-                    (cuda::program(&plan.passes, events.columns().len()), &cuda::KERNELS[..plan.passes.len()]);
-                Machine::Gpu(Box::new(Gpu::new(device, &program, kernels, needs, events)?))
+                    (cuda::program(&plan.passes, density.columns()), &cuda::KERNELS[..plan.passes.len()]);
+                Machine::Gpu(Box::new(Gpu::new(modules, &program, kernels, needs, events)?))
             }
         };
         let (workspace, scratch) = Default::default();
-        Ok(Self { plan, machine, events: events.clone(), smooth: density.smooth, workspace, scratch })
+        let weight = match density.metric {
+            Metric::Logarithm { is_weighted: true } => {
+                accurate_sum(events.columns()[density.columns() - density.extras].iter().copied())
+            }
+            _ => events.len() as f64,
+        };
+        Ok(Self { plan, machine, weight, events: events.clone(), smooth: density.smooth, workspace, scratch })
     }
 
     pub fn order(&self) -> Order {
@@ -84,10 +103,10 @@ impl Fused {
 
         let count = known.values.len();
         inputs.clone_from(&known.values);
-        inputs.push(self.events.len() as f64);
+        inputs.push(self.weight);
         inputs.resize(count + 1 + pass.template.outputs.len(), 0.0);
         match (&mut self.machine, &mut inputs[count + 1..]) {
-            (_, []) => {}
+            (_, totals) if totals.is_empty() || self.events.len() == 0 => {}
             (Machine::Cpu(cpu, sums), totals) => {
                 let columns: Vec<_> = self.events.columns().into_iter().map(Column::F64).collect();
                 cpu.sum(totals, |workspace, rows, totals| {

@@ -7,7 +7,7 @@ use hadrix_expr::{Binary, Comparison, Graph, Node, Program, Unary};
 use super::super::layout::Layout;
 use super::slopes::{Slopes, Term};
 use super::unroll::unroll;
-use crate::density::{Density, Scalars, Template};
+use crate::density::{Density, Metric, Scalars, Template};
 
 /// Beyond these, a GPU thread has too few registers for second derivatives, and differences of the gradient win.
 const MOST_PARAMETERS_FOR_HESSIAN: usize = 12;
@@ -21,7 +21,7 @@ pub(super) struct Pass {
     pub scalars: usize,
     /// What to sum.
     pub template: Template,
-    /// From the density's scalars, the number of events and the sums, in that order, to the results.
+    /// From the density's scalars, the sum of the weights and the sums, in that order, to the results.
     pub after: Program,
     /// The value; then the slope by each of the density's scalars; then the upper triangle of the Hessian.
     pub results: usize,
@@ -36,7 +36,9 @@ pub(super) struct Plan {
 struct Planner<'a> {
     density: &'a Density,
     graph: Graph,
+    /// The number of rows, or the sum of their weights.
     events: Node,
+    weight: Option<Node>,
     summed: Vec<Node>,
     totals: HashMap<Node, Node>,
 }
@@ -48,7 +50,9 @@ impl Plan {
         let columns = density.column_nodes(&mut graph);
         let share = unroll(layout, &mut graph, &columns);
         let events = graph.scalar(inputs.len() as u32);
-        let mut planner = Planner { density, graph, events, summed: Vec::new(), totals: HashMap::new() };
+        let weight =
+            (density.metric == Metric::Logarithm { is_weighted: true }).then(|| graph.column(density.extra_column(0)));
+        let mut planner = Planner { density, graph, events, weight, summed: Vec::new(), totals: HashMap::new() };
 
         let on_host =
             planner.graph.build(|it| (it.expr(density.extra) - it.expr(events) * it.expr(share.scale).log()).node());
@@ -100,7 +104,7 @@ impl Planner<'_> {
             return self.graph.binary(Binary::Mul, self.events, node);
         }
         *self.totals.entry(node).or_insert_with(|| {
-            self.summed.push(node);
+            self.summed.push(self.weight.map_or(node, |weight| self.graph.binary(Binary::Mul, weight, node)));
             self.graph.scalar((self.density.integrator.scalars + self.summed.len()) as u32)
         })
     }
@@ -178,7 +182,12 @@ impl Planner<'_> {
     }
 
     fn pass(&self, results: &[Node]) -> Pass {
-        let (template, uniform) = Template::cut(&self.graph, &self.summed, |column| self.density.column_place(column));
+        // Small halves are mostly part of a formula, and an exponent is faster as a constant.
+        let stays = |value: f64| {
+            !self.density.shares_code || !value.is_finite() || value.abs() <= 4.0 && (2.0 * value).fract() == 0.0
+        };
+        let (template, uniform) =
+            Template::cut_with(&self.graph, &self.summed, |column| self.density.column_place(column), stays);
         Pass {
             before: Program::compile(&self.graph, &uniform),
             scalars: uniform.len(),

@@ -6,12 +6,12 @@ use hadrix_expr::{Binary, Graph, Node, Op, Unary};
 use hadrix_goofit_params::Walk;
 
 use super::super::layout::Layout;
-use crate::density::{Function, Operands};
+use crate::density::{Function, Metric, Operands};
 
 /// A product is searched for exponentials among this many factors.
 const MOST_FACTORS: usize = 256;
 
-/// The logarithm of an event's likelihood, as `exponent + log(rest) + log(scale)`.
+/// The logarithm of an event's likelihood, or minus a row's cost, as `exponent + log(rest) + log(scale)`.
 pub(super) struct Share {
     /// From the factors that are exponentials. They then cost nothing and cannot underflow.
     pub exponent: Option<Node>,
@@ -26,6 +26,11 @@ pub(super) fn unroll(layout: &Layout, graph: &mut Graph, columns: &[Node]) -> Sh
     let scale = layout.normalisations[walk.cursor().function as usize].expect("the metric has a normalisation");
 
     let (coefficient, varying) = gather(graph, root);
+    if let Function::Metric(Metric::Value) = walk.function() {
+        let negated = graph.unary(Unary::Neg, coefficient);
+        let exponent = varying.map_or(negated, |varying| graph.binary(Binary::Mul, negated, varying));
+        return Share { exponent: Some(exponent), rest: None, scale };
+    }
     let (mut pending, mut exponents, mut factors) = (Vec::from_iter(varying), Vec::new(), Vec::new());
     while let Some(node) = pending.pop() {
         match graph.op(node) {

@@ -114,7 +114,7 @@ pub(in crate::engine) fn program(layout: &Layout, engine: Engine) -> Program {
             combinator @ (Function::Sum | Function::Product | Function::Branch) => {
                 table.push(format!("{combinator:?}"))
             }
-            Function::Metric => {
+            Function::Metric(_) => {
                 functions += &format!("__device__ Result nll(Event event, Place place, double child_0) {}", body())
             }
             // Nodes of one kind share their function.

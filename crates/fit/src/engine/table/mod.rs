@@ -11,15 +11,14 @@ use std::sync::Arc;
 pub(super) use cuda::program as gpu_program;
 use hadrix_expr::{Program, Workspace};
 use hadrix_goofit_params::Variable;
-use hadrix_runtime::Device;
 
 use super::Engine;
 use super::cpu::Cpu;
-use super::gpu::{Gpu, Needs};
+use super::gpu::{Gpu, Modules, Needs};
 use super::layout::Layout;
 use crate::Error;
 use crate::density::{Density, Scalars, run_once};
-use crate::events::Events;
+use crate::events::Rows;
 
 enum Machine {
     Cpu(Cpu, host::Functions),
@@ -29,7 +28,7 @@ enum Machine {
 pub(crate) struct Table {
     layout: Layout,
     machine: Machine,
-    events: Arc<Events>,
+    events: Arc<Rows>,
     scalars: Scalars,
     /// From the density's scalars to the container's variables, its normalisations, and the host's own term.
     program: Program,
@@ -44,22 +43,22 @@ impl Table {
     pub(super) fn new(
         density: &Density,
         layout: Layout,
-        events: &Arc<Events>,
-        device: &Device,
+        events: &Arc<Rows>,
+        modules: &mut Modules,
         engine: Engine,
     ) -> Result<Self, Error> {
         let normalisations = layout.normalisations.iter().flatten();
         let outputs: Vec<_> = layout.variables.iter().chain(normalisations).chain([&density.extra]).copied().collect();
-        let machine = match device.cpu_threads() {
+        let machine = match modules.device.cpu_threads() {
             Some(_) if engine != Engine::Table => {
                 return Err(Error::Unsuitable(format!("the {} engine needs a GPU", engine.name())));
             }
             Some(threads) => Machine::Cpu(Cpu::new(threads, events.len()), host::Functions::of(&layout.container)),
             None => {
-                device.reserve_stack(cuda::stack_bytes(&layout))?;
+                modules.device.reserve_stack(cuda::stack_bytes(&layout))?;
                 let needs = Needs { sums: 1, more_scalars: cuda::arrays(&layout).concat().len() };
                 Machine::Gpu(Box::new(Gpu::new(
-                    device,
+                    modules,
                     &cuda::program(&layout, engine),
                     &[cuda::KERNEL],
                     needs,
@@ -95,6 +94,7 @@ impl Table {
 
         let mut total = [0.0];
         match &mut self.machine {
+            _ if self.events.len() == 0 => {}
             Machine::Cpu(cpu, functions) => {
                 let (container, columns) = (&self.layout.container, self.events.columns());
                 cpu.sum(&mut total, |workspace, rows, total| {

@@ -21,7 +21,7 @@ impl Routine {
             |graph: &mut Graph, count| scalars.by_ref().take(count).map(|index| graph.scalar(index)).collect();
         let mut columns =
             |graph: &mut Graph, count| columns.by_ref().take(count).map(|index| graph.column(index)).collect();
-        let children = if let Function::Metric = node.function() { 1 } else { node.children() };
+        let children = if let Function::Metric(_) = node.function() { 1 } else { node.children() };
         let operands = Operands {
             parameters: scalars(&mut graph, node.parameters().len()),
             shared: scalars(&mut graph, node.shared().len()),

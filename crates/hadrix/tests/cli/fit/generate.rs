@@ -58,7 +58,7 @@ fn real_data_that_is_fitted_as_generated_gets_a_warning_that_the_cut_is_gone() {
 
 #[test]
 fn refusal_names_the_cause_and_leaves_an_earlier_table_as_it_was() {
-    let cases: [(&str, &str, &[&str]); 8] = [
+    let cases: [(&str, &str, &[&str]); 7] = [
         (GAUSSIAN, "-o data.csv", &["not extended", "--events N"]),
         (GAUSSIAN, "-o data.csv --events 1e12", &["at most 1,000,000,000 events"]),
         (GAUSSIAN, "-o data.xlsx --events 1", &["data.xlsx", ".csv"]),
@@ -66,7 +66,6 @@ fn refusal_names_the_cause_and_leaves_an_earlier_table_as_it_was() {
         (GAUSSIAN, "-o model.toml --events 1", &["model.toml", "an input too"]),
         (&with_formula("gaussian(x, mu, error)"), "-o data.csv --events 1", &["`error`", "model.toml:10:"]),
         (&with_formula("chebyshev(x, mu)"), "-o data.csv --events 1", &["the density is -", "at x ="]),
-        (&format!("{GAUSSIAN}weight = 'q'"), "-o data.csv --events 1", &["does not support"]),
     ];
     for (model, options, parts) in cases {
         let folder = with(model, TABLE);

@@ -81,16 +81,12 @@ fn literal_with_a_unit_needs_a_declared_one_of_its_dimension() {
 }
 
 #[test]
-fn feature_that_is_missing_is_refused_and_not_passed_over() {
-    for (lines, feature) in [
-        ("weight = 'error'", "weighted events"),
-        ("cost = 'binned'", "binned fits"),
-        ("cost = 'chi2'", "binned fits"),
-        ("[categories.plus]\nwhen = 'q > 0'", "simultaneous fits"),
-    ] {
-        assert_blames(&format!("{GAUSSIAN}{lines}"), 11, &["does not support", feature]);
-    }
-    assert_blames(&GAUSSIAN.replace("limits = [0, 10]", "constraint = [5, 1]"), 5, &["does not support constraints"]);
+fn keys_that_do_not_suit_the_cost_are_refused() {
+    assert_blames(&format!("{GAUSSIAN}cost = 'bined'"), 11, &["unknown cost", "binned"]);
+    assert_blames(&format!("{GAUSSIAN}cost = 'binned'"), 2, &["needs the bins of `x`"]);
+    assert_blames(&format!("{GAUSSIAN}counts = 'error'"), 11, &["counts"]);
+    assert_blames(&format!("{GAUSSIAN}cost = 'least_squares'"), 9, &["`value`"]);
+    assert_blames(&GAUSSIAN.replace("limits = [0, 10]", "constraint = [5, 0]"), 5, &["positive, finite width"]);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! `fit` and `generate`.
 
+mod categories;
 mod caveats;
+mod costs;
 mod generate;
 mod mistakes;
 mod options;

@@ -1,12 +1,12 @@
 //! A fit's result as JSON. A number that is not finite becomes `null`.
 
-use hadrix::fit::{Engine, Estimate, FitResult, Quantity};
+use hadrix::fit::{CategoryResult, Engine, Estimate, FitResult, Quantity};
 use hadrix::runtime::Device;
 use serde_json::{Map, Value, json};
 
 fn parameter(estimate: &Estimate) -> (String, Value) {
-    let Estimate { name, value, error, at_limit, fixed, limits, .. } = estimate;
-    let mut json = json!({ "value": value, "error": error, "at_limit": at_limit, "fixed": fixed, "limits": limits });
+    let Estimate { name, value, error, at_limit, fixed, limits, blinded, .. } = estimate;
+    let mut json = json!({ "value": value, "error": error, "at_limit": at_limit, "fixed": fixed, "limits": limits, "blinded": blinded });
     if let Some(offsets) = estimate.minos {
         json["minos"] = json!(offsets);
     }
@@ -14,31 +14,60 @@ fn parameter(estimate: &Estimate) -> (String, Value) {
 }
 
 fn quantities(quantities: &[Quantity]) -> Map<String, Value> {
-    quantities.iter().map(|it| (it.name.clone(), json!({ "value": it.value, "error": it.error }))).collect()
+    quantities
+        .iter()
+        .map(|it| (it.name.clone(), json!({ "value": it.value, "error": it.error, "blinded": it.blinded })))
+        .collect()
+}
+
+/// A model without categories has these keys at the top.
+fn category(category: &CategoryResult) -> Value {
+    let selection = category.selection;
+    json!({
+        "cost": category.cost.name(),
+        "extended": category.extended,
+        "events": selection.events,
+        "rows": { "read": selection.rows, "cut": selection.cut, "outside": selection.outside },
+        "sum_of_weights": category.sum_of_weights,
+        "sum_of_squared_weights": category.sum_of_squared_weights,
+        "bins": category.bins,
+        "terms": quantities(&category.terms),
+    })
 }
 
 pub fn of(result: &FitResult, device: &Device, engine: Engine) -> Value {
     let free: Vec<&str> = result.parameters.iter().filter(|it| !it.fixed).map(|it| it.name.as_str()).collect();
     let problems = result.caveats.iter().map(|caveat| &caveat.message);
     let kinds = result.caveats.iter().map(|caveat| caveat.kind.headline().to_lowercase().replace(' ', "_"));
-    json!({
+    let selection = result.selection;
+    let mut json = json!({
         "device": device.kind(),
         "device_name": device.to_string(),
         "engine": engine.name(),
         "valid": result.is_valid(),
         "caveats": kinds.collect::<Vec<_>>(),
         "warnings": problems.chain(&result.warnings).collect::<Vec<_>>(),
-        "events": result.selection.events,
-        "rows": { "read": result.selection.rows, "cut": result.selection.cut, "outside": result.selection.outside },
+        "events": selection.events,
         "nll": result.nll,
+        "chi2": result.chi2(),
+        "error_method": result.error_method.name(),
         "edm": result.edm,
         "calls": result.calls,
         "parameters": result.parameters.iter().map(parameter).collect::<Map<_, _>>(),
         "derived": quantities(&result.derived),
-        "terms": quantities(&result.terms),
         "free": free,
         "covariance": result.covariance_matrix(),
         "correlation": result.correlation_matrix(),
         "timing": { "compile": result.compile_time.as_secs_f64(), "minimize": result.minimize_time.as_secs_f64() },
-    })
+    });
+    for part in &result.categories {
+        match (&part.name, category(part)) {
+            (Some(name), keys) => json["categories"][name] = keys,
+            (None, keys) => keys.as_object().into_iter().flatten().for_each(|(key, value)| json[key] = value.clone()),
+        }
+    }
+    json["rows"] = json!({
+        "read": selection.rows, "uncategorised": selection.uncategorised, "cut": selection.cut, "outside": selection.outside,
+    });
+    json
 }

@@ -1,14 +1,16 @@
 //! `hadrix fit`.
 
+mod inputs;
 mod json;
 mod plots;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use hadrix::fit::{Engine, Error, Fit, Method};
+use inputs::Inputs;
 
 use crate::compute::Compute;
 use crate::model::ModelArgs;
@@ -36,7 +38,7 @@ enum MethodChoice {
 pub struct Args {
     #[command(flatten)]
     model: ModelArgs,
-    /// The tables, which make one data set: CSV, also gzipped; `-` is standard input
+    /// The tables, which make one data set: CSV, also gzipped; `-` is standard input. CATEGORY=FILE is for that category alone
     #[arg(value_name = "DATA", required = true)]
     data: Vec<PathBuf>,
     /// Find each parameter's asymmetric errors from the profile likelihood
@@ -68,14 +70,17 @@ impl Args {
 }
 
 pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
-    if let Some(path) = args.data.iter().find(|path| path.extension().is_some_and(|ending| ending == "toml")) {
-        bail!("{} is no table: name one model file first, and then the data", path.display());
-    }
     let model = args.model.read()?;
     let model = if args.generated { model.for_generated() } else { model };
-    let plots = args.plots.prepare(&model, args.data.iter().chain([&args.model.model]), as_json)?;
+    ensure!(
+        !(args.minos && model.is_weighted()),
+        "--minos: with weights, the rise of the likelihood has no statistical meaning; leave it out, and use the \
+         errors of the sandwich estimate"
+    );
+    let inputs = Inputs::new(&model, &args.data)?;
+    let plots = args.plots.prepare(&model, inputs.paths().chain([&args.model.model]), as_json)?;
     let started = Instant::now();
-    let data = model.read_data(&args.data)?;
+    let tables = inputs.read(&model)?;
     let reading = started.elapsed();
 
     let engine = match args.engine {
@@ -84,10 +89,10 @@ pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
     };
     let ready = args.compute.set_up(
         args.compute.threads.unwrap_or(0),
-        |device| Fit::with_engine(&model, &data, device, engine),
+        |device| Fit::with_engine(&model, inputs.data(&tables), device, engine),
         |error| if let Error::Device(cause) = error { Some(cause) } else { None },
     )?;
-    drop(data);
+    drop(tables);
     let mut fit = ready.work.method(match args.method {
         MethodChoice::Auto => Method::Auto,
         MethodChoice::VariableMetric => Method::VariableMetric,

@@ -1,0 +1,171 @@
+//! One category of a model, or a whole model that has none, with all that it inherits.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::category::Keys;
+use super::formula::Written;
+use super::{Cost, Definitions, Formula, Observable, Origin, Parameter, Place};
+use crate::Error;
+use crate::shapes::Shape;
+
+/// The column of a generated table that names each row's category.
+pub(crate) const CATEGORY_COLUMN: &str = "category";
+
+#[derive(Clone)]
+pub(crate) struct Channel {
+    /// That of its category.
+    pub name: Option<String>,
+    pub observables: Vec<Observable>,
+    /// For each observable, how it is computed, unless it is the column of its name.
+    pub sources: Vec<Option<Formula>>,
+    /// All of the model's.
+    pub parameters: Arc<[Parameter]>,
+    /// The places among them of the free ones that its formula uses. They are in the order of the formula, so that
+    /// categories of one form give the same code.
+    pub used: Vec<usize>,
+    pub definitions: Definitions,
+    pub formula: Formula,
+    pub when: Option<Formula>,
+    pub cut: Option<Formula>,
+    pub extended: bool,
+    pub cost: Cost,
+    /// What a row stands for, or for least squares what was measured there.
+    pub content: Content,
+    /// The error of that.
+    pub error: Option<Formula>,
+    pub shapes: Vec<Arc<dyn Shape>>,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    OneEvent,
+    Weight(Formula),
+    Counts(Formula),
+    Value(Formula),
+}
+
+/// The content and the error that `keys` ask for, if they suit the cost.
+pub(super) fn content_of(keys: &Keys, place: &Place) -> Result<(Content, Option<Formula>), Error> {
+    let parse = |written: &Option<Written>| written.clone().map(Written::parse).transpose();
+    let (cost, error) = (keys.cost.unwrap_or_default(), parse(&keys.error)?);
+    let is_least_squares = cost == Cost::LeastSquares;
+    let refuse = |formula: Formula, message: &str, help| Err(formula.error(message, help));
+    let content = match (parse(&keys.weight)?, parse(&keys.counts)?, parse(&keys.value)?) {
+        (_, _, Some(value)) if !is_least_squares => {
+            return refuse(value, "`value` is for points with errors", Some("add cost = \"least_squares\""));
+        }
+        (Some(other), ..) | (_, Some(other), _) if is_least_squares => {
+            return refuse(other, "least squares takes neither `weight` nor `counts`", Some("use `value` and `error`"));
+        }
+        (_, _, Some(value)) if error.is_some() => Content::Value(value),
+        _ if is_least_squares => {
+            return Err(place.error(
+                "least squares needs `value` and `error`",
+                Some("for example, value = \"y\" and error = \"dy\""),
+            ));
+        }
+        (Some(weight), Some(_), _) => {
+            return refuse(
+                weight,
+                "bins with `counts` take no `weight`",
+                Some("scale the counts, and give their `error`"),
+            );
+        }
+        (_, Some(counts), _) if !cost.has_bins() => {
+            return refuse(counts, "`counts` needs a binned cost", Some("add cost = \"binned\""));
+        }
+        (_, Some(counts), _) => Content::Counts(counts),
+        (Some(weight), ..) => Content::Weight(weight),
+        (None, ..) => Content::OneEvent,
+    };
+    match (&content, &error) {
+        (Content::OneEvent | Content::Weight(_), Some(error)) => {
+            refuse(error.clone(), "`error` belongs to `counts` or to `value`", None)
+        }
+        (Content::Weight(formula), _) | (_, Some(formula)) if cost == Cost::Pearson => refuse(
+            formula.clone(),
+            "Pearson's chi-square needs plain counts",
+            Some("use cost = \"chi2\" or \"binned\""),
+        ),
+        _ => Ok((content, error)),
+    }
+}
+
+/// See [`Channel::used`].
+pub(super) fn used_parameters(parameters: &[Parameter], definitions: &Definitions, formula: &Formula) -> Vec<usize> {
+    let mut free: HashMap<&str, usize> =
+        parameters.iter().zip(0..).filter(|(it, _)| !it.fixed).map(|(it, index)| (it.name.as_str(), index)).collect();
+    definitions.names_in(formula).filter_map(|name| free.remove(name)).collect()
+}
+
+impl Channel {
+    pub fn free(&self) -> impl Iterator<Item = &Parameter> + Clone {
+        self.used.iter().map(|&index| &self.parameters[index])
+    }
+
+    pub fn starts(&self) -> Vec<f64> {
+        self.free().map(|parameter| parameter.start).collect()
+    }
+
+    pub fn observable_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.observables.iter().map(|observable| observable.name.as_str())
+    }
+
+    pub fn declared_names(&self) -> impl Iterator<Item = &str> + Clone {
+        let own: HashSet<&str> = self.observable_names().collect();
+        self.observable_names()
+            .chain(self.definitions.computed().filter(move |name| !own.contains(name)))
+            .chain(self.parameters.iter().map(|parameter| parameter.name.as_str()))
+            .chain(self.definitions.names())
+    }
+
+    /// The numbers that each row has besides its observables, with their keys: its content, and the error of that.
+    pub fn extras(&self) -> impl Iterator<Item = (&'static str, &Formula)> + Clone {
+        let content = match &self.content {
+            Content::OneEvent => None,
+            Content::Weight(formula) => Some(("weight", formula)),
+            Content::Counts(formula) => Some(("counts", formula)),
+            Content::Value(formula) => Some(("value", formula)),
+        };
+        content.into_iter().chain(self.error.iter().map(|formula| ("error", formula)))
+    }
+
+    /// The formulas that are worked out once for each row, but for those of the observables.
+    pub fn row_formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
+        self.when.iter().chain(&self.cut).chain(self.extras().map(|(_, formula)| formula))
+    }
+
+    /// Whether its cost's curvature does not give the errors.
+    pub fn is_weighted(&self) -> bool {
+        !self.cost.is_chi2() && (matches!(self.content, Content::Weight(_)) || self.error.is_some())
+    }
+
+    pub fn place_of(&self, origin: &Origin) -> Place {
+        let named = self.definitions.all().into_iter().find(|(name, _)| Some(*name) == origin.definition.as_deref());
+        named.map_or(&self.formula, |(_, formula)| formula).place(origin.span.clone())
+    }
+
+    /// `message`, with the category that it is about if there is one.
+    pub fn about(&self, message: String) -> String {
+        self.name.as_ref().map_or_else(|| message.clone(), |name| format!("in `{name}`, {message}"))
+    }
+
+    /// Whether [`for_generated`](Self::for_generated) changes which rows are fitted, or how.
+    pub fn has_selection(&self) -> bool {
+        self.row_formulas().next().is_some() || self.sources.iter().any(Option::is_some)
+    }
+
+    /// For a table of events that were drawn from it. Points for least squares stay as they are.
+    pub fn for_generated(self) -> Self {
+        let when = self.name.as_ref().map(|name| {
+            let text = format!("{CATEGORY_COLUMN} == '{name}'");
+            Written::code("the category of a generated event", text).parse().expect("a category's name has no quotes")
+        });
+        let (content, error) =
+            if self.cost == Cost::LeastSquares { (self.content, self.error) } else { (Content::OneEvent, None) };
+        let (sources, definitions) = (vec![None; self.observables.len()], self.definitions.without_observables());
+        Self { when, cut: None, content, error, sources, definitions, ..self }
+    }
+}
