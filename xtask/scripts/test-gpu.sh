@@ -120,6 +120,14 @@ fit.model = """f * if(y < 0.5, gaussian(x, mu, 1), crystal_ball(x, mu, 0.5, 1.5)
 MODEL
 "$hadrix" generate "$work/model.toml" --events 5001 -o "$work/events.csv" >/dev/null || die "cannot generate events"
 
+# Drawn on the GPU with a condition and a weight from the data, and drawn on the host for bins.
+cat >"$work/toys.toml" <<'MODEL'
+observables = { x = { range = [0, 10], bins = 20 } }
+parameters = { mu = { start = 5 } }
+categories.events = { when = "y < 0.5", model = "gaussian(x, mu, 1 + y)", weight = "1 + y" }
+categories.bins = { when = "y >= 0.5", model = "gaussian(x, mu, 2)", cost = "binned" }
+MODEL
+
 for test in $tests; do
     step "tests $test" limited "$bin/test-$test"
 done
@@ -143,6 +151,8 @@ if [ -n "$sanitizer" ]; then
             step "$tool $engine" under "$tool" "$hadrix" fit "$work/model.toml" "$work/events.csv" \
                 --engine "$engine" --device cuda
         done
+        step "$tool toys" under "$tool" "$hadrix" toys "$work/toys.toml" --toys 40 --events 700 --threads 2 \
+            --conditions "$work/events.csv" --device cuda
     done
     # The sanitizer all but stops when several threads load modules and free memory at once.
     alone=--test-threads=1

@@ -36,6 +36,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut bundle = Bundle::create(args.bundle.as_deref(), "bench", &script)?;
     bundle.add_executable("hadrix", built.get("hadrix")?)?;
     bundle.add_executable("fit_speed", built.get("fit_speed")?)?;
+    bundle.write("peak.toml".as_ref(), include_bytes!("../../docs/examples/peak.toml"))?;
     bundle.write("roofit.py".as_ref(), include_bytes!("../scripts/roofit.py"))?;
     bundle.write("few_lines.toml".as_ref(), include_bytes!("../scripts/few_lines.toml"))?;
     bundle.add_data(&DATA)?;

@@ -21,6 +21,11 @@ HX_DEVICE double scalar(const PassArgs& args) {
   }
 }
 
+template <u32 INDEX>
+HX_DEVICE double scalar(const double* scalars) {
+  return scalars[INDEX];
+}
+
 // A sum of logarithms, kept as the significand and the exponent of a product, so that an event costs no logarithm.
 class LogSum {
  public:
@@ -52,12 +57,13 @@ HX_DEVICE double warp_total(double value) {
   return value;
 }
 
-template <u32 SUMS>
-HX_DEVICE void reduce(const PassArgs& args, const double (&sums)[SUMS]) {
-  constexpr u32 WARPS = THREADS / 32;
+constexpr u32 WARPS = THREADS / 32;
+
+// Calls store(index, total) in one thread for each sum over the block.
+template <u32 SUMS, class Store>
+HX_DEVICE void block_totals(const double (&sums)[SUMS], Store store) {
   constexpr u32 TILE = SUMS < THREADS ? SUMS : THREADS;
   __shared__ double of_warp[WARPS][TILE];
-  __shared__ bool is_last;
   const u32 warp = threadIdx.x / 32, lane = threadIdx.x % 32;
 
 #pragma unroll
@@ -71,11 +77,20 @@ HX_DEVICE void reduce(const PassArgs& args, const double (&sums)[SUMS]) {
     if (threadIdx.x < TILE && first + threadIdx.x < SUMS) {
       double total = 0.0;
       for (u32 other = 0; other < WARPS; ++other) total += of_warp[other][threadIdx.x];
-      args.partials[u64(first + threadIdx.x) * gridDim.x + blockIdx.x] = total;
-      __threadfence();
+      store(first + threadIdx.x, total);
     }
     __syncthreads();
   }
+}
+
+template <u32 SUMS>
+HX_DEVICE void reduce(const PassArgs& args, const double (&sums)[SUMS]) {
+  __shared__ bool is_last;
+  const u32 warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+  block_totals(sums, [&](u32 sum, double total) {
+    args.partials[u64(sum) * gridDim.x + blockIdx.x] = total;
+    __threadfence();
+  });
 
   // The count wraps to zero, ready for the next launch.
   if (threadIdx.x == 0) is_last = atomicInc(args.finished, gridDim.x - 1) == gridDim.x - 1;

@@ -19,11 +19,11 @@ const RESTARTS: usize = 3;
 ///
 /// As an [`Objective`] it is [`FitResult::nll`], of the free parameters in the order of their declaration.
 pub struct Fit {
-    model: Model,
-    total: Total,
+    pub(crate) model: Model,
+    pub(crate) total: Total,
     device: Device,
     engine: Engine,
-    method: Method,
+    pub(crate) method: Method,
     notes: Vec<String>,
     set_up: Duration,
 }
@@ -63,7 +63,7 @@ impl Fit {
     ) -> Result<Self, Error> {
         let (tables, mut started) = (data.into().tables(model)?, Instant::now());
         let total = Total::new(model, &tables, device, engine, || started = Instant::now())?;
-        let mut notes = Vec::new();
+        let mut notes = model.notes.clone();
         for note in tables.iter().flat_map(|table| table.notes()) {
             notes.extend((!notes.contains(note)).then(|| note.clone()));
         }
@@ -193,17 +193,17 @@ impl Fit {
         minimizer(self.model.free(), start).method(self.method).rise(self.total.rise())
     }
 
-    fn minimum_of<'r>(&self, result: &'r FitResult) -> Result<&'r Minimum, Error> {
+    pub(crate) fn minimum_of<'r>(&self, result: &'r FitResult) -> Result<&'r Minimum, Error> {
         self.check_length(result.values.len())?;
         if self.total.is_weighted() {
             let message = "with weights, the rise of the likelihood has no statistical meaning, so there are no Minos \
-                           intervals, profiles or contours; use the errors of the sandwich estimate";
+                           intervals, profiles, contours or significances; use the errors of the sandwich estimate";
             return Err(Error::Unsuitable(message.to_owned()));
         }
         result.minimum.as_ref().ok_or_else(|| Error::Unsuitable("this needs a result that was minimised".to_owned()))
     }
 
-    fn free_index(&self, name: &str) -> Result<usize, Error> {
+    pub(crate) fn free_index(&self, name: &str) -> Result<usize, Error> {
         self.model.parameter_index(name)?;
         self.model
             .free()
@@ -211,7 +211,7 @@ impl Fit {
             .ok_or_else(|| Error::Unsuitable(format!("`{name}` is fixed")))
     }
 
-    fn check_length(&self, given: usize) -> Result<(), Error> {
+    pub(crate) fn check_length(&self, given: usize) -> Result<(), Error> {
         match self.total.offsets.len() {
             free if free == given => Ok(()),
             free => {

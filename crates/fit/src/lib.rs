@@ -28,6 +28,7 @@
 //! # Ok::<(), hadrix_fit::Error>(())
 //! ```
 
+mod after;
 mod cost;
 mod density;
 mod engine;
@@ -40,8 +41,11 @@ mod names;
 mod quadrature;
 mod report;
 pub mod shapes;
+mod templates;
+mod toys;
 mod validity;
 
+pub use after::{Goodness, Significance, Weighted};
 pub use engine::Engine;
 pub use error::Error;
 pub use events::{Data, Selection};
@@ -51,5 +55,6 @@ pub use hadrix_minimize::{Contour, Method, Objective, Order, ProfilePoint};
 pub use hadrix_plot::Figure;
 pub use hadrix_runtime::Device;
 pub use hadrix_tables::Table;
-pub use model::{Blinding, Category, Constraint, Cost, Model, ModelBuilder, Observable, Parameter};
+pub use model::{Blinding, Category, Constraint, Cost, Model, ModelBuilder, Observable, Parameter, Template};
 pub use report::{CategoryResult, Caveat, CaveatKind, ErrorMethod, Estimate, FitResult, Quantity, View};
+pub use toys::{Ensemble, Pulls, Study, Toy};

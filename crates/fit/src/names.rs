@@ -3,12 +3,36 @@
 use std::collections::HashMap;
 
 use hadrix_expr::syntax::Call;
-use hadrix_expr::{ErrorKind, Graph, Node, Scope, Unit, UnitPolicy, Value};
+use hadrix_expr::{Array, ErrorKind, Graph, Node, Scope, Unit, UnitPolicy, Value};
 use hadrix_tables::{Column, Table};
 
 use crate::Error;
-use crate::model::Channel;
-use crate::model::Formula;
+use crate::model::{Channel, Formula};
+
+const BIN_INDEX: &str = "bin_index";
+
+/// The value of a call of `bin_index(x, edges...)`, which counts the edges that are at most `x`.
+pub(crate) fn bin_index(
+    graph: &mut Graph,
+    call: &Call,
+    scope: &mut impl Scope,
+) -> Result<Option<Value>, hadrix_expr::Error> {
+    if call.name != BIN_INDEX {
+        return Ok(None);
+    }
+    let wrong = |span, message| hadrix_expr::Error::new(ErrorKind::Argument, span, message);
+    let Some((x, asts)) = call.arguments.split_first().filter(|(_, edges)| !edges.is_empty()) else {
+        return Err(wrong(call.name_span.clone(), "`bin_index` needs a value and at least one edge"));
+    };
+    let mut edges = Vec::new();
+    for ast in asts {
+        let node = graph.lower_real(ast, scope)?;
+        let edge = graph.as_constant(node).filter(|edge| edge > edges.last().unwrap_or(&f64::NEG_INFINITY));
+        edges.push(edge.ok_or_else(|| wrong(ast.span(), "the edges must be fixed numbers that ascend"))?);
+    }
+    let x = graph.lower_real(x, scope)?;
+    Ok(Some(Value::real(graph.rank(&Array::new(edges), x), Unit::NONE)))
+}
 
 /// The declared names that have a value so far, and the table's columns.
 ///
@@ -101,12 +125,16 @@ impl Scope for Names<'_> {
         self.model.declared_names().chain(self.table.names()).map(String::from).collect()
     }
 
-    fn call(&mut self, _: &mut Graph, call: &Call) -> Result<Option<Value>, hadrix_expr::Error> {
-        if call.name == "pdf" || self.model.shapes.iter().any(|shape| shape.signature().name == call.name) {
+    fn call(&mut self, graph: &mut Graph, call: &Call) -> Result<Option<Value>, hadrix_expr::Error> {
+        if self.model.density_names().any(|name| name == call.name) {
             let message = "a cut, a weight, a constraint or a computed observable cannot use a density";
             return Err(hadrix_expr::Error::new(ErrorKind::Name, call.name_span.clone(), message));
         }
-        Ok(None)
+        bin_index(graph, call, self)
+    }
+
+    fn functions(&self) -> Vec<String> {
+        vec![BIN_INDEX.to_owned()]
     }
 
     fn dictionary(&self, _: u32) -> &[String] {

@@ -119,6 +119,12 @@ impl Covariance {
         Self(&self.0 * Matrix::from_row_slice(n, n, middle) * &self.0)
     }
 
+    /// The standard error of a function with these slopes, each by the parameter of its index.
+    pub fn propagate(&self, slopes: &[(usize, f64)]) -> f64 {
+        let terms = slopes.iter().flat_map(|&(i, a)| slopes.iter().map(move |&(j, b)| a * b * self.get(i, j)));
+        terms.sum::<f64>().abs().sqrt()
+    }
+
     /// The standard error of parameter `i`.
     pub fn error(&self, i: usize) -> f64 {
         let variance = self.get(i, i);

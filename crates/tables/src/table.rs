@@ -39,6 +39,11 @@ impl Table {
         self.add(name.into(), values.len(), Column::Numbers(values))
     }
 
+    /// Adds a column of conditions likewise.
+    pub fn with_booleans(self, name: impl Into<String>, values: Vec<bool>) -> Result<Self, Error> {
+        self.add(name.into(), values.len(), Column::Booleans(values))
+    }
+
     /// Adds a column of text. It must be as long as the others, and have a name of its own.
     pub fn with_text(
         mut self,
@@ -61,6 +66,24 @@ impl Table {
         self.rows = length;
         self.columns.push((name, column));
         Ok(self)
+    }
+
+    /// A table of these rows, in this order. It does not know which files they came from.
+    ///
+    /// # Panics
+    /// If one is not a row of this table.
+    #[must_use]
+    pub fn take(&self, rows: &[usize]) -> Self {
+        fn at<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
+            rows.iter().map(|&row| values[row]).collect()
+        }
+        let taken = |column: &Column| match column {
+            Column::Numbers(values) => Column::Numbers(at(values, rows)),
+            Column::Booleans(values) => Column::Booleans(at(values, rows)),
+            Column::Text(codes) => Column::Text(at(codes, rows)),
+        };
+        let columns = self.columns.iter().map(|(name, column)| (name.clone(), taken(column))).collect();
+        Self { columns, rows: rows.len(), dictionary: self.dictionary.clone(), ..Self::default() }
     }
 
     /// Reads every column of a file. To read only some, or several files, use a [`Reader`].

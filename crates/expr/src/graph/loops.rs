@@ -5,7 +5,7 @@
 //! substitution can bind an index to the wrong loop. While a body is being built its level is not yet known, and the
 //! index has a provisional one, counted down from the top.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{ArrayId, Binary, Graph, Node, Op};
 use crate::Array;
@@ -74,6 +74,21 @@ impl Graph {
     /// Whether the node depends on the index of a sum that it is inside, so that it has no value of its own.
     pub fn is_open(&self, node: Node) -> bool {
         self.indices(node) != 0
+    }
+
+    /// About how many operations `outputs` take for one row, with every turn of a sum counted.
+    pub fn work(&self, outputs: &[Node]) -> f64 {
+        // The most turns of the sums around each node.
+        let mut turns: HashMap<Node, f64> = outputs.iter().map(|&node| (node, 1.0)).collect();
+        for node in self.schedule(outputs).into_iter().rev() {
+            let op = self.op(node);
+            let inside = turns[&node] * if let Op::Sum { count, .. } = op { f64::from(count) } else { 1.0 };
+            for operand in op.operands() {
+                let most = turns.entry(operand).or_insert(1.0);
+                *most = most.max(if self.is_open(operand) { inside } else { 1.0 });
+            }
+        }
+        turns.into_iter().filter(|&(node, _)| !self.is_uniform(node)).map(|(_, turns)| turns).sum::<f64>().max(1.0)
     }
 
     /// A bit for the level of each index that the node depends on.

@@ -75,7 +75,12 @@ impl Bin<'_> {
                 });
                 integral.map(|integral| self.times_volume(integral, over - term.over))
             }
-            _ => None,
+            _ => term.exact.as_ref().and_then(|exact| {
+                let own = Uses::of(self.graph, term.value).observables;
+                let sides: Vec<_> = own.iter().map(|axis| (axis, self.sides[axis])).collect();
+                let integral = exact.integral(self.graph, &sides)?;
+                Some(self.times_volume(integral, over - own))
+            }),
         };
         match unnormalised {
             Some(integral) => term.normalisation.map_or(integral, |factor| self.times(integral, factor)),

@@ -10,6 +10,7 @@ use crate::quadrature::scalars_of;
 use crate::{Error, Model};
 
 /// A formula of the free parameters, with its derivatives.
+#[derive(Clone)]
 pub(crate) struct Function {
     pub name: String,
     /// The places of those that it uses.
@@ -19,6 +20,7 @@ pub(crate) struct Function {
     outputs: usize,
 }
 
+#[derive(Clone)]
 pub(crate) struct Constraint {
     pub name: String,
     pub on: Vec<Function>,
@@ -26,6 +28,7 @@ pub(crate) struct Constraint {
     pub precision: DMatrix<f64>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Formulas {
     /// The definitions that depend on free parameters and on no column.
     pub derived: Vec<Function>,
@@ -81,6 +84,15 @@ impl Constraint {
             }
         }
         0.5 * misses.dot(&pulls)
+    }
+
+    /// Measures its quantities again, at their true values for `x`. `gaussian` gives a unit Gaussian for each.
+    pub fn redraw(&mut self, x: &[f64], mut gaussian: impl FnMut() -> f64) {
+        let root = self.precision.clone().cholesky().expect("a constraint was checked").l();
+        let draws = DVector::from_fn(self.on.len(), |_, _| gaussian());
+        let misses = root.tr_solve_lower_triangular(&draws).expect("its diagonal is positive");
+        let mut workspace = Workspace::default();
+        self.centres = self.on.iter().zip(&misses).map(|(it, miss)| it.at(x, &mut workspace)[0] + miss).collect();
     }
 
     pub fn cost(&self, x: &[f64]) -> f64 {

@@ -27,6 +27,12 @@ pub(super) fn fill(channel: &Channel, density: &Density, events: &Events) -> Res
     let strides: Vec<usize> = (0..edges.len()).map(stride).collect();
     let place = |bin: usize, axis: usize| bin / strides[axis] % (edges[axis].len() - 1);
 
+    let is_inside = |bin: usize, axis: usize| {
+        let [low, high] = [0, 1].map(|end| edges[axis][place(bin, axis) + end]);
+        channel.observables[axis].contains(0.5 * (low + high))
+    };
+    let kept: Vec<usize> = (0..count).filter(|&bin| (0..edges.len()).all(|axis| is_inside(bin, axis))).collect();
+
     let (columns, mut filled) = (events.columns(), vec![None; count]);
     for (row, [content, variance]) in events.contents(channel).enumerate() {
         let bin: usize = (0..edges.len()).map(|axis| strides[axis] * bin_of(&edges[axis], columns[axis][row])).sum();
@@ -35,7 +41,7 @@ pub(super) fn fill(channel: &Channel, density: &Density, events: &Events) -> Res
     }
     if let Content::Counts(_) = channel.content {
         (0..edges.len()).try_for_each(|axis| check_places(channel, axis, &edges[axis], columns[axis]))?;
-        if let Some(bin) = filled.iter().position(Option::is_none) {
+        if let Some(bin) = kept.iter().copied().find(|&bin| filled[bin].is_none()) {
             let sides = channel.observable_names().enumerate().map(|(axis, name)| {
                 let [low, high] = [0, 1].map(|end| significant(edges[axis][place(bin, axis) + end], 7));
                 format!("{low} <= {name} < {high}")
@@ -48,10 +54,10 @@ pub(super) fn fill(channel: &Channel, density: &Density, events: &Events) -> Res
 
     let mut values = Vec::with_capacity((2 * edges.len() + 3) * count);
     for end in 0..2 {
-        (0..edges.len()).for_each(|axis| values.extend((0..count).map(|bin| edges[axis][place(bin, axis) + end])));
+        (0..edges.len()).for_each(|axis| values.extend(kept.iter().map(|&bin| edges[axis][place(bin, axis) + end])));
     }
-    values.extend(std::iter::repeat_n(events.weight, count));
-    let filled = filled.into_iter().map(Option::unwrap_or_default);
+    values.extend(std::iter::repeat_n(events.weight, kept.len()));
+    let filled = kept.iter().map(|&bin| filled[bin].unwrap_or_default());
     values.extend(filled.clone().map(|[content, _]| content));
     // An empty bin would have no variance. It gets that of one usual event.
     let of_one = Some((events.variance / events.weight).powi(2)).filter(|it| it.is_normal()).unwrap_or(1.0);

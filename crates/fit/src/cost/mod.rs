@@ -10,11 +10,13 @@ pub(crate) use formulas::Formulas;
 use hadrix_minimize::{Objective, Order};
 use hadrix_runtime::Device;
 use hadrix_tables::Table;
-pub(crate) use part::Part;
+pub(crate) use part::{Part, add_at, rows_of};
+pub(crate) use sandwich::{Spread, sandwich};
 
 use crate::density::Density;
 use crate::engine::Modules;
 use crate::events::select_all;
+use crate::model::Channel;
 use crate::{Engine, Error, Model, Selection};
 
 /// A function of all free parameters, of which the blinded ones include their offsets.
@@ -28,6 +30,17 @@ pub(crate) struct Total {
     modules: Modules,
 }
 
+/// The rise that is roughly one standard error, for channels with these sums of weights and of their squares. Weights
+/// scale it, and small ones would end a search too soon.
+pub(crate) fn rise<'a>(channels: impl Iterator<Item = (&'a Channel, [f64; 2])>, formulas: &Formulas) -> f64 {
+    let scale = |(channel, [weight, variance]): (&Channel, [f64; 2])| match channel.is_weighted() {
+        true => Some(variance / weight).filter(|scale| scale.is_normal()),
+        false => Some(1.0),
+    };
+    let constraints = (!formulas.constraints.is_empty()).then_some(1.0);
+    0.5 * channels.filter_map(scale).chain(constraints).reduce(f64::min).unwrap_or(1.0)
+}
+
 impl Total {
     /// `tables` has one for each channel. Calls `selected` when only the compilation and the copy are left.
     pub fn new(
@@ -37,7 +50,7 @@ impl Total {
         engine: Engine,
         selected: impl FnOnce(),
     ) -> Result<Self, Error> {
-        let density = |(channel, table): (&crate::model::Channel, &&Table)| {
+        let density = |(channel, table): (&Channel, &&Table)| {
             channel.require_table(table)?;
             Density::new(channel, table)
         };
@@ -46,19 +59,17 @@ impl Total {
         selected();
 
         let (offsets, mut unblinded) = (model.offsets(), model.clone());
-        let (mut parameters, mut places) = (model.parameters.to_vec(), vec![usize::MAX; model.parameters.len()]);
-        for ((index, parameter), place) in parameters.iter_mut().enumerate().filter(|(_, it)| !it.fixed).zip(0..) {
-            let offset = offsets[place].unwrap_or(0.0);
+        let mut parameters = model.parameters.to_vec();
+        for (parameter, offset) in parameters.iter_mut().filter(|it| !it.fixed).zip(&offsets) {
+            let offset = offset.unwrap_or(0.0);
             (parameter.start, parameter.limits) =
                 (parameter.start - offset, parameter.limits.map(|limit| limit - offset));
-            places[index] = place;
         }
         unblinded.replace_parameters(parameters);
 
         let (mut modules, mut parts) = (Modules::new(device), Vec::new());
         for ((channel, density), events) in unblinded.channels.into_iter().zip(densities).zip(events) {
-            let places = channel.used.iter().map(|&index| places[index]).collect();
-            parts.push(Part::new(channel, places, density, events, &mut modules, engine)?);
+            parts.push(Part::new(channel, density, events, &mut modules, engine)?);
         }
         Ok(Self { parts, formulas: Formulas::new(model)?, selection, offsets, modules })
     }
@@ -77,14 +88,8 @@ impl Total {
         self.parts.iter().any(|part| part.channel.is_weighted())
     }
 
-    /// The rise that is roughly one standard error. Weights scale it, and small ones would end a search too soon.
     pub fn rise(&self) -> f64 {
-        let scale = |part: &Part| match part.channel.is_weighted() {
-            true => Some(part.events.variance / part.events.weight).filter(|scale| scale.is_normal()),
-            false => Some(1.0),
-        };
-        let constraints = (!self.formulas.constraints.is_empty()).then_some(1.0);
-        0.5 * self.parts.iter().filter_map(scale).chain(constraints).reduce(f64::min).unwrap_or(1.0)
+        rise(self.parts.iter().map(|part| (&part.channel, [part.events.weight, part.events.variance])), &self.formulas)
     }
 
     /// Makes the fixed rules of quadrature fine enough for `x`. Returns whether any has changed.

@@ -6,15 +6,15 @@ use hadrix_expr::{Comparison, Expr, Node};
 use hadrix_minimize::{Objective, Order};
 
 use super::{bins, histogram};
-use crate::density::{Density, Metric, Term};
+use crate::density::{Density, FINE_ENOUGH, Metric, Probes, Term};
 use crate::engine::{Likelihood, Modules};
 use crate::events::{Events, Rows, accurate_sum};
 use crate::model::{Channel, Content};
 use crate::report::significant;
 use crate::{Cost, Engine, Error, validity};
 
-/// The chi-square between two rules for the bins' integrals below which the coarser one is good.
-const FINE_ENOUGH: f64 = 1e-8;
+/// The events at which two rules for an integral per event are compared.
+const PROBES: usize = 200;
 
 /// A density whose root has become a row's share of the cost, and those rows.
 pub(crate) struct Sum {
@@ -37,6 +37,8 @@ pub(crate) struct Part {
     pub likelihood: Likelihood,
     /// The chi-square by which the bins' integrals may be wrong, when they were last checked.
     pub rule_error: f64,
+    /// The same for convolutions and integrals per event.
+    pub event_rule_error: f64,
     engine: Engine,
 }
 
@@ -94,7 +96,8 @@ impl Sum {
     }
 }
 
-fn rows_of(channel: &Channel, density: &Density, events: &Events) -> Result<Arc<Rows>, Error> {
+/// The rows of the cost's sum.
+pub(crate) fn rows_of(channel: &Channel, density: &Density, events: &Events) -> Result<Arc<Rows>, Error> {
     if events.len() != 0
         && events.weight <= 0.0
         && !matches!(channel.content, Content::Counts(_) if events.weight == 0.0 && channel.extended)
@@ -121,17 +124,19 @@ fn rows_of(channel: &Channel, density: &Density, events: &Events) -> Result<Arc<
 impl Part {
     pub fn new(
         channel: Channel,
-        places: Vec<usize>,
         density: Density,
         events: Events,
         modules: &mut Modules,
         engine: Engine,
     ) -> Result<Self, Error> {
+        validity::check_choices(&channel, &density, &events)?;
+        let (finer, event_rule_error) = refined(&channel, &density, &events, &channel.starts())?;
+        let (density, places) = (finer.unwrap_or(density), channel.places());
         let coarsest = Sum::new(&channel, &density, rows_of(&channel, &density, &events)?, 0);
         let (finer, rule_error) = fine_enough(&channel, &density, &events, &coarsest, &channel.starts());
         let sum = finer.unwrap_or(coarsest);
         let likelihood = Likelihood::new(&sum.density, &sum.rows, modules, engine)?;
-        Ok(Self { channel, places, density, events, sum, likelihood, rule_error, engine })
+        Ok(Self { channel, places, density, events, sum, likelihood, rule_error, event_rule_error, engine })
     }
 
     /// Its own parameters among all.
@@ -141,15 +146,10 @@ impl Part {
 
     /// Returns its value, and adds its derivatives to those by all parameters.
     pub fn add(&mut self, x: &[f64], gradient: &mut [f64], hessian: &mut [f64]) -> Result<f64, Error> {
-        let n = self.places.len();
-        let mut slopes = vec![0.0; if gradient.is_empty() { 0 } else { n }];
-        let mut curvatures = vec![0.0; if hessian.is_empty() { 0 } else { n * n }];
-        let value = self.likelihood.evaluate(&self.own(x), &mut slopes, &mut curvatures)?;
-        self.places.iter().zip(slopes).for_each(|(&place, slope)| gradient[place] += slope);
-        for (entry, curvature) in curvatures.into_iter().enumerate() {
-            hessian[self.places[entry / n] * x.len() + self.places[entry % n]] += curvature;
-        }
-        Ok(value)
+        let likelihood = &mut self.likelihood;
+        add_at(&self.places, x, [gradient, hessian], |own, [slopes, curvatures]| {
+            likelihood.evaluate(own, slopes, curvatures)
+        })
     }
 
     /// Whether its value and any gradient are.
@@ -169,12 +169,53 @@ impl Part {
 
     /// Returns whether it has taken a finer rule.
     pub fn refine(&mut self, own: &[f64], modules: &mut Modules) -> Result<bool, Error> {
-        let finer;
-        (finer, self.rule_error) = fine_enough(&self.channel, &self.density, &self.events, &self.sum, own);
-        let Some(sum) = finer else { return Ok(false) };
+        let (density, finer);
+        (density, self.event_rule_error) = refined(&self.channel, &self.density, &self.events, own)?;
+        let rebuilt = density.map(|density| {
+            self.density = density;
+            Sum::new(&self.channel, &self.density, self.sum.rows.clone(), self.sum.fineness.unwrap_or(0))
+        });
+        let sum = rebuilt.as_ref().unwrap_or(&self.sum);
+        (finer, self.rule_error) = fine_enough(&self.channel, &self.density, &self.events, sum, own);
+        let Some(sum) = finer.or(rebuilt) else { return Ok(false) };
         (self.likelihood, self.sum) = (Likelihood::new(&sum.density, &sum.rows, modules, self.engine)?, sum);
         Ok(true)
     }
+}
+
+/// Returns the value of a function of the parameters at `places`, and adds its derivatives to those by all.
+pub(crate) fn add_at(
+    places: &[usize],
+    x: &[f64],
+    [gradient, hessian]: [&mut [f64]; 2],
+    evaluate: impl FnOnce(&[f64], [&mut [f64]; 2]) -> Result<f64, Error>,
+) -> Result<f64, Error> {
+    let (n, own) = (places.len(), places.iter().map(|&place| x[place]).collect::<Vec<_>>());
+    let mut slopes = vec![0.0; if gradient.is_empty() { 0 } else { n }];
+    let mut curvatures = vec![0.0; if hessian.is_empty() { 0 } else { n * n }];
+    let value = evaluate(&own, [&mut slopes, &mut curvatures])?;
+    places.iter().zip(slopes).for_each(|(&place, slope)| gradient[place] += slope);
+    for (entry, curvature) in curvatures.into_iter().enumerate() {
+        hessian[places[entry / n] * x.len() + places[entry % n]] += curvature;
+    }
+    Ok(value)
+}
+
+fn refined(
+    channel: &Channel,
+    density: &Density,
+    events: &Events,
+    own: &[f64],
+) -> Result<(Option<Density>, f64), Error> {
+    // Rows that stand for bins or for points are spread evenly.
+    let are_even = matches!(channel.content, Content::Counts(_) | Content::Value(_));
+    let precision = |[value, variance]: [f64; 2]| value * value / variance;
+    let count = if channel.cost == Cost::LeastSquares {
+        events.contents(channel).map(precision).sum()
+    } else {
+        events.effective()
+    };
+    density.refined(channel, own, &Probes { columns: &events.sample(PROBES), events: count, are_even })
 }
 
 /// A finer sum if `sum` is too coarse at `own`, and the chi-square by which the one to use may be wrong.

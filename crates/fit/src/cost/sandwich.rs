@@ -3,14 +3,17 @@
 //! With H the Hessian of the cost and M the covariance of its gradient from one experiment to the next, it is
 //! `H^-1 M H^-1` (C. Langenbruch, Eur. Phys. J. C 82 (2022) 393). The weights count as known.
 
-use hadrix_expr::{Graph, Node, Program};
+use std::sync::Arc;
+
+use hadrix_expr::{Binary, Graph, Node, Workspace};
 use hadrix_minimize::Covariance;
+use nalgebra::DMatrix;
 
-use super::{Part, Total};
-use crate::density::graph_columns;
-use crate::{Cost, Error, engine};
-
-const ROWS_AT_ONCE: usize = 4096;
+use super::{Formulas, Part, Total};
+use crate::density::Scalars;
+use crate::engine::{self, Cpu, Summands};
+use crate::quadrature::scalars_of;
+use crate::{Cost, Error};
 
 /// A function whose gradient, times a factor, is a row's share of the cost's gradient in units of its spread.
 fn score(part: &Part, graph: &mut Graph) -> Result<[Node; 2], Error> {
@@ -31,51 +34,94 @@ fn score(part: &Part, graph: &mut Graph) -> Result<[Node; 2], Error> {
     }))
 }
 
-/// Adds a part's share of M, which has a row for each of `x`.
-fn add_spread(part: &Part, x: &[f64], matrix: &mut [f64]) -> Result<(), Error> {
-    let (density, n) = (&part.sum.density, part.places.len());
-    let mut point = density.at(&part.own(x));
-    let graph = &mut point.integrator.graph;
-    let [function, factor] = score(part, graph)?;
-    let scalars: Vec<Node> = (0..density.integrator.scalars as u32).map(|index| graph.scalar(index)).collect();
-    let slopes = graph.gradient(function, &scalars);
-    // The scalars after the parameters are numerical integrals, which move with them.
-    let mut outputs = slopes[..n].to_vec();
-    for (&integral, &slope) in scalars.iter().zip(&slopes).skip(n) {
-        for (output, change) in outputs.iter_mut().zip(point.gradient(integral)).filter(|(_, change)| *change != 0.0) {
-            *output = point.integrator.graph.build(|it| (it.expr(*output) + it.expr(slope) * change).node());
-        }
-    }
-    let graph = &mut point.integrator.graph;
-    outputs.iter_mut().for_each(|output| *output = graph.build(|it| (it.expr(*output) * it.expr(factor)).node()));
+/// One part's share of M.
+#[derive(Clone)]
+pub(crate) struct Spread {
+    /// The products of the scores by each pair of `inputs`, which are scalars of the density.
+    pub summands: Arc<Summands>,
+    inputs: Vec<usize>,
+    known: Scalars,
+}
 
-    let (program, all) = (Program::compile(graph, &outputs), part.sum.rows.columns());
-    let (mut workspace, mut scores) = (program.workspace(), vec![Vec::new(); n]);
-    for first in (0..part.sum.rows.len()).step_by(ROWS_AT_ONCE) {
-        let columns: Vec<&[f64]> =
-            all.iter().map(|column| &column[first..column.len().min(first + ROWS_AT_ONCE)]).collect();
-        scores.iter_mut().for_each(Vec::clear);
-        let store = |output: usize, _, block: &[f64]| scores[output].extend_from_slice(block);
-        let (rows, columns) = (columns[0].len(), graph_columns(density.observables(), &columns));
-        program.run(&mut workspace, rows, &columns, &point.scalars.values, store).expect("every column is given");
-        for (i, j) in (0..n).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-            let (product, [p, q]): (f64, _) =
-                (scores[i].iter().zip(&scores[j]).map(|(a, b)| a * b).sum(), [i, j].map(|it| part.places[it]));
-            matrix[p * x.len() + q] += product;
-            matrix[q * x.len() + p] = matrix[p * x.len() + q];
-        }
+fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..count).flat_map(|i| (0..=i).map(move |j| (i, j)))
+}
+
+impl Spread {
+    pub fn new(part: &Part) -> Result<Self, Error> {
+        let (density, mut integrator) = (&part.sum.density, part.sum.density.integrator.clone());
+        let graph = &mut integrator.graph;
+        let [function, factor] = score(part, graph)?;
+        let inputs = scalars_of(graph, &[function]);
+        let scalars: Vec<Node> = inputs.iter().map(|&index| graph.scalar(index as u32)).collect();
+        let scores: Vec<Node> =
+            graph.gradient(function, &scalars).into_iter().map(|it| graph.binary(Binary::Mul, it, factor)).collect();
+        let products: Vec<Node> =
+            pairs(scores.len()).map(|(i, j)| graph.binary(Binary::Mul, scores[i], scores[j])).collect();
+        let summands = Summands::new(density, graph, &products).into();
+        Ok(Self { summands, inputs, known: Scalars::new(&integrator, &products) })
     }
-    Ok(())
+
+    /// Adds it to `matrix`, which has a row for each of `x`. `sum` takes the summands' scalars and fills their totals.
+    pub fn add(
+        &mut self,
+        places: &[usize],
+        x: &[f64],
+        matrix: &mut [f64],
+        sum: impl FnOnce(&[f64], &mut [f64]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (mut scalars, mut totals) = (Vec::new(), vec![0.0; self.summands.len()]);
+        if totals.is_empty() {
+            return Ok(());
+        }
+        self.known.update(&places.iter().map(|&place| x[place]).collect::<Vec<_>>(), true);
+        self.summands.fill_scalars(&self.known.values, &mut Workspace::default(), &mut scalars);
+        sum(&scalars, &mut totals)?;
+
+        let count = self.known.values.len();
+        let mut own = DMatrix::zeros(count, count);
+        for ((i, j), total) in pairs(self.inputs.len()).zip(totals) {
+            (own[(self.inputs[i], self.inputs[j])], own[(self.inputs[j], self.inputs[i])]) = (total, total);
+        }
+        // The scalars after the parameters are numerical integrals, which move with them.
+        for _ in 0..2 {
+            own.as_mut_slice().chunks_mut(count).for_each(|column| self.known.chain(column));
+            own.transpose_mut();
+        }
+        for (i, &p) in places.iter().enumerate() {
+            places.iter().enumerate().for_each(|(j, &q)| matrix[p * x.len() + q] += own[(i, j)]);
+        }
+        Ok(())
+    }
+}
+
+/// `plain` is what the minimiser found at `x` for this rise, and `spread` the parts' share of M. Gives `None` if M is
+/// not finite.
+pub(crate) fn sandwich(
+    plain: &Covariance,
+    mut spread: Vec<f64>,
+    formulas: &Formulas,
+    x: &[f64],
+    rise: f64,
+) -> Option<Covariance> {
+    formulas.add_information(x, &mut spread);
+    spread.iter_mut().for_each(|entry| *entry /= (2.0 * rise).powi(2));
+    spread.iter().all(|entry| entry.is_finite()).then(|| plain.sandwich(&spread))
 }
 
 impl Total {
-    /// `plain` is what the minimiser found at `x` for [`rise`](Self::rise). Gives `None` if M is not finite.
+    /// See [`sandwich`].
     pub fn sandwich(&self, x: &[f64], plain: &Covariance) -> Result<Option<Covariance>, Error> {
-        let (x, mut spread) = (self.unblinded(x), vec![0.0; x.len() * x.len()]);
-        self.parts.iter().try_for_each(|part| add_spread(part, &x, &mut spread))?;
-        self.formulas.add_information(&x, &mut spread);
-        let scale = (2.0 * self.rise()).powi(2);
-        spread.iter_mut().for_each(|entry| *entry /= scale);
-        Ok(spread.iter().all(|entry| entry.is_finite()).then(|| plain.sandwich(&spread)))
+        let (x, mut matrix) = (self.unblinded(x), vec![0.0; x.len() * x.len()]);
+        for part in self.parts.iter().filter(|part| part.sum.rows.len() != 0) {
+            let (mut spread, rows) = (Spread::new(part)?, &part.sum.rows);
+            let sums = spread.summands.for_cpu();
+            spread.add(&part.places, &x, &mut matrix, |scalars, totals| {
+                Cpu::new(self.modules.device.cpu_threads().unwrap_or(1), rows.len())
+                    .sum_rows(&sums, rows, scalars, totals);
+                Ok(())
+            })?;
+        }
+        Ok(sandwich(plain, matrix, &self.formulas, &x, self.rise()))
     }
 }

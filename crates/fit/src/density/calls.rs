@@ -3,15 +3,34 @@
 use std::sync::Arc;
 
 use hadrix_expr::syntax::{Call, Syntax};
-use hadrix_expr::{Ast, ErrorKind, Graph, Node, Scope, Unit, UnitPolicy, Value, suggest};
+use hadrix_expr::{Ast, ErrorKind, Expr, Graph, Node, Scope, Unit, UnitPolicy, Value, suggest};
 use hadrix_tables::Table;
 
 use super::uses::{FIRST_PART, Set, Uses};
 use crate::Error;
-use crate::model::Channel;
-use crate::model::Origin;
-use crate::names::Names;
-use crate::shapes::Shape;
+use crate::model::{Channel, Origin};
+use crate::names::{Names, bin_index};
+use crate::report::count;
+use crate::shapes::{Joint, Shape, Signature, Unbounded};
+
+/// The functions on densities, which only a model's formula can call.
+pub(crate) const COMBINATORS: [&str; 3] = ["pdf", "convolve", "choose"];
+
+/// A shape's parameters.
+#[derive(Clone)]
+pub(super) struct Given {
+    pub arguments: Vec<Node>,
+    /// Of each argument that the call gives.
+    pub origins: Vec<Origin>,
+}
+
+/// A call of `choose`.
+#[derive(Clone, Debug)]
+pub(crate) struct Choice {
+    pub index: Node,
+    pub branches: usize,
+    pub origin: Origin,
+}
 
 /// What a stand-in stands for.
 #[derive(Clone)]
@@ -19,31 +38,57 @@ pub(super) enum Part {
     Shape {
         shape: Arc<dyn Shape>,
         observable: usize,
-        arguments: Vec<Node>,
-        /// Of each argument that the call gives.
-        origins: Vec<Origin>,
+        given: Given,
+    },
+    /// A shape of several observables, or of a formula.
+    Joint {
+        shape: Arc<dyn Joint>,
+        axes: Vec<Node>,
+        given: Given,
+    },
+    /// Of a model and a resolution, which counts only within the window.
+    Convolution {
+        observable: usize,
+        factors: [Node; 2],
+        window: [f64; 2],
     },
     /// `pdf(...)`, with the observables if the call names them.
-    Pdf { over: Option<Set>, body: Node },
+    Pdf {
+        over: Option<Set>,
+        body: Node,
+    },
     /// A use of a definition that holds a density.
-    Named { name: String, body: Node },
+    Named {
+        name: String,
+        body: Node,
+    },
 }
 
-pub(super) struct Lowered {
-    pub formula: Node,
-    pub parts: Vec<Part>,
+pub(crate) struct Lowered {
+    pub(super) graph: Graph,
+    pub(super) formula: Node,
+    pub(super) parts: Vec<Part>,
+    pub choices: Vec<Choice>,
     /// The other columns that the formula uses.
-    pub conditions: Vec<String>,
+    pub(super) conditions: Vec<String>,
+}
+
+impl std::fmt::Debug for Lowered {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Lowered").finish_non_exhaustive()
+    }
 }
 
 struct Calls<'a> {
     names: Names<'a>,
     parts: Vec<Part>,
+    choices: Vec<Choice>,
     /// The definition that is being lowered.
     definition: Option<&'a str>,
 }
 
-pub(super) fn lower(model: &Channel, table: &Table, graph: &mut Graph) -> Result<Lowered, Error> {
+pub(super) fn lower(model: &Channel, table: &Table) -> Result<Lowered, Error> {
+    let graph = &mut Graph::new();
     let mut names = Names::new(model, table, graph, super::uses::FIRST_CONDITION);
     for (observable, index) in model.observables.iter().zip(0..) {
         names.values.insert(&observable.name, Value::real(graph.column(index), observable.known_unit()));
@@ -51,7 +96,7 @@ pub(super) fn lower(model: &Channel, table: &Table, graph: &mut Graph) -> Result
     for (parameter, index) in model.free().zip(0..) {
         names.values.insert(&parameter.name, Value::real(graph.scalar(index), Unit::UNKNOWN));
     }
-    let mut calls = Calls { names, parts: Vec::new(), definition: None };
+    let mut calls = Calls { names, parts: Vec::new(), choices: Vec::new(), definition: None };
     for (name, formula) in model.definitions.needed_by([&model.formula]) {
         calls.definition = Some(name);
         let value = graph.lower(&formula.ast, &mut calls).map_err(|error| formula.locate(&error))?;
@@ -59,6 +104,7 @@ pub(super) fn lower(model: &Channel, table: &Table, graph: &mut Graph) -> Result
     }
     calls.definition = None;
     let formula = graph.lower_real(&model.formula.ast, &mut calls).map_err(|error| model.formula.locate(&error))?;
+    let choices = std::mem::take(&mut calls.choices);
 
     // A fault in a definition should show even if nothing uses it yet. Those of other categories show there.
     for (name, formula) in model.definitions.all().into_iter().filter(|_| model.name.is_none()) {
@@ -68,11 +114,45 @@ pub(super) fn lower(model: &Channel, table: &Table, graph: &mut Graph) -> Result
             calls.names.values.insert(name, value);
         }
     }
-    Ok(Lowered { formula, parts: calls.parts, conditions: calls.names.into_columns() })
+    Ok(Lowered {
+        graph: std::mem::take(graph),
+        formula,
+        choices,
+        parts: calls.parts,
+        conditions: calls.names.into_columns(),
+    })
 }
 
 fn wrong_argument(ast: &Ast, message: String) -> hadrix_expr::Error {
     hadrix_expr::Error::new(ErrorKind::Argument, ast.span(), message)
+}
+
+fn wrong_call(call: &Call, message: String) -> hadrix_expr::Error {
+    hadrix_expr::Error::new(ErrorKind::Argument, call.name_span.clone(), message)
+}
+
+fn too_few_branches(call: &Call) -> hadrix_expr::Error {
+    wrong_call(call, "`choose` needs an index and at least two branches".to_owned())
+}
+
+fn check_count(call: &Call, signature: &Signature, axes: usize) -> Result<(), hadrix_expr::Error> {
+    let (least, most) = (signature.counts().start() + axes, signature.counts().end() + axes);
+    if (least..=most).contains(&call.arguments.len()) {
+        return Ok(());
+    }
+    let wanted = if least == most { count(least, "argument") } else { format!("{least} to {most} arguments") };
+    let message = format!("`{}` takes {wanted}, not {}", call.name, call.arguments.len());
+    Err(wrong_call(call, message).with_help(format!("write {}", signature.usage())))
+}
+
+/// The branch whose number is nearest to `index`, where the numbers count from `first`.
+fn chosen<'a>(index: Expr<'a>, first: usize, branches: &[Node]) -> Expr<'a> {
+    let (lower, upper) = branches.split_at(branches.len() / 2);
+    if lower.is_empty() {
+        return index.builder().expr(upper[0]);
+    }
+    let next = first + lower.len();
+    index.less_than(next as f64 - 0.5).select(chosen(index, first, lower), chosen(index, next, upper))
 }
 
 impl Calls<'_> {
@@ -90,30 +170,24 @@ impl Calls<'_> {
         })
     }
 
-    fn shape(&mut self, graph: &mut Graph, call: &Call, shape: Arc<dyn Shape>) -> Result<Part, hadrix_expr::Error> {
-        let signature = shape.signature();
-        let Some((first, rest)) =
-            call.arguments.split_first().filter(|(_, rest)| signature.counts().contains(&rest.len()))
-        else {
-            let (least, most) = (signature.counts().start() + 1, signature.counts().end() + 1);
-            let wanted = if least == most { least.to_string() } else { format!("{least} to {most}") };
-            let message = format!("`{}` takes {wanted} arguments, not {}", call.name, call.arguments.len());
-            return Err(hadrix_expr::Error::new(ErrorKind::Argument, call.name_span.clone(), message)
-                .with_help(format!("write {}", signature.usage())));
-        };
-        let observable = self.observable(call, first)?;
-        let declared = &self.names.model.observables[observable];
+    /// The parameters in a call whose first `axes` arguments use the observables `own`.
+    fn given(
+        &mut self,
+        graph: &mut Graph,
+        call: &Call,
+        signature: &Signature,
+        (axes, own): (usize, Set),
+    ) -> Result<Given, hadrix_expr::Error> {
+        let (observables, rest) = (&self.names.model.observables, &call.arguments[axes..]);
+        let plain = self.observable(call, &call.arguments[0]).map(|observable| observables[observable].known_unit());
         let mut arguments = Vec::new();
         for (index, ast) in rest.iter().enumerate() {
-            let unit = if signature.kind(index).has_unit() { declared.known_unit() } else { Unit::UNKNOWN };
-            let node = graph.lower_real_in(ast, self, unit)?;
+            let unit = plain.as_ref().ok().copied().filter(|_| signature.kind(index).has_unit());
+            let node = graph.lower_real_in(ast, self, unit.unwrap_or(Unit::UNKNOWN))?;
             let uses = Uses::of(graph, node);
-            if uses.parts || uses.observables.contains(observable) {
-                let culprit = if uses.parts {
-                    "a density".to_owned()
-                } else {
-                    format!("its own observable, `{}`", declared.name)
-                };
+            let shared = (uses.observables & own).iter().next();
+            let shared = shared.map(|observable| format!("its own observable, `{}`", observables[observable].name));
+            if let Some(culprit) = uses.parts.then(|| "a density".to_owned()).or(shared) {
                 let message =
                     format!("the {} of `{}` cannot depend on {culprit}", signature.parameter_name(index), call.name);
                 return Err(wrong_argument(ast, message).with_help("write the formula out, inside pdf(...)"));
@@ -122,12 +196,81 @@ impl Calls<'_> {
         }
         arguments.extend(signature.missing(rest.len()).iter().map(|&default| graph.constant(default)));
         let origin = |ast: &Ast| Origin { definition: self.definition.map(String::from), span: ast.span() };
-        Ok(Part::Shape { shape, observable, arguments, origins: rest.iter().map(origin).collect() })
+        Ok(Given { arguments, origins: rest.iter().map(origin).collect() })
+    }
+
+    fn shape(&mut self, graph: &mut Graph, call: &Call, shape: Arc<dyn Shape>) -> Result<Part, hadrix_expr::Error> {
+        let signature = shape.signature();
+        check_count(call, &signature, 1)?;
+        match self.observable(call, &call.arguments[0]) {
+            Ok(observable) => {
+                let given = self.given(graph, call, &signature, (1, Set::EMPTY.with(observable)))?;
+                Ok(Part::Shape { shape, observable, given })
+            }
+            Err(error) if signature.follows_range => Err(error),
+            Err(_) => self.joint(graph, call, Arc::new(Unbounded(shape))),
+        }
+    }
+
+    fn joint(&mut self, graph: &mut Graph, call: &Call, shape: Arc<dyn Joint>) -> Result<Part, hadrix_expr::Error> {
+        let (signature, mut axes, mut own) = (shape.signature(), Vec::new(), Set::EMPTY);
+        signature.axes.into_iter().try_for_each(|axes| check_count(call, &signature, axes))?;
+        for ast in call.arguments.iter().take(signature.axes.unwrap_or(usize::MAX)) {
+            let node = graph.lower_real(ast, self)?;
+            let uses = Uses::of(graph, node);
+            if uses.observables.is_empty() && !uses.parts {
+                if signature.axes.is_none() && !axes.is_empty() {
+                    break;
+                }
+                self.observable(call, ast)?;
+            }
+            axes.push(node);
+            own = own | uses.observables;
+        }
+        check_count(call, &signature, axes.len().max(1))?;
+        Ok(Part::Joint { given: self.given(graph, call, &signature, (axes.len(), own))?, shape, axes })
+    }
+
+    fn convolution(&mut self, graph: &mut Graph, call: &Call) -> Result<Part, hadrix_expr::Error> {
+        let ([x, model, resolution] | [x, model, resolution, _, _]) = &call.arguments[..] else {
+            return Err(wrong_call(call, format!("`convolve` takes 3 or 5 arguments, not {}", call.arguments.len()))
+                .with_help("write convolve(x, model, resolution), or add the two ends of the resolution's range"));
+        };
+        let observable = self.observable(call, x)?;
+        let declared = &self.names.model.observables[observable];
+        let width = declared.range[1] - declared.range[0];
+        let mut window = [-width, width];
+        for (end, ast) in window.iter_mut().zip(&call.arguments[3..]) {
+            let node = graph.lower_real_in(ast, self, declared.known_unit())?;
+            let fixed = graph.as_constant(node).filter(|end| end.is_finite());
+            *end = fixed.ok_or_else(|| wrong_argument(ast, "this must be a fixed, finite number".to_owned()))?;
+        }
+        if window[0] >= window[1] {
+            return Err(wrong_call(call, "the resolution's range must have its lower end first".to_owned()));
+        }
+        let factors = [graph.lower_real(model, self)?, graph.lower_real(resolution, self)?];
+        Ok(Part::Convolution { observable, factors, window })
+    }
+
+    fn choice(&mut self, graph: &mut Graph, call: &Call) -> Result<Node, hadrix_expr::Error> {
+        let [first, branches @ ..] = &call.arguments[..] else { return Err(too_few_branches(call)) };
+        if branches.len() < 2 {
+            return Err(too_few_branches(call));
+        }
+        let index = graph.lower_real(first, self)?;
+        let uses = Uses::of(graph, index);
+        if uses.scalars || uses.parts {
+            return Err(wrong_argument(first, "the index of `choose` must follow from the data alone".to_owned()));
+        }
+        let origin = Origin { definition: self.definition.map(String::from), span: first.span() };
+        self.choices.push(Choice { index, branches: branches.len(), origin });
+        let branches = branches.iter().map(|ast| graph.lower_real(ast, self)).collect::<Result<Vec<_>, _>>()?;
+        Ok(graph.build(|it| chosen(it.expr(index), 0, &branches).node()))
     }
 
     fn pdf(&mut self, graph: &mut Graph, call: &Call) -> Result<Part, hadrix_expr::Error> {
         let Some((body, observables)) = call.arguments.split_last() else {
-            return Err(hadrix_expr::Error::new(ErrorKind::Argument, call.name_span.clone(), "`pdf` needs a formula"));
+            return Err(wrong_call(call, "`pdf` needs a formula".to_owned()));
         };
         let mut over = None;
         for ast in observables {
@@ -154,16 +297,21 @@ impl Scope for Calls<'_> {
     }
 
     fn call(&mut self, graph: &mut Graph, call: &Call) -> Result<Option<Value>, hadrix_expr::Error> {
-        let part = match self.names.model.shapes.iter().find(|shape| shape.signature().name == call.name) {
-            Some(shape) => self.shape(graph, call, shape.clone())?,
-            None if call.name == "pdf" => self.pdf(graph, call)?,
-            None => return Ok(None),
+        let Channel { shapes, joints, .. } = self.names.model;
+        let shape = shapes.iter().find(|shape| shape.signature().name == call.name);
+        let part = match (shape, joints.iter().find(|shape| shape.signature().name == call.name), &*call.name) {
+            (Some(shape), ..) => self.shape(graph, call, shape.clone())?,
+            (_, Some(shape), _) => self.joint(graph, call, shape.clone())?,
+            (.., "pdf") => self.pdf(graph, call)?,
+            (.., "convolve") => self.convolution(graph, call)?,
+            (.., "choose") => return Ok(Some(Value::real(self.choice(graph, call)?, Unit::UNKNOWN))),
+            _ => return bin_index(graph, call, self),
         };
         Ok(Some(self.stand_in(graph, part)))
     }
 
     fn functions(&self) -> Vec<String> {
-        self.names.model.shapes.iter().map(|shape| shape.signature().name).chain(["pdf"]).map(String::from).collect()
+        self.names.model.density_names().chain(self.names.functions()).collect()
     }
 
     fn dictionary(&self, id: u32) -> &[String] {

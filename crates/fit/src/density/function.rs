@@ -79,7 +79,7 @@ impl Function {
 impl fmt::Debug for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Shape(shape) => shape.signature().name,
+            Self::Shape(shape) => return f.write_str(&shape.signature().name),
             Self::Sum => "sum",
             Self::Product => "product",
             Self::Branch => "branch",

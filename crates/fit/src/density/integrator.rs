@@ -1,17 +1,23 @@
 //! Integrates a tree over observables: exactly as far as its structure allows, and by quadrature beyond.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use hadrix_expr::{Binary, Graph, Node};
+use hadrix_expr::{Binary, Comparison, Graph, Node};
 
 use super::separate::separate;
-use super::{Function, Set, Term, Uses};
-use crate::quadrature::{Integral, MAX_DIMENSIONS};
+use super::{Exact, Function, Set, Term, Uses};
+use crate::model::hull;
+use crate::quadrature::{Integral, MAX_DIMENSIONS, graded};
+
+/// The most observables in an integral by a fixed rule, and the most boxes that intervals make in an exact one.
+const MAX_DIMENSIONS_PER_EVENT: usize = 2;
+const MOST_BOXES: usize = 256;
 
 /// Why an integral cannot be had.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Obstacle {
-    /// It needs quadrature, and differs from event to event.
+    /// It needs quadrature in too many observables for each event.
     PerEvent,
     /// It needs quadrature in too many observables.
     Dimensions,
@@ -20,7 +26,10 @@ pub(crate) enum Obstacle {
 impl Obstacle {
     pub fn describe(self) -> String {
         match self {
-            Self::PerEvent => "it has no closed form and differs from event to event".to_owned(),
+            Self::PerEvent => format!(
+                "it has no closed form, differs from event to event, and does not split into parts of at most \
+                 {MAX_DIMENSIONS_PER_EVENT} observables"
+            ),
             Self::Dimensions => {
                 format!("it has no closed form and does not split into parts of at most {MAX_DIMENSIONS} observables")
             }
@@ -32,17 +41,48 @@ impl Obstacle {
 #[derive(Clone, Debug)]
 pub(crate) struct Integrator {
     pub graph: Graph,
+    /// Of each observable: its intervals, and their outer ends.
+    intervals: Vec<Vec<[f64; 2]>>,
     pub ranges: Vec<[f64; 2]>,
     pub scalars: usize,
-    pub integrals: Vec<Integral>,
+    pub integrals: Vec<Arc<Integral>>,
     /// An observable's column, and the scalar that numerical integrals take in its place.
     pub held: Option<(Node, Node)>,
-    known: HashMap<(Node, Set), Node>,
+    /// That of the fixed rules in the graph, and whether there are any.
+    pub fineness: u32,
+    pub has_rule: bool,
+    may_use_rule: bool,
+    /// By the integrand and the bits of its ranges.
+    known: HashMap<(Node, Vec<[u64; 2]>), Node>,
 }
 
 impl Integrator {
-    pub fn new(graph: Graph, ranges: Vec<[f64; 2]>, parameters: usize) -> Self {
-        Self { graph, ranges, scalars: parameters, integrals: Vec::new(), held: None, known: HashMap::new() }
+    pub fn new(graph: Graph, intervals: Vec<Vec<[f64; 2]>>, parameters: usize, fineness: u32) -> Self {
+        let ranges = intervals.iter().map(|intervals| hull(intervals)).collect();
+        let (integrals, held, has_rule, may_use_rule, known) = Default::default();
+        Self { graph, intervals, ranges, scalars: parameters, integrals, held, fineness, has_rule, may_use_rule, known }
+    }
+
+    pub fn intervals(&self, observable: usize) -> &[[f64; 2]] {
+        &self.intervals[observable]
+    }
+
+    /// Returns those that the observable had.
+    pub fn replace_intervals(&mut self, observable: usize, intervals: Vec<[f64; 2]>) -> Vec<[f64; 2]> {
+        self.ranges[observable] = hull(&intervals);
+        std::mem::replace(&mut self.intervals[observable], intervals)
+    }
+
+    /// `formula`, but zero in the gaps between the intervals of these observables.
+    pub fn outside_gaps(&mut self, formula: Node, over: Set) -> Node {
+        self.graph.build(|it| {
+            let gaps = over.iter().flat_map(|axis| self.intervals[axis].windows(2).map(move |pair| (axis, pair)));
+            let masked = gaps.fold(it.expr(formula), |formula, (axis, pair)| {
+                let x = it.with_graph(|graph| graph.column(axis as u32));
+                x.compare(Comparison::GreaterOrEqual, pair[0][1]).and(x.less_than(pair[1][0])).select(0.0, formula)
+            });
+            masked.node()
+        })
     }
 
     pub fn new_scalar(&mut self) -> Node {
@@ -51,7 +91,7 @@ impl Integrator {
     }
 
     pub fn volume(&self, over: Set) -> f64 {
-        over.iter().map(|observable| self.ranges[observable][1] - self.ranges[observable][0]).product()
+        over.iter().map(|axis| self.intervals[axis].iter().map(|[low, high]| high - low).sum::<f64>()).product()
     }
 
     fn times(&mut self, a: Node, b: Node) -> Node {
@@ -64,14 +104,61 @@ impl Integrator {
     }
 
     pub fn integral(&mut self, term: &Term, over: Set) -> Result<Node, Obstacle> {
+        self.by_rule_at_need(|this| this.of_term(term, over))
+    }
+
+    /// The integral of a formula whose structure is of no help.
+    pub fn of_formula(&mut self, formula: Node, over: Set) -> Result<Node, Obstacle> {
+        self.by_rule_at_need(|this| this.numerical(formula, over))
+    }
+
+    /// A fixed rule for each event is the last resort: another order of integration may do without.
+    fn by_rule_at_need(&mut self, integrate: impl Fn(&mut Self) -> Result<Node, Obstacle>) -> Result<Node, Obstacle> {
+        self.may_use_rule = false;
+        integrate(self).or_else(|_| {
+            self.may_use_rule = true;
+            integrate(self)
+        })
+    }
+
+    fn exact(&mut self, exact: &Exact, over: Set) -> Option<Node> {
+        let mut boxes = vec![Vec::new()];
+        for axis in over.iter() {
+            let sides: Vec<_> =
+                self.intervals[axis].iter().map(|ends| (axis, ends.map(|end| self.graph.constant(end)))).collect();
+            boxes = boxes
+                .iter()
+                .flat_map(|others| sides.iter().map(move |&side| [&others[..], &[side]].concat()))
+                .collect();
+            if boxes.len() > MOST_BOXES {
+                return None;
+            }
+        }
+        let zero = self.graph.constant(-0.0);
+        boxes.iter().try_fold(zero, |sum, sides| {
+            let integral = exact.integral(&mut self.graph, sides)?;
+            Some(self.graph.binary(Binary::Add, sum, integral))
+        })
+    }
+
+    fn of_term(&mut self, term: &Term, over: Set) -> Result<Node, Obstacle> {
         if term.is_density && (term.over - over).is_empty() {
             return Ok(self.graph.constant(self.volume(over - term.over)));
+        }
+        if let Some(exact) = &term.exact {
+            let own = term.over & over;
+            let choices = [own].into_iter().chain(own.iter().map(|left| own - Set::EMPTY.with(left)));
+            for closed in choices.filter(|closed| !closed.is_empty()) {
+                if let Some(integral) = self.exact(exact, closed) {
+                    return self.numerical(integral, over - closed);
+                }
+            }
         }
         match term.function {
             Function::Sum => {
                 let mut sum = self.graph.constant(-0.0);
                 for (&coefficient, child) in term.parameters.iter().zip(&term.children) {
-                    let integral = self.integral(child, over)?;
+                    let integral = self.of_term(child, over)?;
                     let share = self.times(coefficient, integral);
                     sum = self.graph.binary(Binary::Add, sum, share);
                 }
@@ -84,8 +171,8 @@ impl Integrator {
             Function::Branch => {
                 let chosen_by = Uses::of(&self.graph, term.children[0].value).observables & over;
                 match (
-                    self.integral(&term.children[1], over - chosen_by),
-                    self.integral(&term.children[2], over - chosen_by),
+                    self.of_term(&term.children[1], over - chosen_by),
+                    self.of_term(&term.children[2], over - chosen_by),
                 ) {
                     (Ok(a), Ok(b)) => {
                         let chosen = self.graph.select(term.children[0].value, a, b);
@@ -111,7 +198,7 @@ impl Integrator {
                 && values.iter().enumerate().all(|(other, value)| other == index || (value.1 & own).is_empty())
         }) {
             let index = waiting.remove(place);
-            if let Ok(integral) = self.integral(&factors[index], factors[index].over & over) {
+            if let Ok(integral) = self.of_term(&factors[index], factors[index].over & over) {
                 values[index] = (integral, uses(&self.graph, integral));
                 over = over - factors[index].over;
             }
@@ -135,8 +222,18 @@ impl Integrator {
         Ok(self.times_volume(product, over))
     }
 
-    /// The integral of a formula whose structure is of no help.
-    pub fn numerical(&mut self, formula: Node, over: Set) -> Result<Node, Obstacle> {
+    fn per_event(&mut self, integrand: Node, over: Set) -> Result<Node, Obstacle> {
+        if !self.may_use_rule || over.iter().count() > MAX_DIMENSIONS_PER_EVENT {
+            return Err(Obstacle::PerEvent);
+        }
+        self.has_rule = true;
+        Ok(over.iter().fold(integrand, |formula, axis| {
+            let variable = self.graph.column(axis as u32);
+            graded::integral(&mut self.graph, formula, variable, (&self.intervals[axis], None), self.fineness)
+        }))
+    }
+
+    fn numerical(&mut self, formula: Node, over: Set) -> Result<Node, Obstacle> {
         let used = Uses::of(&self.graph, formula).observables & over;
         if used.is_empty() {
             return Ok(self.times_volume(formula, over));
@@ -145,8 +242,12 @@ impl Integrator {
         let integrand =
             self.graph.substitute(&[formula], |_, node| held.filter(|held| held.0 == node).map(|held| held.1))[0];
         if !Uses::of(&self.graph, integrand).is_within(used) {
+            let Some(products) = separate(&mut self.graph, integrand, used) else {
+                let integral = self.per_event(integrand, used)?;
+                return Ok(self.times_volume(integral, over - used));
+            };
             let mut sum = self.graph.constant(-0.0);
-            for [outside, inside] in separate(&mut self.graph, integrand, used).ok_or(Obstacle::PerEvent)? {
+            for [outside, inside] in products {
                 let integral = self.numerical(inside, over)?;
                 let share = self.times(outside, integral);
                 sum = self.graph.binary(Binary::Add, sum, share);
@@ -156,11 +257,13 @@ impl Integrator {
         if used.iter().count() > MAX_DIMENSIONS {
             return Err(Obstacle::Dimensions);
         }
-        if !self.known.contains_key(&(integrand, used)) {
-            self.integrals.push(Integral::new(&mut self.graph, integrand, used, &self.ranges, self.scalars));
+        let integrand = self.outside_gaps(integrand, used);
+        let key = (integrand, used.iter().map(|axis| self.ranges[axis].map(f64::to_bits)).collect());
+        if !self.known.contains_key(&key) {
+            self.integrals.push(Integral::new(&mut self.graph, integrand, used, &self.ranges, self.scalars).into());
             let scalar = self.new_scalar();
-            self.known.insert((integrand, used), scalar);
+            self.known.insert(key.clone(), scalar);
         }
-        Ok(self.times_volume(self.known[&(integrand, used)], over - used))
+        Ok(self.times_volume(self.known[&key], over - used))
     }
 }

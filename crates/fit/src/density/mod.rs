@@ -1,14 +1,22 @@
 //! What a model means: a tree of densities, and its integral over the observables.
 
 mod calls;
+mod exact;
+mod fineness;
 mod function;
 mod integrator;
+mod normalise;
 mod point;
 mod separate;
 mod term;
 mod tree;
 mod uses;
 
+use std::sync::Arc;
+
+pub(crate) use calls::{COMBINATORS, Choice, Lowered};
+pub(crate) use exact::Exact;
+pub(crate) use fineness::{FINE_ENOUGH, Probes};
 pub(crate) use function::{Function, Metric, Operands, Template};
 use hadrix_expr::{Binary, Graph, Input, Node, Op};
 use hadrix_tables::Table;
@@ -18,8 +26,7 @@ pub(crate) use term::Term;
 use tree::Tree;
 pub(crate) use uses::{FIRST_CONDITION, Set, Uses};
 
-use crate::model::Channel;
-use crate::model::Origin;
+use crate::model::{Channel, Origin};
 use crate::{Cost, Error};
 
 /// For a chain of them, the time grows as the square of their number.
@@ -68,6 +75,7 @@ struct Whole {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Density {
+    pub source: Arc<Lowered>,
     pub integrator: Integrator,
     /// The number of free parameters, which are the graph's first scalars.
     pub parameters: usize,
@@ -105,15 +113,17 @@ impl Density {
         if model.definitions.names().count() > MAX_DEFINITIONS {
             return Err(model.formula.error(&format!("there are more than {MAX_DEFINITIONS} definitions"), None));
         }
-        let mut graph = Graph::new();
-        let lowered = calls::lower(model, table, &mut graph)?;
-        let ranges = model.observables.iter().map(|observable| observable.range).collect();
-        let tree = Tree::new(model, Integrator::new(graph, ranges, model.free().count()), lowered.parts);
-        let density = Self::of(model, tree, lowered.formula).map_err(|message| model.formula.error(&message, None))?;
-        Ok(Self { conditions: lowered.conditions, ..density })
+        Self::with_fineness(model, calls::lower(model, table)?.into(), 0)
     }
 
-    fn of(model: &Channel, mut tree: Tree<'_>, formula: Node) -> Result<Self, String> {
+    fn with_fineness(model: &Channel, source: Arc<Lowered>, fineness: u32) -> Result<Self, Error> {
+        let intervals = model.observables.iter().map(|observable| observable.intervals.clone()).collect();
+        let integrator = Integrator::new(source.graph.clone(), intervals, model.free().count(), fineness);
+        Self::of(Tree::new(model, integrator, &source)).map_err(|message| model.formula.error(&message, None))
+    }
+
+    fn of(mut tree: Tree<'_>) -> Result<Self, String> {
+        let (model, formula) = (tree.model, tree.source.formula);
         let all = Set::first(model.observables.len());
         let formula = tree.unnamed(formula);
         if model.cost == Cost::LeastSquares {
@@ -177,9 +187,10 @@ impl Density {
     fn assemble(model: &Channel, tree: Tree<'_>, whole: Whole, cost: (Term, Node, Node)) -> Self {
         let (Whole { sum, components, total, inverse, normalised }, (root, scale, extra)) = (whole, cost);
         Self {
+            source: tree.source.clone(),
             integrator: tree.integrator,
             parameters: model.free().count(),
-            conditions: Vec::new(),
+            conditions: tree.source.conditions.clone(),
             extras: 0,
             metric: Metric::Logarithm { is_weighted: false },
             shares_code: model.name.is_some(),

@@ -1,5 +1,7 @@
 //! Evaluates a density's nodes on the host, at one set of parameter values.
 
+use std::sync::Arc;
+
 use hadrix_expr::{Column, Node, Program, Workspace};
 
 use super::uses::FIRST_CONDITION;
@@ -17,7 +19,7 @@ pub(crate) fn run_once(program: &Program, workspace: &mut Workspace, scalars: &[
 pub(crate) struct Scalars {
     pub values: Vec<f64>,
     /// The integrals that are worked out, in order, each with its latest outcome.
-    pub integrals: Vec<(Integral, Outcome)>,
+    pub integrals: Vec<(Arc<Integral>, Outcome)>,
 }
 
 impl Scalars {
@@ -39,7 +41,9 @@ impl Scalars {
     pub fn update(&mut self, parameters: &[f64], slopes: bool) {
         self.values[..parameters.len()].copy_from_slice(parameters);
         for (integral, outcome) in &mut self.integrals {
-            *outcome = integral.evaluate(&self.values, slopes);
+            if !integral.would_repeat(outcome, &self.values, slopes) {
+                *outcome = integral.evaluate(&self.values, slopes);
+            }
             self.values[integral.slot] = outcome.value;
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hadrix_expr::{Graph, Input, Node};
 use smallvec::SmallVec;
 
-use super::{Function, Operands, Set, Template};
+use super::{Exact, Function, Operands, Set, Template};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Term {
@@ -22,6 +22,8 @@ pub(crate) struct Term {
     pub over: Set,
     /// Whether its integral over those is 1.
     pub is_density: bool,
+    /// For a formula that is one shape.
+    pub exact: Option<Arc<Exact>>,
     /// What to call it in a legend.
     pub label: Option<String>,
     /// What it computes, with its children.
@@ -40,6 +42,7 @@ impl Term {
             columns: SmallVec::new(),
             normalisation: None,
             is_density: false,
+            exact: None,
             label: None,
             value: graph.constant(f64::NAN),
         }

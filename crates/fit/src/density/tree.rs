@@ -5,12 +5,10 @@ use std::sync::Arc;
 
 use hadrix_expr::{Binary, Input, Node, Op, Unary};
 
-use super::calls::Part;
+use super::calls::{Lowered, Part};
 use super::uses::FIRST_PART;
 use super::{Function, Integrator, Normalised, Requirement, Set, Template, Term, Uses};
 use crate::model::Channel;
-use crate::model::Origin;
-use crate::shapes::{Arguments, Shape};
 
 /// The most terms and factors, with each use of a definition written out.
 const MAX_SIZE: usize = 20_000;
@@ -27,9 +25,9 @@ pub(super) struct Summand {
 
 /// Errors are clauses about the model's formula as a whole.
 pub(super) struct Tree<'a> {
-    model: &'a Channel,
+    pub model: &'a Channel,
     pub integrator: Integrator,
-    parts: Vec<Part>,
+    pub source: &'a Arc<Lowered>,
     uses: HashMap<Node, Uses>,
     pub requirements: Vec<Requirement>,
     pub normalised: Vec<Normalised>,
@@ -41,12 +39,12 @@ pub(super) struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(model: &'a Channel, integrator: Integrator, parts: Vec<Part>) -> Self {
+    pub fn new(model: &'a Channel, integrator: Integrator, source: &'a Arc<Lowered>) -> Self {
         let (requirements, normalised, warnings) = Default::default();
         Self {
             model,
             integrator,
-            parts,
+            source,
             uses: HashMap::new(),
             requirements,
             normalised,
@@ -78,7 +76,7 @@ impl<'a> Tree<'a> {
 
     fn part(&self, node: Node) -> Option<&Part> {
         match self.integrator.graph.op(node) {
-            Op::Input(Input::Column(index @ FIRST_PART..)) => Some(&self.parts[(index - FIRST_PART) as usize]),
+            Op::Input(Input::Column(index @ FIRST_PART..)) => Some(&self.source.parts[(index - FIRST_PART) as usize]),
             _ => None,
         }
     }
@@ -95,8 +93,10 @@ impl<'a> Tree<'a> {
         self.depth += 1;
         self.grow()?;
         let term = match (self.part(node).cloned(), self.integrator.graph.op(node)) {
-            (Some(Part::Shape { shape, observable, arguments, origins }), _) => {
-                self.shape(shape, observable, &arguments, &origins)?
+            (Some(Part::Shape { shape, observable, given }), _) => self.shape(shape, observable, &given)?,
+            (Some(Part::Joint { shape, axes, given }), _) => self.joint(shape, axes, &given)?,
+            (Some(Part::Convolution { observable, factors, window }), _) => {
+                self.convolution(observable, factors, window)?
             }
             (Some(Part::Pdf { over, body }), _) => self.pdf(over, body)?,
             (Some(Part::Named { name, body }), _) => Term { label: Some(name), ..self.term(body)? },
@@ -206,7 +206,7 @@ impl<'a> Tree<'a> {
         self.smooth_formula(node)
     }
 
-    fn smooth_formula(&mut self, node: Node) -> Result<Term, String> {
+    pub fn smooth_formula(&mut self, node: Node) -> Result<Term, String> {
         let graph = &self.integrator.graph;
         let column = |input| if let Input::Column(index) = input { Some(index) } else { None };
         let mut columns: Vec<u32> = graph.inputs(&[node]).into_iter().filter_map(column).collect();
@@ -224,7 +224,7 @@ impl<'a> Tree<'a> {
         Ok(Term { parameters: parameters.into(), columns: columns.into(), over: term.over | own, ..term }.finish(graph))
     }
 
-    fn note_kinks(&mut self, formula: Node) {
+    pub fn note_kinks(&mut self, formula: Node) {
         use Unary::{Abs, Ceil, Floor, Round, Sqrt};
         // Multiples of a square that moves, whose root is an absolute value.
         let mut squares = HashSet::new();
@@ -247,105 +247,5 @@ impl<'a> Tree<'a> {
                 self.smooth &= !uses.scalars && !uses.parts;
             }
         }
-    }
-
-    /// One over `integral`, or NaN unless that is positive and `valid` holds.
-    pub fn inverse(&mut self, integral: Node, valid: &[Node], what: &str) -> Node {
-        let (inverse, positive) = self.integrator.graph.build(|builder| {
-            let integral = builder.expr(integral);
-            let positive = integral.greater_than(0.0).and(integral.less_than(f64::INFINITY));
-            let valid = valid.iter().fold(positive, |all, &one| all.and(builder.expr(one)));
-            (valid.select(1.0 / integral, f64::NAN).node(), positive.node())
-        });
-        let subject = format!("the integral of {what}");
-        self.requirements.push(Requirement {
-            holds: positive,
-            value: integral,
-            subject,
-            demand: "must be positive",
-            is_firm: false,
-            origin: None,
-        });
-        inverse
-    }
-
-    fn shape(
-        &mut self,
-        shape: Arc<dyn Shape>,
-        observable: usize,
-        given: &[Node],
-        origins: &[Origin],
-    ) -> Result<Term, String> {
-        let (signature, range) = (shape.signature(), self.integrator.ranges[observable]);
-        let (what, over) = (format!("`{}`", signature.name), Set::EMPTY.with(observable));
-        let x = self.integrator.graph.column(observable as u32);
-        let first = self.requirements.len();
-        let (value, integral) = self.integrator.graph.build(|builder| {
-            let parameters = given.iter().map(|&node| builder.expr(node)).collect();
-            let arguments = Arguments { parameters, low: builder.number(range[0]), high: builder.number(range[1]) };
-            for (index, &value) in arguments.parameters.iter().enumerate() {
-                self.requirements.extend(signature.kind(index).requirement(value).map(|(holds, demand)| {
-                    let subject = format!("the {} of {what}", signature.parameter_name(index));
-                    Requirement {
-                        holds: holds.node(),
-                        value: value.node(),
-                        subject,
-                        demand,
-                        is_firm: true,
-                        origin: origins.get(index).cloned(),
-                    }
-                }));
-            }
-            let integral = shape.integral(arguments.low, arguments.high, &arguments);
-            (shape.value(builder.expr(x), &arguments).node(), integral.map(|integral| integral.node()))
-        });
-        let valid: Vec<Node> = self.requirements[first..].iter().map(|requirement| requirement.holds).collect();
-        for &node in if shape.joins_smoothly() { given } else { std::slice::from_ref(&value) } {
-            self.note_kinks(node);
-        }
-        let integral = integral.map_or_else(|| self.integrator.numerical(value, over), Ok);
-        let integral = integral.map_err(|obstacle| format!("{what} cannot be normalised: {}", obstacle.describe()))?;
-        let inverse = self.inverse(integral, &valid, &what);
-
-        let graph = &mut self.integrator.graph;
-        let term = if given.iter().all(|&node| graph.is_uniform(node)) {
-            let (parameters, columns) = (given.into(), [observable as u32].into_iter().collect());
-            let term = Term::new(graph, Function::Shape(shape), Vec::new());
-            Term { parameters, columns, range: Some(range), normalisation: Some(inverse), ..term }.finish(graph)
-        } else {
-            let normalised = graph.binary(Binary::Mul, value, inverse);
-            self.smooth_formula(normalised)?
-        };
-        Ok(self.density(term, over, signature.name, inverse, integral))
-    }
-
-    fn pdf(&mut self, over: Option<Set>, body: Node) -> Result<Term, String> {
-        let inner = self.term(body)?;
-        let over = over.unwrap_or(inner.over);
-        if over.is_empty() {
-            let example = &self.model.observables[0].name;
-            return Err(format!("a `pdf` has no observable in it; for a flat density, write pdf({example}, 1)"));
-        }
-        let integral = self.integrator.integral(&inner, over);
-        let integral = integral.map_err(|obstacle| format!("a `pdf` cannot be normalised: {}", obstacle.describe()))?;
-        let inverse = self.inverse(integral, &[], "a `pdf`");
-        let term = self.scaled(inner, inverse)?;
-        Ok(self.density(term, over, "pdf", inverse, integral))
-    }
-
-    /// `term` times a normalisation, which may differ from event to event.
-    pub fn scaled(&mut self, term: Term, inverse: Node) -> Result<Term, String> {
-        let (over, mut children) = (term.over, vec![term]);
-        let normalisation = Some(inverse).filter(|&inverse| self.integrator.graph.is_uniform(inverse));
-        if normalisation.is_none() {
-            children.push(Term { over: Set::EMPTY, ..self.smooth_formula(inverse)? });
-        }
-        let graph = &mut self.integrator.graph;
-        Ok(Term { normalisation, over, ..Term::new(graph, Function::Product, children) }.finish(graph))
-    }
-
-    fn density(&mut self, term: Term, over: Set, name: &str, inverse: Node, integral: Node) -> Term {
-        self.normalised.push(Normalised { name: name.to_owned(), value: term.value, inverse, integral });
-        Term { over, is_density: true, label: Some(name.to_owned()), ..term }
     }
 }

@@ -3,9 +3,11 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use hadrix_expr::Workspace;
+use hadrix_expr::{Column, Sums, Workspace};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::events::Rows;
 
 /// The fewest rows in a chunk, and the most chunks.
 const LEAST_ROWS: usize = 2048;
@@ -18,7 +20,7 @@ thread_local! {
     static WORKSPACE: RefCell<Workspace> = RefCell::default();
 }
 
-pub(super) struct Cpu {
+pub(crate) struct Cpu {
     pool: Option<ThreadPool>,
     rows: usize,
     chunk: usize,
@@ -31,6 +33,14 @@ impl Cpu {
         // If the system refuses the threads, the caller's does the work.
         let pool = (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()).flatten();
         Self { pool, rows, chunk: rows.div_ceil(MOST_CHUNKS).next_multiple_of(LEAST_ROWS), partials: Vec::new() }
+    }
+
+    /// `rows` must be as many as it was made for, and at least one.
+    pub fn sum_rows(&mut self, sums: &Sums, rows: &Rows, scalars: &[f64], totals: &mut [f64]) {
+        let columns: Vec<_> = rows.columns().into_iter().map(Column::F64).collect();
+        self.sum(totals, |workspace, rows, totals| {
+            sums.add(workspace, rows, &columns, scalars, totals).expect("a pass names only these inputs");
+        });
     }
 
     /// `add` adds the sums over some rows to the totals that it is given.

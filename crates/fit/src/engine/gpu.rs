@@ -40,7 +40,7 @@ shared_struct! {
 }
 
 /// A module of passes, from generated text that may include `headers` and `fit/sum.cuh`.
-pub(super) fn program(name: &'static str, text: String, headers: &[Source]) -> Program {
+pub(crate) fn program(name: &'static str, text: String, headers: &[Source]) -> Program {
     let args = Header::new("hx").include("hadrix/base.cuh").constants(CONSTANTS).structure::<PassArgs>().finish();
     let own = [
         Source { name: "fit/args.cuh".into(), text: args.into() },
@@ -55,7 +55,7 @@ pub(super) fn program(name: &'static str, text: String, headers: &[Source]) -> P
 }
 
 /// `program`, with the long arrays that its generated text reads.
-pub(super) fn with_arrays(mut program: Program, arrays: &Arrays) -> Program {
+pub(crate) fn with_arrays(mut program: Program, arrays: &Arrays) -> Program {
     let (name, values) = (Arrays::NAME, arrays.values());
     if !values.is_empty() {
         program.main.text = format!("__device__ double {name}[{}];\n{}", values.len(), program.main.text).into();
@@ -75,7 +75,7 @@ impl Modules {
         Self { device: device.clone(), loaded: Vec::new() }
     }
 
-    fn load(&mut self, program: &Program) -> Result<Module, Error> {
+    pub fn load(&mut self, program: &Program) -> Result<Module, Error> {
         if let Some((_, module)) = self.loaded.iter().find(|(other, _)| other == program) {
             return Ok(module.clone());
         }

@@ -2,17 +2,21 @@
 
 mod cpu;
 mod fused;
-mod gpu;
+pub(crate) mod gpu;
 mod layout;
+mod summands;
 mod table;
 
 use std::sync::Arc;
 
+pub(crate) use cpu::Cpu;
+pub(crate) use fused::Host;
 pub(crate) use gpu::Modules;
 use hadrix_expr::{Graph, Node};
 use hadrix_minimize::{Objective, Order};
 use hadrix_runtime::Program;
 use layout::Layout;
+pub(crate) use summands::Summands;
 
 use crate::Error;
 use crate::density::Density;
@@ -79,7 +83,7 @@ impl Objective for Likelihood {
 
     fn order(&self) -> Order {
         match self {
-            Self::Fused(fused) => fused.order(),
+            Self::Fused(fused) => fused.host.order(),
             Self::Table(_) => Order::Value,
         }
     }
@@ -93,7 +97,7 @@ impl Objective for Likelihood {
 
     fn is_smooth(&self) -> bool {
         match self {
-            Self::Fused(fused) => fused.smooth,
+            Self::Fused(fused) => fused.host.smooth,
             Self::Table(table) => table.smooth,
         }
     }

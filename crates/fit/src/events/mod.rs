@@ -196,10 +196,7 @@ impl Selection {
             let text = cut.text().lines().map(str::trim).collect::<Vec<_>>().join(" ");
             format!("{} the cut `{}`", rows(self.cut, "row", "fail"), text.trim())
         });
-        let ranges = model.observables.iter().map(|observable| {
-            let [low, high] = observable.range.map(|end| significant(end, 17));
-            format!("{low} <= {} < {high}", observable.name)
-        });
+        let ranges = model.observables.iter().map(|observable| observable.describe());
         let outside = rows(self.outside, if self.cut == 0 { "row" } else { "other row" }, "lie");
         let outside = format!("{outside} outside {}", ranges.collect::<Vec<_>>().join(", "));
         cut.into_iter().chain((self.cut < self.rows).then_some(outside)).collect::<Vec<_>>().join("\n")
@@ -239,8 +236,9 @@ impl Events {
                 [belongs, passes].map(|holds| (!builder.expr(doubts.of(holds))).and(!builder.expr(holds)));
             let never = builder.number(0.0).greater_than(0.0);
             let outside = observables.iter().zip(&model.observables).fold(never, |any, (&x, observable)| {
-                let ([low, high], x) = (observable.range, builder.expr(x));
-                any.or(x.less_than(low)).or(x.compare(Comparison::GreaterOrEqual, high))
+                let x = builder.expr(x);
+                let misses = |&[low, high]: &[f64; 2]| x.less_than(low).or(x.compare(Comparison::GreaterOrEqual, high));
+                any.or(observable.intervals.iter().map(misses).fold(!never, |all, one| all.and(one)))
             });
             let unusable = others.iter().map(|&node| !builder.expr(node).abs().less_than(f64::INFINITY));
             let unknown = needed.iter().map(|&node| builder.expr(doubts.of(node)));
@@ -318,6 +316,11 @@ impl Events {
         Some((event, name, format!("is {}", significant(column[event], 6)), advice))
     }
 
+    /// The number of unweighted events that would be as precise.
+    pub fn effective(&self) -> f64 {
+        if self.variance > 0.0 { self.weight.powi(2) / self.variance } else { 0.0 }
+    }
+
     pub fn len(&self) -> usize {
         self.rows.len()
     }
@@ -331,7 +334,7 @@ impl Events {
     }
 
     /// For each row, the events that it stands for or its value, and the variance of that.
-    pub fn contents(&self, model: &Channel) -> impl Iterator<Item = [f64; 2]> {
+    pub fn contents(&self, model: &Channel) -> impl Iterator<Item = [f64; 2]> + Clone {
         let (extras, is_counts) = (self.extras(), matches!(model.content, Content::Counts(_)));
         (0..self.len()).map(move |row| match extras[..] {
             [contents, errors] => [contents[row], errors[row].powi(2)],

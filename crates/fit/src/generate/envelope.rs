@@ -15,10 +15,9 @@ const MOST_PROBES: usize = 20_000_000;
 /// No ceiling is lower than this share of the mean density, so that what the probes missed can still turn up.
 const FLOOR: f64 = 1e-3;
 
-#[derive(Clone)]
-pub(super) struct Cell {
-    pub sides: Vec<[f64; 2]>,
-    pub ceiling: f64,
+struct Cell {
+    sides: Vec<[f64; 2]>,
+    ceiling: f64,
     waste: f64,
     /// Along which the density changes most.
     steepest: usize,
@@ -30,29 +29,52 @@ pub(super) struct Invalid {
     pub value: f64,
 }
 
-impl Cell {
-    pub fn volume(&self) -> f64 {
-        self.sides.iter().map(|[low, high]| high - low).product()
-    }
+fn volume(sides: &[[f64; 2]]) -> f64 {
+    sides.iter().map(|[low, high]| high - low).product()
 }
 
-pub(super) struct Envelope<'a> {
-    pub point: &'a Point,
-    pub program: Program,
-    pub cells: Vec<Cell>,
-    ridges: Ridges,
+/// A normalised density to draw from.
+pub(super) struct Target {
+    pub point: Point,
+    pub node: Node,
+    program: Program,
     /// One over the volume of the ranges.
     mean: f64,
 }
 
-impl<'a> Envelope<'a> {
-    /// `density` is normalised. Returns `None` if its landmarks alone make too many boxes.
-    pub fn new(point: &'a mut Point, density: Node) -> Option<Result<Self, Invalid>> {
-        let dimensions = point.integrator.ranges.len();
-        let most = MOST_PROBES / 3_usize.pow(dimensions as u32).max(200);
+impl Target {
+    pub fn new(point: Point, node: Node) -> Self {
+        Self { program: point.program(node), mean: 1.0 / volume(&point.integrator.ranges), point, node }
+    }
+
+    /// `columns` are the observables and the conditions.
+    pub fn evaluate(&self, columns: &[Vec<f64>]) -> Result<Vec<f64>, Invalid> {
+        let values = self.point.run(&self.program, columns);
+        match values.iter().position(|value| !(-1e-10 * self.mean..f64::INFINITY).contains(value)) {
+            Some(row) => Err(Invalid { at: columns.iter().map(|column| column[row]).collect(), value: values[row] }),
+            None => Ok(values),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Envelope {
+    /// For each box: the integral of the ceiling up to its end, and its ceiling.
+    pub cumulative: Vec<f64>,
+    pub ceilings: Vec<f64>,
+    /// Those of one box after another.
+    pub sides: Vec<[f64; 2]>,
+}
+
+impl Envelope {
+    /// It covers the target for each row of `conditions`. Returns `None` if the landmarks alone make too many boxes.
+    pub(super) fn new(target: &mut Target, conditions: &[Vec<f64>]) -> Option<Result<Self, Invalid>> {
+        let dimensions = target.point.integrator.ranges.len();
+        let probes = 3_usize.pow(dimensions as u32) * conditions.first().map_or(1, Vec::len);
+        let most = (MOST_PROBES / probes.max(200)).max(1000);
         let mut boxes = vec![Vec::new()];
         for observable in 0..dimensions {
-            let grid = point.grid(density, observable, PARTS[dimensions - 1]);
+            let grid = target.point.grid(target.node, observable, PARTS[dimensions - 1]);
             if boxes.len() * (grid.len() - 1) > most {
                 return None;
             }
@@ -61,15 +83,53 @@ impl<'a> Envelope<'a> {
             };
             boxes = boxes.iter().flat_map(extended).collect();
         }
-        let mean = point.integrator.ranges.iter().map(|[low, high]| 1.0 / (high - low)).product();
-        let mut envelope = Self {
-            program: point.program(density),
-            ridges: Ridges::of(point, density),
-            point,
-            cells: Vec::new(),
-            mean,
+        let ridges = Ridges::of(&mut target.point, target.node);
+        let mut survey = Survey { target, conditions, ridges, cells: Vec::new() };
+        Some(survey.refine(boxes, most).map(|()| {
+            let ceilings = survey.cells.iter().map(|cell| cell.ceiling).collect();
+            let sides = survey.cells.into_iter().flat_map(|cell| cell.sides).collect();
+            let mut envelope = Self { cumulative: Vec::new(), ceilings, sides };
+            envelope.raise(&[]);
+            envelope
+        }))
+    }
+
+    /// Makes room above the density's values in these boxes.
+    pub fn raise(&mut self, too_low: &[(usize, f64)]) {
+        too_low.iter().for_each(|&(cell, value)| self.ceilings[cell] = self.ceilings[cell].max(2.0 * value));
+        let running = |total: &mut f64, (ceiling, sides): (&f64, &[[f64; 2]])| {
+            *total += ceiling * volume(sides);
+            Some(*total)
         };
-        Some(envelope.refine(boxes, most).map(|()| envelope))
+        let boxes = self.sides.chunks(self.sides.len() / self.ceilings.len());
+        self.cumulative = self.ceilings.iter().zip(boxes).scan(0.0, running).collect();
+    }
+
+    /// Its integral, which is the mean number of tries for an event.
+    pub fn total(&self) -> f64 {
+        self.cumulative[self.cumulative.len() - 1]
+    }
+}
+
+struct Survey<'a> {
+    target: &'a Target,
+    conditions: &'a [Vec<f64>],
+    ridges: Ridges,
+    cells: Vec<Cell>,
+}
+
+impl Survey<'_> {
+    /// At each point, the highest density for any of the conditions.
+    fn highest(&self, points: &[Vec<f64>]) -> Result<Vec<f64>, Invalid> {
+        let rows = self.conditions.first().map_or(1, Vec::len);
+        let each = points.iter().map(|column| column.iter().flat_map(|&x| std::iter::repeat_n(x, rows)).collect());
+        let columns: Vec<Vec<f64>> = each.chain(self.conditions.iter().map(|it| it.repeat(points[0].len()))).collect();
+        Ok(self
+            .target
+            .evaluate(&columns)?
+            .chunks(rows)
+            .map(|values| values.iter().copied().fold(0.0, f64::max))
+            .collect())
     }
 
     fn refine(&mut self, mut boxes: Vec<Vec<[f64; 2]>>, most: usize) -> Result<(), Invalid> {
@@ -108,7 +168,7 @@ impl<'a> Envelope<'a> {
             (0..probes).map(|probe| at[step(probe, axis)]).collect()
         };
         let columns: Vec<Vec<f64>> = sides.iter().enumerate().map(column).collect();
-        let values = self.evaluate(&columns)?;
+        let values = self.highest(&columns)?;
         let (least, mut most) =
             values.iter().fold((f64::INFINITY, 0.0_f64), |(least, most), &value| (least.min(value), most.max(value)));
 
@@ -119,25 +179,20 @@ impl<'a> Envelope<'a> {
         };
         let pairs: Vec<[usize; 2]> = (0..sides.len()).flat_map(neighbours).collect();
         let mut changes: Vec<f64> = pairs.iter().map(|&[a, b]| (values[b] - values[a]).abs()).collect();
-        let (crossings, between) = self.ridges.crossings(self.point, &columns, &pairs);
-        for (crest, pair) in self.point.run(&self.program, &crossings).into_iter().zip(between) {
-            if crest.is_finite() {
-                most = most.max(crest);
-                changes[pair] = changes[pair].max(pairs[pair].iter().map(|&end| (crest - values[end]).abs()).sum());
-            }
+        let (crossings, between) = self.ridges.crossings(&self.target.point, &columns, &pairs);
+        // The density may diverge on a ridge.
+        for (crest, pair) in self.highest(&crossings).unwrap_or_default().into_iter().zip(between) {
+            most = most.max(crest);
+            changes[pair] = changes[pair].max(pairs[pair].iter().map(|&end| (crest - values[end]).abs()).sum());
         }
         let change = |axis: usize| changes[axis * 2 * probes / 3..][..2 * probes / 3].iter().sum::<f64>();
         let steepest = (0..sides.len()).max_by(|&a, &b| change(a).total_cmp(&change(b))).unwrap_or(0);
-        let ceiling = (1.02 * most + 0.25 * (most - least)).max(FLOOR * self.mean);
-        let cell = Cell { sides, ceiling, waste: 0.0, steepest };
-        Ok(Cell { waste: (ceiling - values.iter().sum::<f64>() / probes as f64) * cell.volume(), ..cell })
-    }
-
-    pub fn evaluate(&self, columns: &[Vec<f64>]) -> Result<Vec<f64>, Invalid> {
-        let values = self.point.run(&self.program, columns);
-        match values.iter().position(|value| !(-1e-10 * self.mean..f64::INFINITY).contains(value)) {
-            Some(row) => Err(Invalid { at: columns.iter().map(|column| column[row]).collect(), value: values[row] }),
-            None => Ok(values),
-        }
+        let ceiling = (1.02 * most + 0.25 * (most - least)).max(FLOOR * self.target.mean);
+        Ok(Cell {
+            waste: (ceiling - values.iter().sum::<f64>() / probes as f64) * volume(&sides),
+            sides,
+            ceiling,
+            steepest,
+        })
     }
 }

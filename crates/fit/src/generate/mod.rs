@@ -1,38 +1,47 @@
 //! Draws events from a model.
 
+mod counts;
 mod envelope;
 pub(crate) mod philox;
 mod ridges;
 mod sampler;
+mod source;
 
-use hadrix_tables::Table;
+pub(crate) use counts::{Counts, seed_of};
+use hadrix_tables::{Column, Table};
 use rayon::ThreadPoolBuilder;
-use sampler::Sampler;
+pub(crate) use sampler::Sampler;
+pub(crate) use source::{Source, Way};
 
-use crate::model::{CATEGORY_COLUMN, Channel};
-use crate::report::grouped;
-use crate::{Error, Model};
-
-const MAX_EVENTS: usize = 1_000_000_000;
+use crate::model::CATEGORY_COLUMN;
+use crate::{Data, Error, Model};
 
 /// Draws events from a model at its starting values. The same seed gives the same events on any number of threads.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Generator {
-    model: Model,
-    events: Option<usize>,
-    seed: u64,
-    threads: usize,
+pub struct Generator<'a> {
+    pub(crate) model: Model,
+    data: Option<Data<'a>>,
+    pub(crate) events: Option<usize>,
+    pub(crate) seed: u64,
+    pub(crate) threads: usize,
 }
 
 impl Model {
     /// A generator with seed 0, on every core.
-    pub fn generator(&self) -> Generator {
-        Generator { model: self.clone().for_generated(), events: None, seed: 0, threads: 0 }
+    pub fn generator<'a>(&self) -> Generator<'a> {
+        Generator { model: self.clone(), data: None, events: None, seed: 0, threads: 0 }
     }
 }
 
-impl Generator {
+/// A column that is being put together from the categories'.
+enum Gathered<'a> {
+    Numbers(Vec<f64>),
+    Booleans(Vec<bool>),
+    Text(Vec<&'a str>),
+}
+
+impl<'a> Generator<'a> {
     /// Draws exactly this many. Without it, the model must be extended, and gives the mean of a Poisson count.
     ///
     /// Categories that are all extended share the events at random, by their yields. Otherwise each that is not
@@ -51,81 +60,98 @@ impl Generator {
         Self { threads, ..self }
     }
 
-    /// A table with a column for each observable. With categories it has the column `category` too, and an
-    /// observable that a category does without is NaN there.
+    /// Takes the columns that the model is conditional on from the rows of `data` that a fit would use.
+    ///
+    /// A model that is not extended then gets an event for each row, unless a number is given. Any other number of
+    /// events take their rows at random.
+    pub fn conditions(self, data: impl Into<Data<'a>>) -> Self {
+        Self { data: Some(data.into()), ..self }
+    }
+
+    fn tables(&self) -> Result<Vec<Option<&'a Table>>, Error> {
+        let none = || Ok(vec![None; self.model.channels.len()]);
+        self.data.as_ref().map_or_else(none, |data| Ok(data.tables(&self.model)?.into_iter().map(Some).collect()))
+    }
+
+    /// One for each category.
+    pub(crate) fn sources(&self, weighted: bool) -> Result<Vec<Source>, Error> {
+        self.model
+            .channels
+            .iter()
+            .zip(self.tables()?)
+            .map(|(channel, table)| Source::new(channel, table, weighted))
+            .collect()
+    }
+
+    /// A table with a column for each observable and each condition. With categories it has the column `category`
+    /// too, and a column that a category does without is NaN, false or empty there.
     ///
     /// # Errors
-    /// If the model is negative somewhere, uses a column that is no observable, or has more than 6 observables.
+    /// If the model is negative somewhere, lacks [conditions](Self::conditions), or has more than 6 observables.
     pub fn generate(&self) -> Result<Table, Error> {
-        let channels: Vec<Channel> =
-            self.model.channels.iter().map(|it| Channel { when: None, ..it.clone() }).collect();
-        let samplers = channels.iter().zip(0..).map(|(channel, index)| Sampler::new(channel, self.seed_of(index)));
-        let samplers = samplers.collect::<Result<Vec<_>, _>>()?;
-        let counts = self.counts(&samplers.iter().map(Sampler::total).collect::<Vec<_>>())?;
-        let pool = ThreadPoolBuilder::new().num_threads(self.threads).build();
-        let pool = pool.map_err(|error| Error::Unsuitable(format!("cannot start the threads: {error}")))?;
+        let sources = self.sources(false)?;
+        let counts = Counts::new(&sources, self.events)?.draw(self.seed);
+        let threads = ThreadPoolBuilder::new().num_threads(self.threads).build();
+        let threads = threads.map_err(|error| Error::Unsuitable(format!("cannot start the threads: {error}")))?;
 
-        let mut columns = vec![Vec::new(); self.model.observables.len()];
-        for ((sampler, channel), &count) in samplers.iter().zip(&channels).zip(&counts) {
-            let mut drawn = pool.install(|| sampler.sample(count))?;
-            for (column, observable) in columns.iter_mut().zip(&self.model.observables) {
-                match channel.observable_names().position(|name| name == observable.name) {
-                    Some(place) if column.is_empty() => *column = std::mem::take(&mut drawn[place]),
-                    Some(place) => column.append(&mut drawn[place]),
-                    None => column.extend(std::iter::repeat_n(f64::NAN, count)),
-                }
+        let observables = self.model.observables.iter().map(|it| (it.name.as_str(), Gathered::Numbers(Vec::new())));
+        let (mut columns, mut rows): (Vec<_>, _) = (observables.collect(), 0);
+        for (index, (source, table)) in sources.iter().zip(self.tables()?).enumerate() {
+            let Way::Events(sampler) = &source.way else {
+                return Err(Error::Unsuitable(
+                    "a curve for least squares is no density, so it has no events".to_owned(),
+                ));
+            };
+            let drawn = sampler.sample(counts[index], seed_of(index, self.seed), Some(&threads))?;
+            let names = source.channel.observable_names().chain(source.density.conditions.iter().map(String::as_str));
+            for (name, values) in names.zip(drawn) {
+                let place = columns.iter().position(|column| column.0 == name).unwrap_or_else(|| {
+                    columns.push((name, Gathered::like(table.and_then(|table| table.column(name)))));
+                    columns.len() - 1
+                });
+                columns[place].1.pad(rows);
+                columns[place].1.append(values, table.map_or(&[], Table::dictionary));
             }
+            rows += counts[index];
         }
-        let mut named = self.model.observables.iter().zip(columns);
-        let table = named.try_fold(Table::new(), |table, (observable, values)| table.with(&observable.name, values))?;
+        let table = columns.into_iter().try_fold(Table::new(), |table, (name, mut column)| {
+            column.pad(rows);
+            match column {
+                Gathered::Numbers(values) => table.with(name, values),
+                Gathered::Booleans(values) => table.with_booleans(name, values),
+                Gathered::Text(values) => table.with_text(name, values),
+            }
+        })?;
         let categories = self.model.categories().zip(counts).flat_map(|(name, count)| std::iter::repeat_n(name, count));
-        Ok(if channels[0].name.is_some() { table.with_text(CATEGORY_COLUMN, categories)? } else { table })
+        Ok(if sources[0].channel.name.is_some() { table.with_text(CATEGORY_COLUMN, categories)? } else { table })
+    }
+}
+
+impl<'a> Gathered<'a> {
+    fn like(column: Option<&Column>) -> Self {
+        match column {
+            Some(Column::Booleans(_)) => Self::Booleans(Vec::new()),
+            Some(Column::Text(_)) => Self::Text(Vec::new()),
+            _ => Self::Numbers(Vec::new()),
+        }
     }
 
-    /// The first category has the seed itself, and the others have keys that no nearby seed has.
-    fn seed_of(&self, category: usize) -> u64 {
-        let [low, high, ..] = philox::block([category as u32, 0, 0, u32::MAX], self.seed);
-        if category == 0 { self.seed } else { u64::from(high) << 32 | u64::from(low) }
+    fn pad(&mut self, rows: usize) {
+        match self {
+            Self::Numbers(values) => values.resize(rows, f64::NAN),
+            Self::Booleans(values) => values.resize(rows, false),
+            Self::Text(values) => values.resize(rows, ""),
+        }
     }
 
-    /// The number of events in each category, given their integrals.
-    fn counts(&self, totals: &[f64]) -> Result<Vec<usize>, Error> {
-        let too_many = || Error::Unsuitable(format!("at most {} events can be generated at once", grouped(MAX_EVENTS)));
-        let count = |(index, (channel, &total)): (usize, (&Channel, &f64))| match self.events {
-            Some(events) if !channel.extended => Ok(events),
-            None if !channel.extended => Err(Error::Unsuitable(
-                channel.about("the model is not extended, so it needs a number of events".to_owned()),
-            )),
-            _ if total <= MAX_EVENTS as f64 => {
-                Ok(philox::poisson(total, philox::uniforms([u32::MAX; 4], self.seed_of(index))[0]))
+    fn append(&mut self, new: Vec<f64>, dictionary: &'a [String]) {
+        match self {
+            Self::Numbers(values) if values.is_empty() => *values = new,
+            Self::Numbers(values) => values.extend(new),
+            Self::Booleans(values) => values.extend(new.iter().map(|&value| value != 0.0)),
+            Self::Text(values) => {
+                values.extend(new.iter().map(|&code| dictionary.get(code as usize).map_or("", |it| it)))
             }
-            _ => Err(too_many()),
-        };
-        let counts = match self.events.filter(|_| self.model.is_extended()) {
-            Some(events) if events > MAX_EVENTS => return Err(too_many()),
-            Some(events) => self.share_out(events, totals),
-            None => self.model.channels.iter().zip(totals).enumerate().map(count).collect::<Result<_, _>>()?,
-        };
-        let all = counts.iter().try_fold(0_usize, |all, &count| all.checked_add(count));
-        if all.is_some_and(|all| all <= MAX_EVENTS) { Ok(counts) } else { Err(too_many()) }
-    }
-
-    fn share_out(&self, events: usize, totals: &[f64]) -> Vec<usize> {
-        if totals.len() == 1 {
-            return vec![events];
         }
-        let below: Vec<f64> = totals
-            .iter()
-            .scan(0.0, |sum, total| {
-                *sum += total;
-                Some(*sum)
-            })
-            .collect();
-        let (mut counts, last) = (vec![0; totals.len()], totals.len() - 1);
-        for event in 0..events as u32 {
-            let which = philox::uniforms([event, 0, 0, 1], self.seed)[0] * below[last];
-            counts[below.partition_point(|&sum| sum <= which).min(last)] += 1;
-        }
-        counts
     }
 }

@@ -13,13 +13,19 @@ pub(crate) fn block(mut counter: [u32; 4], seed: u64) -> [u32; 4] {
 }
 
 /// Two numbers from [0, 1), of 53 random bits each.
-pub(super) fn uniforms(counter: [u32; 4], seed: u64) -> [f64; 2] {
+pub(crate) fn uniforms(counter: [u32; 4], seed: u64) -> [f64; 2] {
     let [a, b, c, d] = block(counter, seed);
     [(a, b), (c, d)].map(|(high, low)| ((u64::from(high) << 32 | u64::from(low)) >> 11) as f64 / (1u64 << 53) as f64)
 }
 
+/// A number from a unit Gaussian, by Box and Muller's method.
+pub(crate) fn gaussian(counter: [u32; 4], seed: u64) -> f64 {
+    let [radius, angle] = uniforms(counter, seed);
+    (-2.0 * (1.0 - radius).ln()).sqrt() * (std::f64::consts::TAU * angle).cos()
+}
+
 /// The Poisson count that a `uniform` number stands for. Counts are tried outwards from the mode.
-pub(super) fn poisson(mean: f64, uniform: f64) -> usize {
+pub(crate) fn poisson(mean: f64, uniform: f64) -> usize {
     let mode = mean.floor();
     let peak = (if mode > 0.0 { mode * mean.ln() } else { 0.0 } - mean - libm::lgamma(mode + 1.0)).exp();
     let (mut below, mut above) = (peak, peak);

@@ -1,6 +1,7 @@
 //! Hides the values of parameters behind offsets that follow from a secret.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
@@ -16,12 +17,14 @@ pub struct Blinding {
     pub(super) scales: Vec<(String, f64)>,
     /// It never points at a line, which might be the secret's.
     pub(super) file: Option<String>,
+    /// The model file that has the secret, for a saved model to refer to.
+    pub(super) keeper: Option<PathBuf>,
 }
 
 impl Blinding {
     /// The same secret gives a parameter of the same name and scale the same offset, in any model and release.
     pub fn new(secret: impl Into<String>) -> Self {
-        Self { secret: secret.into(), scales: Vec::new(), file: None }
+        Self { secret: secret.into(), scales: Vec::new(), file: None, keeper: None }
     }
 
     /// Blinds this free parameter by an offset between `-scale` and `scale`.

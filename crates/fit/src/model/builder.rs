@@ -6,8 +6,12 @@ use std::sync::Arc;
 use super::category::{Keys, key_setters};
 use super::channel::{content_of, used_parameters};
 use super::formula::Written;
-use super::{Blinding, Category, Channel, Constraint, Cost, Definitions, Formula, Model, Observable, Parameter, Place};
-use crate::{Error, shapes};
+use super::{
+    Blinding, Category, Channel, Constraint, Cost, Definitions, Formula, Model, Observable, Parameter, Place, Template,
+};
+use crate::Error;
+use crate::density::COMBINATORS;
+use crate::shapes::{self, Joint};
 
 const MAX_OBSERVABLES: usize = 32;
 const MAX_PARAMETERS: usize = 2_000;
@@ -20,6 +24,7 @@ pub struct ModelBuilder {
     pub(super) observables: Vec<Observable>,
     pub(super) parameters: Vec<Parameter>,
     pub(super) definitions: Vec<(String, Place, Written)>,
+    pub(super) templates: Vec<Template>,
     pub(super) constraints: Vec<Constraint>,
     pub(super) blinding: Option<Blinding>,
     pub(super) keys: Keys,
@@ -45,6 +50,12 @@ impl ModelBuilder {
         let name = name.into();
         let role = format!("the definition of `{name}`");
         self.definitions.push((name, Place::Code, Written::code(role, formula)));
+        self
+    }
+
+    /// Adds a shape that is made from a histogram or a sample, which formulas call by its name.
+    pub fn template(mut self, template: Template) -> Self {
+        self.templates.push(template);
         self
     }
 
@@ -78,7 +89,7 @@ impl ModelBuilder {
         self.finish(categories.into_iter().collect())
     }
 
-    pub(super) fn finish(self, categories: Vec<Category>) -> Result<Model, Error> {
+    pub(super) fn finish(mut self, categories: Vec<Category>) -> Result<Model, Error> {
         self.check_names()?;
         self.check_categories(&categories)?;
         for observable in self.observables.iter().chain(categories.iter().flat_map(|it| &it.observables)) {
@@ -92,13 +103,25 @@ impl ModelBuilder {
         let definitions = self.definitions.iter().map(parse).collect::<Result<Vec<_>, Error>>()?;
         let parameters: Arc<[Parameter]> = self.parameters.clone().into();
 
+        let (mut joints, mut notes) = (shapes::built_in_joint(), Vec::new());
+        for template in &mut self.templates {
+            let names = shapes::built_in().into_iter().map(|shape| shape.signature().name);
+            let mut names =
+                names.chain(joints.iter().map(|shape| shape.signature().name)).chain(COMBINATORS.map(Into::into));
+            if names.any(|name| name == template.name) {
+                return Err(template.place.error(&format!("`{}` is already the name of a shape", template.name), None));
+            }
+            joints.push(template.load(&self.definitions, &mut notes)?);
+        }
+        let source = Arc::new((self.clone(), categories.clone()));
+
         let is_named = !categories.is_empty();
         let whole = Category { keys: Keys::default(), place: self.place.clone(), ..Category::new("", "") };
-        let channel = |category| self.channel(category, is_named, &parameters, &definitions);
+        let channel = |category| self.channel(category, is_named, &parameters, &definitions, &joints);
         let categories = if is_named { categories } else { vec![whole] };
         let mut channels = categories.into_iter().map(channel).collect::<Result<Vec<_>, _>>()?;
         drop_others_observables(&mut channels);
-        channels.iter().try_for_each(check_bins)?;
+        channels.iter().filter(|channel| channel.cost.has_bins()).try_for_each(check_bins)?;
 
         let own = self.parameters.iter().filter_map(|parameter| {
             let [centre, width] = parameter.constraint?;
@@ -113,6 +136,8 @@ impl ModelBuilder {
             constraints,
             blinding: self.blinding,
             lost_selection: false,
+            notes,
+            source,
         };
         model.check_constraints()?;
         Ok(model)
@@ -124,6 +149,7 @@ impl ModelBuilder {
         is_named: bool,
         parameters: &Arc<[Parameter]>,
         definitions: &[(String, Formula)],
+        joints: &[Arc<dyn Joint>],
     ) -> Result<Channel, Error> {
         let (keys, place) = (category.keys.or(&self.keys), category.place);
         let Some(formula) = keys.model.clone() else {
@@ -154,6 +180,7 @@ impl ModelBuilder {
             cut: keys.cut.map(Written::parse).transpose()?,
             extended: keys.extended.unwrap_or(false) && cost != Cost::LeastSquares,
             shapes: shapes::built_in(),
+            joints: joints.to_vec(),
             observables,
             sources,
             definitions,
@@ -227,9 +254,16 @@ fn drop_others_observables(channels: &mut [Channel]) {
 }
 
 fn check_bins(channel: &Channel) -> Result<(), Error> {
-    let Some(observable) = channel.observables.iter().find(|it| it.bins.is_none() && channel.cost.has_bins()) else {
-        return Ok(());
-    };
-    let message = format!("the cost \"{}\" needs the bins of `{}`", channel.cost, observable.name);
-    Err(observable.place.error(&message, Some("add their number, as in bins = 50, or a list of their edges")))
+    for observable @ Observable { name, range, intervals, place, .. } in &channel.observables {
+        let Some(edges) = observable.bin_edges() else {
+            let message = format!("the cost \"{}\" needs the bins of `{name}`", channel.cost);
+            return Err(place.error(&message, Some("add their number, as in bins = 50, or a list of their edges")));
+        };
+        let is_an_edge = |end: f64| edges.iter().any(|edge| (edge - end).abs() <= 1e-12 * (range[1] - range[0]));
+        if let Some(end) = intervals.as_flattened().iter().find(|&&end| !is_an_edge(end)) {
+            let message = format!("an interval of `{name}` ends at {end}, which is no edge of its bins");
+            return Err(place.error(&message, Some("the bins divide the whole span, gaps included")));
+        }
+    }
+    Ok(())
 }

@@ -7,7 +7,8 @@ use super::category::Keys;
 use super::formula::Written;
 use super::{Cost, Definitions, Formula, Observable, Origin, Parameter, Place};
 use crate::Error;
-use crate::shapes::Shape;
+use crate::density::COMBINATORS;
+use crate::shapes::{Joint, Shape};
 
 /// The column of a generated table that names each row's category.
 pub(crate) const CATEGORY_COLUMN: &str = "category";
@@ -35,6 +36,8 @@ pub(crate) struct Channel {
     /// The error of that.
     pub error: Option<Formula>,
     pub shapes: Vec<Arc<dyn Shape>>,
+    /// With the templates.
+    pub joints: Vec<Arc<dyn Joint>>,
     pub place: Place,
 }
 
@@ -105,6 +108,13 @@ impl Channel {
         self.used.iter().map(|&index| &self.parameters[index])
     }
 
+    /// The places of those among all free parameters.
+    pub fn places(&self) -> Vec<usize> {
+        let before = |free: &mut usize, it: &Parameter| Some(std::mem::replace(free, *free + usize::from(!it.fixed)));
+        let places: Vec<usize> = self.parameters.iter().scan(0, before).collect();
+        self.used.iter().map(|&index| places[index]).collect()
+    }
+
     pub fn starts(&self) -> Vec<f64> {
         self.free().map(|parameter| parameter.start).collect()
     }
@@ -121,6 +131,12 @@ impl Channel {
             .chain(self.definitions.names())
     }
 
+    /// What its formula can call that no other formula can.
+    pub fn density_names(&self) -> impl Iterator<Item = String> {
+        let signatures = self.shapes.iter().map(|it| it.signature()).chain(self.joints.iter().map(|it| it.signature()));
+        signatures.map(|signature| signature.name.into_owned()).chain(COMBINATORS.map(String::from))
+    }
+
     /// The numbers that each row has besides its observables, with their keys: its content, and the error of that.
     pub fn extras(&self) -> impl Iterator<Item = (&'static str, &Formula)> + Clone {
         let content = match &self.content {
@@ -135,6 +151,11 @@ impl Channel {
     /// The formulas that are worked out once for each row, but for those of the observables.
     pub fn row_formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
         self.when.iter().chain(&self.cut).chain(self.extras().map(|(_, formula)| formula))
+    }
+
+    /// Whether the events in a bin are a Poisson count.
+    pub fn has_plain_counts(&self) -> bool {
+        !matches!(self.content, Content::Weight(_)) && self.error.is_none()
     }
 
     /// Whether its cost's curvature does not give the errors.

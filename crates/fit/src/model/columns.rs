@@ -11,6 +11,15 @@ use hadrix_tables::{Reader, Table};
 use super::{CATEGORY_COLUMN, Channel, Formula, Model, Place};
 use crate::Error;
 
+/// What a table is read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Fit,
+    /// A fit, after which it is written again.
+    Copy,
+    Template,
+}
+
 /// A use of a column of the data.
 pub(crate) struct ColumnUse<'a> {
     pub name: &'a str,
@@ -29,34 +38,56 @@ fn names_outside_isnan(ast: &Ast) -> impl Iterator<Item = &str> {
 impl Model {
     /// Reads the columns that the model needs from one or more files. `-` is standard input.
     pub fn read_data(&self, paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
-        self.read_for(&self.channels.iter().collect::<Vec<_>>(), paths)
+        self.read_data_of(&[], paths)
     }
 
-    /// As [`read_data`](Self::read_data), for only these categories.
+    /// As [`read_data`](Self::read_data), for only these categories, or for all if none is named.
     pub fn read_data_of(&self, categories: &[&str], paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
-        let channels = categories.iter().map(|name| Ok(&self.channels[self.category_index(name)?]));
-        self.read_for(&channels.collect::<Result<Vec<_>, Error>>()?, paths)
+        self.read_for(categories, paths, Purpose::Fit)
     }
 
-    fn read_for(&self, channels: &[&Channel], paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
+    /// As [`read_data_of`](Self::read_data_of), with the columns that the model does not need too.
+    pub fn read_all_columns(&self, categories: &[&str], paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
+        self.read_for(categories, paths, Purpose::Copy)
+    }
+
+    pub(super) fn read_for(
+        &self,
+        categories: &[&str],
+        paths: &[impl AsRef<Path>],
+        purpose: Purpose,
+    ) -> Result<Table, Error> {
+        let named = categories.iter().map(|name| Ok(&self.channels[self.category_index(name)?]));
+        let channels: Vec<&Channel> =
+            if categories.is_empty() { self.channels.iter().collect() } else { named.collect::<Result<_, Error>>()? };
         let mut reader = Reader::open(paths)?;
         let source = paths.first().map(|path| Input::new(path).to_string()).unwrap_or_default();
         let (mut names, mut seen) = (Vec::new(), HashSet::new());
-        for channel in channels {
+        for channel in &channels {
             let needed = channel.require_columns(&source, |name| reader.has(name), reader.names())?;
             names.extend(needed.into_iter().filter(|name| seen.insert(*name)));
             reader = channel.compared_with_text().into_iter().fold(reader, Reader::as_text);
         }
         let is_generated =
             |name: &&String| self.observables.iter().any(|it| it.name == **name) || seen.contains(name.as_str());
-        if !self.lost_selection {
+        if !self.lost_selection && purpose != Purpose::Template {
             let is_column = |name: &str| reader.has(name) || channels.len() < self.channels.len();
             self.idle_definitions(is_column).into_iter().for_each(|note| reader.note(note));
-        } else if let Some(other) = reader.names().iter().find(|name| !is_generated(name)) {
+        } else if let Some(other) = reader.names().iter().find(|name| self.lost_selection && !is_generated(name)) {
             reader.note(format!(
                 "{source} is fitted as a generated table, with no `cut`, `weight` or `from`, but `hadrix generate` would \
                  not have written its column `{other}`"
             ));
+        }
+        let mut names: Vec<String> = names.into_iter().map(String::from).collect();
+        if purpose == Purpose::Copy {
+            // A column that the model spells in another case takes that spelling.
+            let respelt = |name: &String| {
+                let is_respelt = |it: &&String| it.eq_ignore_ascii_case(name) && !reader.names().contains(it);
+                names.iter().find(is_respelt).unwrap_or(name).clone()
+            };
+            let all: Vec<String> = reader.names().iter().map(respelt).collect();
+            names.splice(..0, all);
         }
         let table = reader.read(&names)?;
         match (table.rows(), paths.len()) {

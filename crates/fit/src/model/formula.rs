@@ -80,7 +80,7 @@ impl Written {
         Self::Code { role: role.into(), text: text.into() }
     }
 
-    fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         match self {
             Self::Code { text, .. } => text,
             Self::File(_, text) => &text.value,

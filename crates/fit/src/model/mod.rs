@@ -9,6 +9,7 @@ mod constraint;
 mod definitions;
 mod file;
 mod formula;
+mod template;
 mod variables;
 
 use std::fmt;
@@ -26,12 +27,13 @@ pub(crate) use formula::{Formula, Origin, Place};
 use hadrix_config::File;
 use hadrix_expr::suggest;
 use hadrix_tables::Table;
+pub use template::Template;
 pub use variables::{Observable, Parameter};
-pub(crate) use variables::{bin_of, equal_edges};
+pub(crate) use variables::{bin_of, equal_edges, hull};
 
-use crate::Error;
-use crate::density::Density;
+use crate::density::{Density, Probes};
 use crate::shapes::Shape;
+use crate::{Error, FitResult};
 
 /// Observables, parameters, and the formula of a density in them, or one for each category.
 #[derive(Clone)]
@@ -44,6 +46,10 @@ pub struct Model {
     pub(crate) blinding: Option<Blinding>,
     /// Whether [`for_generated`](Self::for_generated) took away a cut, a weight or an observable's formula.
     lost_selection: bool,
+    /// About the files of its templates.
+    pub(crate) notes: Vec<String>,
+    /// What it was made from, to be saved.
+    source: Arc<(ModelBuilder, Vec<Category>)>,
 }
 
 impl Model {
@@ -82,6 +88,16 @@ impl Model {
         Ok(())
     }
 
+    /// The model with the values of `result` as its starts.
+    ///
+    /// # Errors
+    /// If the result is of another model.
+    pub fn fitted(&self, result: &FitResult) -> Result<Self, Error> {
+        let mut model = self.clone();
+        result.parameters.iter().try_for_each(|parameter| model.set(&parameter.name, parameter.value))?;
+        Ok(model)
+    }
+
     /// The model for a table that its [`generator`](Self::generator) made: it has no cut, weight or blinding, no
     /// observable is computed, and the column `category` gives each row's category.
     #[must_use]
@@ -106,9 +122,26 @@ impl Model {
         self.channels.iter().filter_map(|channel| channel.name.as_deref())
     }
 
+    /// The files of its templates, and the one that has its secret.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let builder = &self.source.0;
+        let keeper = builder.blinding.as_ref().and_then(|blinding| blinding.keeper.as_ref());
+        builder.templates.iter().flat_map(Template::paths).chain(keeper).map(|path| &**path)
+    }
+
+    /// Each category, or `None` for a model without any, with each of its observables.
+    pub fn projections(&self) -> impl Iterator<Item = (Option<&str>, &str)> {
+        self.channels.iter().flat_map(|channel| channel.observable_names().map(|name| (channel.name.as_deref(), name)))
+    }
+
     /// Whether the model's integral is the expected number of events, in every category.
     pub fn is_extended(&self) -> bool {
         self.channels.iter().all(|channel| channel.extended)
+    }
+
+    /// Whether it hides the value of a parameter.
+    pub fn is_blinded(&self) -> bool {
+        self.blinding.is_some()
     }
 
     /// Whether a likelihood in it has weights. Its rise then has no statistical meaning, as Minos would need.
@@ -130,8 +163,9 @@ impl Model {
         channel.require_table(points)?;
         let density = Density::new(&channel, points)?;
         let names = channel.observable_names().chain(density.conditions.iter().map(String::as_str));
-        let columns: Vec<_> = names.map(|name| crate::events::numbers(points, name)).collect();
-        let columns: Vec<&[f64]> = columns.iter().map(|column| &**column).collect();
+        let columns: Vec<_> = names.map(|name| crate::events::numbers(points, name).into_owned()).collect();
+        let probes = Probes { columns: &columns, events: 1e12, are_even: true };
+        let density = density.refined(&channel, &channel.starts(), &probes)?.0.unwrap_or(density);
         Ok(density.at(&channel.starts()).rows(density.normalised, &columns))
     }
 

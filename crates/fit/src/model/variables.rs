@@ -4,9 +4,11 @@ use hadrix_expr::Unit;
 
 use super::Place;
 use super::formula::Written;
+use crate::report::significant;
 
 /// The most bins of an observable.
 pub(super) const MAX_BINS: usize = 10_000;
+const MAX_INTERVALS: usize = 64;
 
 /// How a range is divided.
 #[derive(Clone, Debug)]
@@ -19,7 +21,9 @@ pub(crate) enum Bins {
 #[derive(Clone, Debug)]
 pub struct Observable {
     pub(crate) name: String,
+    /// The outer ends of the intervals.
     pub(crate) range: [f64; 2],
+    pub(crate) intervals: Vec<[f64; 2]>,
     pub(crate) unit: Option<String>,
     pub(crate) bins: Option<Bins>,
     pub(super) source: Option<Written>,
@@ -29,7 +33,13 @@ pub struct Observable {
 impl Observable {
     /// The column `name`, of which a fit uses the rows with `low <= value < high`.
     pub fn new(name: impl Into<String>, low: f64, high: f64) -> Self {
-        Self { name: name.into(), range: [low, high], unit: None, bins: None, source: None, place: Place::Code }
+        Self::within(name, [[low, high]])
+    }
+
+    /// The same for a range of several intervals, such as two sidebands. Densities are normalised over all of them.
+    pub fn within(name: impl Into<String>, intervals: impl Into<Vec<[f64; 2]>>) -> Self {
+        let (name, intervals) = (name.into(), intervals.into());
+        Self { name, range: hull(&intervals), intervals, unit: None, bins: None, source: None, place: Place::Code }
     }
 
     /// Its unit, for plots and for literals such as `3097 MeV`.
@@ -62,7 +72,22 @@ impl Observable {
         &self.name
     }
 
-    /// The ends of its range.
+    /// The intervals of its range.
+    pub fn intervals(&self) -> &[[f64; 2]] {
+        &self.intervals
+    }
+
+    pub(crate) fn contains(&self, x: f64) -> bool {
+        self.intervals.iter().any(|&[low, high]| low <= x && x < high)
+    }
+
+    /// Such as `0 <= x < 4 or 6 <= x < 10`.
+    pub(crate) fn describe(&self) -> String {
+        let interval = |ends: &[f64; 2]| ends.map(|end| significant(end, 17)).join(&format!(" <= {} < ", self.name));
+        self.intervals.iter().map(interval).collect::<Vec<_>>().join(" or ")
+    }
+
+    /// The outer ends of its range.
     pub fn range(&self) -> [f64; 2] {
         self.range
     }
@@ -87,6 +112,12 @@ impl Observable {
                 "the range of `{name}` is [{low}, {high}]; it must be two finite numbers, the lower first"
             ));
         }
+        let ascend = self.intervals.iter().all(|[low, high]| low < high) && self.intervals.as_flattened().is_sorted();
+        if !ascend || self.intervals.len() > MAX_INTERVALS {
+            return Err(format!(
+                "the range of `{name}` must be at most {MAX_INTERVALS} intervals that ascend and do not overlap"
+            ));
+        }
         let count = self.bins.as_ref().map(|bins| match bins {
             Bins::Equal(count) => *count,
             Bins::Edges(edges) => edges.len().saturating_sub(1),
@@ -103,6 +134,11 @@ impl Observable {
         }
         Ok(())
     }
+}
+
+/// The outer ends of intervals that ascend.
+pub(crate) fn hull(intervals: &[[f64; 2]]) -> [f64; 2] {
+    intervals.first().zip(intervals.last()).map_or([f64::NAN; 2], |(first, last)| [first[0], last[1]])
 }
 
 pub(crate) fn equal_edges([low, high]: [f64; 2], count: usize) -> Vec<f64> {

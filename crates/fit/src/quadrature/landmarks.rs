@@ -1,14 +1,13 @@
 //! Finds where a formula switches or peaks along one observable.
 //!
-//! Both show as zeros of its parts: of `a - b` in `a < b`, and of the `x - mu` or other square in a peak. A grid
-//! with an edge at each zero cannot step over a narrow feature.
+//! A grid with an edge at the zero of each of its [`Features`] cannot step over a narrow one.
 
 use std::collections::HashSet;
-use std::f64::consts::PI;
 
-use hadrix_expr::{Binary, Column, Graph, Node, Op, Program, Unary, Workspace};
+use hadrix_expr::{Column, Graph, Node, Program, Workspace};
 
 use super::adaptive::nudge;
+use super::features::Features;
 use crate::density::{Set, Uses};
 
 const MOST_FUNCTIONS: usize = 256;
@@ -64,54 +63,17 @@ pub(crate) struct Landmarks {
     range: [f64; 2],
 }
 
-/// The sine or cosine of pi times `node`, which is zero where that is a whole number or halfway between two.
-fn wave(graph: &mut Graph, function: Unary, node: Node) -> Node {
-    let angle = graph.build(|it| (PI * it.expr(node)).node());
-    graph.unary(function, angle)
-}
-
-/// `node` without those of its factors and divisors that do not vary.
-fn unscaled(graph: &Graph, mut node: Node, varies: impl Fn(Node) -> bool) -> Node {
-    loop {
-        node = match graph.op(node) {
-            Op::Binary(Binary::Mul | Binary::Div, a, b) if !varies(b) => a,
-            Op::Binary(Binary::Mul, a, b) if !varies(a) => b,
-            _ => return node,
-        }
-    }
-}
-
 impl Landmarks {
     /// Those of `formula` along `observable`, as far as they depend on no other columns than the `known` ones.
     pub fn of(graph: &mut Graph, formula: Node, observable: usize, range: [f64; 2], known: Set) -> Self {
         let x = graph.column(observable as u32);
         let order = graph.schedule(&[formula, x]);
         let uses = Uses::of_each(graph, &order);
-        let varies = |node: Node| uses[&node].observables.contains(observable);
-        let usable = |node: Node| varies(node) && uses[&node].is_within(known.with(observable));
-        let (mut functions, mut others) = (Vec::new(), vec![x]);
-        let mut edges = Vec::new();
-        for node in order.into_iter().filter(|&node| usable(node)) {
-            match graph.op(node) {
-                _ if graph.is_open(node) => {}
-                Op::Rank(array, value) if value == x => edges.extend_from_slice(graph.array(array).values()),
-                Op::Compare(_, a, b) => functions.push(graph.binary(Binary::Sub, a, b)),
-                Op::Unary(Unary::Floor | Unary::Ceil, a) => functions.push(wave(graph, Unary::Sin, a)),
-                Op::Unary(Unary::Round, a) => functions.push(wave(graph, Unary::Cos, a)),
-                Op::Binary(Binary::Fmod, a, b) => {
-                    let quotient = graph.binary(Binary::Div, a, b);
-                    functions.push(wave(graph, Unary::Sin, quotient));
-                }
-                Op::Binary(Binary::Mul, a, b) if a == b => others.push(unscaled(graph, a, varies)),
-                Op::Binary(Binary::Min | Binary::Max, a, b) => others.push(graph.binary(Binary::Sub, a, b)),
-                Op::Unary(Unary::Abs, a) => others.push(a),
-                Op::Binary(Binary::Add | Binary::Sub, a, b) if varies(a) != varies(b) => others.push(node),
-                _ => {}
-            }
-        }
+        let usable = |node: Node| uses[&node].is_within(known.with(observable));
+        let Features { conditions: mut functions, others, mut edges } = Features::of(graph, &order, x, usable);
         let conditions = functions.len().min(MOST_FUNCTIONS);
         let mut seen = HashSet::new();
-        functions.extend(others.into_iter().filter(|&node| seen.insert(node)));
+        functions.extend([x].into_iter().chain(others).filter(|&node| seen.insert(node)));
         functions.truncate(MOST_FUNCTIONS);
         edges.retain(|&edge| range[0] < edge && edge < range[1]);
         edges.sort_by(f64::total_cmp);

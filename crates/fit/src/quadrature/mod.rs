@@ -1,9 +1,12 @@
 //! Integrals that have no closed form, with their derivatives.
 
 pub(crate) mod adaptive;
+mod features;
+pub(crate) mod graded;
 mod landmarks;
 pub(crate) mod rule;
 
+pub(crate) use features::constant_slope;
 use hadrix_expr::{Graph, Input, Node, Program, Workspace};
 pub(crate) use landmarks::{Landmarks, Line};
 
@@ -14,6 +17,10 @@ pub(crate) const MAX_DIMENSIONS: usize = 3;
 
 /// By the number of dimensions: the equal panels that each axis starts with, and the most that it may get.
 const PANELS: [(usize, usize); MAX_DIMENSIONS] = [(16, 2000), (4, 100), (2, 16)];
+
+/// An integrand as costly as a convolution gets only so many operations at a node of each panel, or the least panels.
+const MOST_WORK: f64 = 1e6;
+const LEAST_PANELS: usize = 80;
 
 /// The relative error to aim for along the innermost axis. The estimate is that of the cruder of two rules, so a
 /// smooth function comes out several digits better.
@@ -42,6 +49,8 @@ pub(crate) struct Integral {
     /// From the outermost inwards.
     axes: Vec<Axis>,
     observables: usize,
+    /// The most panels that its cost allows.
+    affordable: usize,
     value: Program,
     with_slopes: Program,
 }
@@ -54,6 +63,8 @@ pub(crate) struct Outcome {
     pub slopes: Vec<f64>,
     /// The inputs that move a place at which the integrand jumps. Found only with the slopes.
     pub moving_steps: Vec<usize>,
+    /// The inputs' values, and whether slopes were asked for.
+    asked: Option<(Vec<f64>, bool)>,
 }
 
 /// The scalars that `nodes` depend on.
@@ -90,9 +101,14 @@ impl Integral {
             slot,
             inputs,
             observables: ranges.len(),
+            affordable: LEAST_PANELS.max((MOST_WORK / graph.work(&[integrand])) as usize),
             value: Program::compile(graph, &outputs[..SLOPES]),
             with_slopes: Program::compile(graph, &outputs),
         }
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.axes.len()
     }
 
     pub fn evaluate(&self, scalars: &[f64], slopes: bool) -> Outcome {
@@ -109,7 +125,15 @@ impl Integral {
             error: results[ERROR],
             slopes: results[SLOPES..].to_vec(),
             moving_steps: run.moving_steps,
+            asked: Some((self.inputs.iter().map(|&input| scalars[input]).collect(), slopes)),
         }
+    }
+
+    /// Whether [`evaluate`](Self::evaluate) would give `outcome` again.
+    pub fn would_repeat(&self, outcome: &Outcome, scalars: &[f64], slopes: bool) -> bool {
+        outcome.asked.as_ref().is_some_and(|(values, with_slopes)| {
+            (*with_slopes == slopes || values.is_empty()) && self.inputs.iter().map(|&input| &scalars[input]).eq(values)
+        })
     }
 }
 
@@ -150,7 +174,7 @@ impl Run<'_> {
         let tolerance = TOLERANCE * 30f64.powi((dimensions - 1 - level) as i32);
         let mut tolerances = vec![1e3 * tolerance; self.outputs];
         (tolerances[VALUE], tolerances[ERROR]) = (tolerance, f64::INFINITY);
-        let (first, most) = PANELS[dimensions - 1];
+        let (first, most) = (PANELS[dimensions - 1].0, PANELS[dimensions - 1].1.min(integral.affordable));
         let edges = axis.landmarks.grid(first, &zeros);
         let panels =
             adaptive::integrate(&edges, &tolerances, most + edges.len(), |points| self.at(level, line, points));

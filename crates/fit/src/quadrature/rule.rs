@@ -1,6 +1,8 @@
-//! A fixed rule of quadrature, as a part of the graph, for integrals that differ from row to row.
+//! Fixed rules of quadrature, as parts of the graph, for integrals that differ from row to row.
 
-use hadrix_expr::{Array, Binary, Graph, Node};
+use std::f64::consts::PI;
+
+use hadrix_expr::{Array, Binary, Expr, Graph, Node};
 
 /// The positive nodes of the 8-point Gauss-Legendre rule on [-1, 1], with their weights.
 const HALF: [[f64; 2]; 4] = [
@@ -15,7 +17,7 @@ pub(crate) fn nodes(fineness: u32) -> usize {
     (2 * HALF.len()) << fineness
 }
 
-/// The integral of `formula` by `variable`. The ends may use that too, which there keeps its meaning.
+/// The integral of `formula` by `variable`, by that rule. The ends may use that too, which there keeps its meaning.
 pub(crate) fn integral(
     graph: &mut Graph,
     formula: Node,
@@ -37,4 +39,21 @@ pub(crate) fn integral(
         graph.binary(Binary::Mul, weight, value)
     });
     graph.binary(Binary::Mul, width, mean)
+}
+
+/// The integral of `function` by the tanh-sinh rule of `24 * 2^fineness + 1` nodes, which come within 2e-14 of the ends.
+pub(crate) fn tanh_sinh<'a>(
+    [low, high]: [Expr<'a>; 2],
+    fineness: u32,
+    function: impl FnOnce(Expr<'a>) -> Expr<'a>,
+) -> Expr<'a> {
+    let (last, step) = (12_i32 << fineness, 0.25 / f64::from(1 << fineness));
+    let node = |index: i32| {
+        let t = step * f64::from(index);
+        let [share, rest] = [-PI, PI].map(|sign| 1.0 / (1.0 + (sign * t.sinh()).exp()));
+        (share, step * PI * t.cosh() * share * rest)
+    };
+    let (shares, weights): (Vec<f64>, Vec<f64>) = (-last..=last).map(node).unzip();
+    let (count, shares, weights, width) = (shares.len() as u32, Array::new(shares), Array::new(weights), high - low);
+    width * low.builder().sum(count, |index| weights.at(index) * function(low + width * shares.at(index)))
 }

@@ -58,6 +58,7 @@ impl FitResult {
             error_method,
             selection: total.selection,
             caveats: Vec::new(),
+            goodness: None,
             warnings: [context.notes, &history].concat(),
             calls: minimum.as_ref().map_or(1, |minimum| minimum.calls.total()),
             compile_time: context.set_up,
@@ -102,21 +103,15 @@ impl FitResult {
         let moving: Vec<(usize, f64)> = slopes.filter(|(_, slope)| *slope != 0.0).collect();
         let blinded = moving.iter().any(|&(place, _)| total.offsets[place].is_some());
         // The error of a square, say, would give its value away.
-        let variance = self.covariance.as_ref().filter(|_| !blinded).map(|covariance| {
-            moving
-                .iter()
-                .flat_map(|&(i, a)| moving.iter().map(move |&(j, b)| a * b * covariance.get(i, j)))
-                .sum::<f64>()
-        });
-        let (value, error) = (if blinded { f64::NAN } else { value }, variance.map_or(f64::NAN, |it| it.abs().sqrt()));
-        Quantity { name: name.to_owned(), value, error, blinded }
+        let error = self.covariance.as_ref().filter(|_| !blinded).map_or(f64::NAN, |it| it.propagate(&moving));
+        Quantity { name: name.to_owned(), value: if blinded { f64::NAN } else { value }, error, blinded }
     }
 
     pub(super) fn caveat(&mut self, kind: CaveatKind, message: String) {
         self.caveats.push(Caveat { kind, message });
     }
 
-    pub(super) fn names_of(&self, indices: &[usize]) -> String {
+    pub(crate) fn names_of(&self, indices: &[usize]) -> String {
         listed(
             self.free().enumerate().filter(|(index, _)| indices.contains(index)).map(|(_, parameter)| &*parameter.name),
         )

@@ -1,12 +1,12 @@
 //! Looks for all that is wrong with one category of a fit, and integrates its terms.
 
-use hadrix_expr::Node;
+use hadrix_expr::{Binary, Node};
 
 use super::assess::listed;
 use super::{CategoryResult, CaveatKind, FitResult, Quantity, count, significant};
 use crate::Cost;
 use crate::cost::{Part, Total};
-use crate::density::{Density, Point, Scalars};
+use crate::density::{Component, Density, Point, Scalars, Set};
 use crate::events::Events;
 use crate::model::Content;
 use crate::quadrature::scalars_of;
@@ -18,8 +18,8 @@ const INTEGRAL_ERROR_IN_NLL: f64 = 0.1;
 const FAR_FROM_COUNT: f64 = 5.0;
 /// The events at which the effect of that error is measured.
 const SAMPLE: usize = 1000;
-/// The chi-square by which the bins' integrals may be wrong. It moves no parameter by more than 0.03 of its error.
-const BIN_INTEGRALS_CHI2: f64 = 1e-3;
+/// The chi-square by which a fixed rule of quadrature may be wrong. It moves no parameter by more than 0.03 of its error.
+const RULE_CHI2: f64 = 1e-3;
 /// With fewer events in a bin than this, a chi-square is noticeably biased.
 const FEW_EVENTS: f64 = 10.0;
 
@@ -52,6 +52,7 @@ impl<'a> Judge<'a> {
             judge.signs();
         }
         let terms = if is_density { judge.terms() } else { Vec::new() };
+        let terms_with_gaps = judge.terms_with_gaps().unwrap_or_default();
         judge.result.categories.push(CategoryResult {
             name: channel.name.clone(),
             cost: channel.cost,
@@ -61,7 +62,9 @@ impl<'a> Judge<'a> {
             sum_of_squared_weights: events.variance,
             bins: channel.cost.has_bins().then(|| part.sum.rows.len()),
             description: events.selection.describe(channel),
+            ranges: channel.observables.iter().map(|it| (it.name.clone(), it.intervals.clone())).collect(),
             terms,
+            terms_with_gaps,
         });
         used
     }
@@ -82,7 +85,7 @@ impl<'a> Judge<'a> {
     /// Looks at the parameters and the numerical integrals that the cost takes, and returns the former.
     fn inputs(&mut self) -> Vec<usize> {
         let (Part { channel, density, events, rule_error, .. }, point) = (self.part, &mut self.point);
-        let effective = if events.variance > 0.0 { events.weight.powi(2) / events.variance } else { 0.0 };
+        let effective = events.effective();
         let outputs = [density.root.value, density.scale, density.extra];
         let mut used = scalars_of(&density.integrator.graph, &outputs);
         let needed = Scalars::new(&density.integrator, &outputs).integrals;
@@ -104,9 +107,14 @@ impl<'a> Judge<'a> {
             );
             self.caveat(CaveatKind::InexactIntegral, message);
         }
-        if *rule_error > BIN_INTEGRALS_CHI2 {
+        if *rule_error > RULE_CHI2 {
             let message = "the model changes too sharply within a bin for its integral to be exact enough; use \
                            narrower bins, or put an edge at a step";
+            self.caveat(CaveatKind::InexactIntegral, message.to_owned());
+        }
+        if self.part.event_rule_error > RULE_CHI2 {
+            let message = "a convolution or an integral per event has features that are too sharp for it to be exact \
+                           enough; smooth them, or narrow the resolution's range";
             self.caveat(CaveatKind::InexactIntegral, message.to_owned());
         }
         if !steps.is_empty() && self.result.minimum.is_some() {
@@ -183,6 +191,28 @@ impl<'a> Judge<'a> {
     fn quantity(&mut self, name: &str, node: Node) -> Quantity {
         let slopes = self.part.places.iter().copied().zip(self.point.gradient(node));
         self.result.quantity(self.total, name, self.point.values(&[node])[0], slopes)
+    }
+
+    /// The yields between the outer ends of the ranges, if those have gaps.
+    fn terms_with_gaps(&self) -> Option<Vec<Quantity>> {
+        let Part { channel, density, places, .. } = self.part;
+        if !channel.extended || channel.observables.iter().all(|it| it.intervals.len() == 1) {
+            return None;
+        }
+        let (mut integrator, mut nodes) = (density.integrator.clone(), Vec::new());
+        (0..density.observables())
+            .for_each(|axis| drop(integrator.replace_intervals(axis, vec![integrator.ranges[axis]])));
+        for (term, &coefficient) in density.sum.children.iter().zip(&density.sum.parameters) {
+            let integral = integrator.of_formula(term.value, Set::first(density.observables())).ok()?;
+            let node = integrator.graph.binary(Binary::Mul, coefficient, integral);
+            nodes.push(Some(node).filter(|&node| integrator.graph.is_uniform(node))?);
+        }
+        let mut point = Point::new(integrator, &self.point.scalars.values[..density.parameters]);
+        let quantity = |(node, component): (Node, &Component)| {
+            let slopes = places.iter().copied().zip(point.gradient(node));
+            self.result.quantity(self.total, &component.label, point.values(&[node])[0], slopes)
+        };
+        Some(nodes.into_iter().zip(&density.components).map(quantity).collect())
     }
 
     fn terms(&mut self) -> Vec<Quantity> {

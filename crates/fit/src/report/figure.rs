@@ -4,12 +4,10 @@ use hadrix_expr::suggest;
 use hadrix_plot::words::significant;
 use hadrix_plot::{Axis, Curve, Figure, Point, Pull};
 
-use super::projection::Projection;
 use super::text::rounded;
-use super::{Context, FitResult};
-use crate::Error;
+use super::{Bin, Context, FitResult, Projection, Spectrum};
 use crate::cost::Part;
-use crate::model::{Content, bin_of, equal_edges};
+use crate::{Cost, Error, Observable};
 
 /// With more free parameters than this, their values would crowd the plot.
 const MOST_NOTES: usize = 12;
@@ -25,7 +23,7 @@ pub struct View {
 }
 
 impl View {
-    /// Shows this category, and not the first.
+    /// Shows this category, and not the first that has the observable.
     pub fn category(self, name: impl Into<String>) -> Self {
         Self { category: Some(name.into()), ..self }
     }
@@ -35,7 +33,7 @@ impl View {
         Self { observable: Some(name.into()), ..self }
     }
 
-    /// Puts a title above the plot.
+    /// Puts a title above the plot, in place of the category's name.
     pub fn title(self, title: impl Into<String>) -> Self {
         Self { title: Some(title.into()), ..self }
     }
@@ -46,20 +44,6 @@ impl View {
     }
 }
 
-/// A number of bins that suits the events, and whose width is as round as can be.
-fn default_bins(events: usize, range: f64) -> usize {
-    let ideal = (0.7 * (events as f64).sqrt()).clamp(10.0, 100.0) as usize;
-    let digits = |bins: usize| {
-        let width = range / bins as f64;
-        (0..6).position(|decimals| {
-            format!("{width:.decimals$e}").parse().is_ok_and(|short: f64| (short / width - 1.0).abs() < 1e-9)
-        })
-    };
-    (ideal * 2 / 3..=ideal * 4 / 3)
-        .min_by_key(|&bins| (digits(bins).unwrap_or(usize::MAX), bins.abs_diff(ideal)))
-        .unwrap_or(ideal)
-}
-
 /// The lengths of the central 68.3% interval of a Poisson mean, by Wilson and Hilferty's approximation.
 fn poisson_bars(count: f64) -> [f64; 2] {
     let end =
@@ -67,79 +51,111 @@ fn poisson_bars(count: f64) -> [f64; 2] {
     [count - end(count, -1.0), end(count + 1.0, 1.0) - count]
 }
 
-/// The signed root of a bin's Poisson deviance, which is near a unit Gaussian even for a few events.
-fn pull(count: f64, expected: f64) -> f64 {
-    let deviance = 2.0 * (expected - count + if count > 0.0 { count * (count / expected).ln() } else { 0.0 });
-    deviance.abs().sqrt().copysign(count - expected)
+fn axis(observable: &Observable) -> Axis {
+    let axis = Axis::new(&observable.name).range(observable.range[0], observable.range[1]);
+    axis.unit(observable.unit.as_deref().unwrap_or_default())
+}
+
+/// The data in bins, under the model and its components. `name` is that of the whole model's curve.
+fn histogram(part: &Part, values: &[f64], index: usize, name: &str, log: bool) -> Result<Figure, Error> {
+    let (observable, components) = (&part.channel.observables[index], &part.density.components);
+    let mut projection = Projection::new(part, values, index)?;
+    let Spectrum { bins, total, along } = Spectrum::new(part, values, index, &mut projection);
+    // Bins of other widths are scaled to the middle one.
+    let mut widths: Vec<f64> = bins.iter().map(|([low, high], _)| high - low).collect();
+    widths.sort_by(f64::total_cmp);
+    let usual = widths[widths.len() / 2];
+
+    let heights = projection.at(&along);
+    let curve = |label: &str, height: &dyn Fn(&[f64]) -> f64| {
+        let scale = |x: f64| if observable.contains(x) { total * usual } else { f64::NAN };
+        Curve::new(label, along.iter().zip(&heights).map(|(&x, heights)| [x, scale(x) * height(heights)]).collect())
+    };
+    let are_counts = part.channel.has_plain_counts();
+    let point = |&([low, high], bin): &([f64; 2], Bin)| {
+        let scale = Some(usual / (high - low)).filter(|scale| (scale - 1.0).abs() > 1e-9).unwrap_or(1.0);
+        let [below, above] =
+            if are_counts { poisson_bars(bin.content) } else { [bin.variance.sqrt(); 2] }.map(|bar| scale * bar);
+        let (x, half_width, miss) = (0.5 * (low + high), 0.5 * (high - low), bin.content - bin.expected);
+        // The signed root of the deviance is near a unit Gaussian even for a few events.
+        let value = match bin.variance {
+            _ if are_counts => bin.deviance().abs().sqrt().copysign(miss),
+            0.0 => f64::NAN,
+            variance => miss / variance.sqrt(),
+        };
+        (Point { x, half_width, y: scale * bin.content, below, above }, Pull { x, half_width, value })
+    };
+    let (points, pulls) = bins.iter().map(point).unzip();
+
+    let (per_bin, events) = (significant(usual, 3), if are_counts { "Events" } else { "Weighted events" });
+    let unit = observable.unit.as_deref().filter(|unit| !unit.is_empty());
+    let y = unit.map_or_else(|| format!("{events} / {per_bin}"), |unit| format!("{events} / ({per_bin} {unit})"));
+    let mut figure = Figure::new(axis(observable), Axis::new(&y).log(log))
+        .points("Data", points)
+        .curve(curve(name, &|heights| heights.iter().sum()))
+        .pulls(pulls);
+    for (index, component) in components.iter().enumerate().filter(|_| components.len() > 1) {
+        figure = figure.curve(curve(&component.label, &|heights| heights[index]).component());
+    }
+    Ok(figure)
+}
+
+/// Points with errors. A model of more than this observable is drawn only at those.
+fn measurements(part: &Part, values: &[f64], index: usize, name: &str, log: bool) -> Figure {
+    let Part { channel, density, events, sum, .. } = part;
+    let (observable, places) = (&channel.observables[index], events.columns()[index]);
+    let rows = places.iter().zip(events.contents(channel)).zip(sum.expected_at(values));
+    let mark = |x, y, bar| Point { x, half_width: 0.0, y, below: bar, above: bar };
+    let half_width = 0.25 * (observable.range[1] - observable.range[0]) / places.len().max(20) as f64;
+    let pull = |((&x, [y, variance]), expected): ((&f64, [f64; 2]), f64)| Pull {
+        x,
+        half_width,
+        value: (y - expected) / variance.sqrt(),
+    };
+    let label = channel.extras().next().map_or("", |(_, formula)| formula.text());
+    let figure = Figure::new(axis(observable), Axis::new(label).log(log))
+        .points("Data", rows.clone().map(|((&x, [y, variance]), _)| mark(x, y, variance.sqrt())).collect())
+        .pulls(rows.clone().map(pull).collect());
+    if density.columns() > 1 {
+        return figure.points(name, rows.map(|((&x, _), expected)| mark(x, expected, 0.0)).collect());
+    }
+    let mut point = density.at(values);
+    let along = point.grid(density.normalised, 0, 1000);
+    let heights = point.rows(density.normalised, &[&along]);
+    figure.curve(Curve::new(name, along.into_iter().zip(heights).map(<[f64; 2]>::from).collect()))
 }
 
 pub(crate) fn figure(context: &Context<'_>, result: &FitResult, view: &View) -> Result<Figure, Error> {
-    let category = view.category.as_deref().map_or(Ok(0), |name| context.model.category_index(name))?;
-    let part = &context.total.parts[category];
-    let Part { channel: model, density, events, .. } = part;
-    if !matches!(model.content, Content::OneEvent) || events.len() == 0 {
-        return Err(Error::Unsuitable("only events without weights can be drawn".to_owned()));
-    }
-    let names = model.observables.iter().map(|observable| observable.name.as_str());
+    let parts = &context.total.parts;
+    let has_it = |part: &Part| part.channel.observable_names().any(|name| Some(name) == view.observable.as_deref());
+    let first = parts.iter().position(has_it).unwrap_or(0);
+    let part = &parts[view.category.as_deref().map_or(Ok(first), |name| context.model.category_index(name))?];
+    let names = part.channel.observable_names();
     let index = view.observable.as_deref().map_or(Ok(0), |name| {
-        let advice = || suggest::advice(name, "observables", names.clone()).unwrap_or_default();
-        names
-            .clone()
-            .position(|known| known == name)
-            .ok_or_else(|| Error::Unsuitable(format!("the model has no observable `{name}`; {}", advice())))
+        names.clone().position(|known| known == name).ok_or_else(|| {
+            let advice = suggest::advice(name, "observables", names.clone()).unwrap_or_default();
+            Error::Unsuitable(part.channel.about(format!("the model has no observable `{name}`; {advice}")))
+        })
     })?;
-    let observable = &model.observables[index];
-    let [low, high] = observable.range;
-    let bins = observable.bin_edges().map_or_else(|| default_bins(events.len(), high - low), |edges| edges.len() - 1);
-    let width = (high - low) / bins as f64;
-    let edges = equal_edges(observable.range, bins);
-    let mut counts = vec![0.0; bins];
-    events.columns()[index].iter().for_each(|&x| counts[bin_of(&edges, x)] += 1.0);
-
     let values = part.own(&context.total.unblinded(&result.values));
-    let mut projection = Projection::new(part, &values, index)?;
-    let total = if model.extended { density.at(&values).values(&[density.total])[0] } else { events.len() as f64 };
-    let (shares, along) = projection.integrate(&edges);
-    let heights: Vec<Vec<f64>> = along.iter().map(|&x| projection.at(x)).collect();
-    let curve = |label: &str, height: &dyn Fn(&[f64]) -> f64| {
-        Curve::new(
-            label,
-            along.iter().zip(&heights).map(|(&x, heights)| [x, total * width * height(heights)]).collect(),
-        )
+    let name = if result.minimum.is_some() { "Fit" } else { "Start" };
+    let mut figure = match part.channel.cost {
+        Cost::LeastSquares => measurements(part, &values, index, name, view.log),
+        _ => histogram(part, &values, index, name, view.log)?,
     };
-
-    let unit = observable.unit.as_deref().filter(|unit| !unit.is_empty());
-    let x = Axis::new(&observable.name).range(low, high);
-    let per_bin = significant(width, 3);
-    let y =
-        Axis::new(&unit.map_or_else(|| format!("Events / {per_bin}"), |unit| format!("Events / ({per_bin} {unit})")));
-    let (centre, half_width) = (|bin: usize| low + width * (bin as f64 + 0.5), 0.5 * width);
-    let point = |bin: usize| {
-        let [below, above] = poisson_bars(counts[bin]);
-        Point { x: centre(bin), half_width, y: counts[bin], below, above }
-    };
-    let mut figure = Figure::new(unit.into_iter().fold(x, Axis::unit), y.log(view.log))
-        .points("Data", (0..bins).map(point).collect())
-        .curve(curve(if result.minimum.is_some() { "Fit" } else { "Start" }, &|heights| heights.iter().sum()))
-        .pulls(
-            (0..bins)
-                .map(|bin| Pull { x: centre(bin), half_width, value: pull(counts[bin], total * shares[bin]) })
-                .collect(),
-        );
-    for (index, component) in density.components.iter().enumerate().filter(|_| density.components.len() > 1) {
-        figure = figure.curve(curve(&component.label, &|heights| heights[index]).component());
-    }
-    for parameter in result.free().filter(|_| result.values.len() <= MOST_NOTES) {
+    let own: Vec<_> = result.free().zip(0..).filter(|(_, place)| part.places.contains(place)).collect();
+    for (parameter, _) in own.iter().filter(|_| own.len() <= MOST_NOTES) {
         let [value, error] = rounded(parameter.value, parameter.error);
-        figure =
-            figure.note(&format!("{} = {value}{}{error}", parameter.name, if error.is_empty() { "" } else { " ± " }));
+        let (between, after) =
+            (if error.is_empty() { "" } else { " ± " }, if parameter.blinded { " (blinded)" } else { "" });
+        figure = figure.note(&format!("{} = {value}{between}{error}{after}", parameter.name));
     }
     let mut headlines: Vec<&str> = result.caveats.iter().map(|caveat| caveat.kind.headline()).collect();
     headlines.dedup();
     if !headlines.is_empty() {
         figure = figure.warning(&headlines.join(", "));
     }
-    Ok(view.title.as_deref().into_iter().fold(figure, Figure::title))
+    Ok(view.title.as_deref().or(part.channel.name.as_deref()).into_iter().fold(figure, Figure::title))
 }
 
 #[cfg(test)]
@@ -157,13 +173,5 @@ mod tests {
                 "{count}: {lower}, {upper}"
             );
         }
-    }
-
-    #[test]
-    fn bins_get_a_round_width() {
-        assert_eq!(
-            [default_bins(13_443, 3.5 - 2.7), default_bins(10_000_000, 600.0), default_bins(3, 1.0)],
-            [80, 100, 10]
-        );
     }
 }

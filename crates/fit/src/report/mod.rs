@@ -4,6 +4,7 @@ mod assess;
 mod category;
 mod figure;
 mod projection;
+mod spectrum;
 mod strata;
 mod text;
 
@@ -14,9 +15,12 @@ pub(crate) use figure::figure;
 use hadrix_minimize::{Covariance, Minimum};
 pub(crate) use hadrix_plot::words::significant;
 use hadrix_runtime::Device;
+pub(crate) use projection::Projection;
+pub(crate) use spectrum::{Bin, Spectrum};
+pub(crate) use strata::strata;
 
 use crate::cost::Total;
-use crate::{Cost, Engine, Model, Selection};
+use crate::{Cost, Engine, Goodness, Model, Selection};
 
 pub(crate) fn count(number: usize, noun: &str) -> String {
     hadrix_plot::words::count(number as u64, noun)
@@ -142,6 +146,10 @@ pub struct CategoryResult {
     pub bins: Option<usize>,
     /// The integral of each term of its outermost sum: events if it is extended, and otherwise its share.
     pub terms: Vec<Quantity>,
+    /// Each observable's name and intervals, to which the terms refer.
+    pub ranges: Vec<(String, Vec<[f64; 2]>)>,
+    /// If it is extended and a range has gaps, the terms between the outer ends, as the model extrapolates them.
+    pub terms_with_gaps: Vec<Quantity>,
     /// What became of the rows, in words.
     description: String,
 }
@@ -167,6 +175,8 @@ pub struct FitResult {
     pub selection: Selection,
     /// Why the result should not be trusted. A valid result has none.
     pub caveats: Vec<Caveat>,
+    /// How well the model describes the data, once [`Fit::with_goodness`](crate::Fit::with_goodness) has tested it.
+    pub goodness: Option<Goodness>,
     /// What else its user should know.
     pub warnings: Vec<String>,
     /// Passes over the events, from the starting values to the covariance.

@@ -100,8 +100,13 @@ impl CategoryResult {
 
     fn terms_table(&self) -> Option<String> {
         let title = self.name.as_ref().map_or("Term".to_owned(), |name| format!("Term of {name}"));
-        (self.extended || self.terms.len() > 1)
-            .then(|| quantities([&title, if self.extended { "Events in range" } else { "Share" }], &self.terms))
+        let of = if self.ranges.iter().any(|(_, intervals)| intervals.len() > 1) { "the intervals" } else { "range" };
+        let heading = if self.extended { format!("Events in {of}") } else { "Share".to_owned() };
+        let mut text = (self.extended || self.terms.len() > 1).then(|| quantities([&title, &heading], &self.terms))?;
+        if !self.terms_with_gaps.is_empty() {
+            text += &format!("\n{}", quantities([&title, "Events with the gaps filled"], &self.terms_with_gaps));
+        }
+        Some(text)
     }
 }
 
@@ -192,6 +197,7 @@ impl fmt::Display for FitResult {
             write!(f, " ({distance}{calls} in {time} ms)")?;
         }
         writeln!(f)?;
+        self.goodness.iter().try_for_each(|goodness| writeln!(f, "Quality {goodness}"))?;
 
         let heading = ["Parameter", "Value", "Error", "Minos -", "Minos +", "Limits", ""];
         let parameters =

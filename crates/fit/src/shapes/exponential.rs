@@ -1,14 +1,9 @@
 //! `exp(lam * x)`.
 
-use super::{Arguments, Expr, Kind, Shape, Signature};
+use super::special::exprel;
+use super::{Arguments, Expr, Kind, Shape, Signature, finite};
 
 pub struct Exponential;
-
-/// `(exp(y) - 1) / y`, which is 1 at zero and has accurate derivatives there.
-pub fn exprel(y: Expr<'_>) -> Expr<'_> {
-    let inverse_factorials: Vec<f64> = (1..=10).map(|n| 1.0 / f64::from((1..=n).product::<u32>())).collect();
-    y.abs().less_than(1.0 / 16.0).select(y.polynomial(inverse_factorials), y.expm1() / y)
-}
 
 /// Which of two points has the higher value.
 fn higher<'a>(lam: Expr<'a>, low: Expr<'a>, high: Expr<'a>) -> Expr<'a> {
@@ -17,12 +12,12 @@ fn higher<'a>(lam: Expr<'a>, low: Expr<'a>, high: Expr<'a>) -> Expr<'a> {
 
 impl Shape for Exponential {
     fn signature(&self) -> Signature {
-        Signature::new("exponential").parameter("lam", Kind::Number)
+        Signature::new("exponential").parameter("lam", Kind::Number).formula("`exp(lam x)`")
     }
 
     fn value<'a>(&self, x: Expr<'a>, arguments: &Arguments<'a>) -> Expr<'a> {
         let lam = arguments[0];
-        (lam * (x - higher(lam, arguments.low, arguments.high))).exp()
+        (lam * (x - higher(lam, finite(arguments.low), finite(arguments.high)))).exp()
     }
 
     fn integral<'a>(&self, from: Expr<'a>, to: Expr<'a>, arguments: &Arguments<'a>) -> Option<Expr<'a>> {

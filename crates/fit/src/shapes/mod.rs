@@ -26,16 +26,26 @@
 //! # Ok::<(), hadrix_fit::Error>(())
 //! ```
 
-mod crystal_ball;
+mod decays;
 mod exponential;
 mod gaussian;
+mod hypatia;
+mod joint;
+mod peaks;
 mod polynomials;
+mod reference;
+mod resonances;
 mod signature;
+mod special;
+mod tails;
+mod thresholds;
 
 use std::ops::Index;
 use std::sync::Arc;
 
 pub use hadrix_expr::{Array, Expr};
+pub(crate) use joint::{Joint, Span, Unbounded};
+pub use reference::reference;
 pub use signature::{Kind, Signature};
 
 /// A function of one observable, which a model normalises over that observable's range.
@@ -55,6 +65,12 @@ pub trait Shape: Send + Sync + 'static {
         None
     }
 
+    /// Quantities that must be positive besides those that the signature limits, each with its formula for a message.
+    fn must_be_positive<'a>(&self, parameters: &[Expr<'a>]) -> Vec<(&'static str, Expr<'a>)> {
+        let _ = parameters;
+        Vec::new()
+    }
+
     /// Whether the value and its slope are continuous even where the formula switches between pieces.
     ///
     /// It matters only for a formula with `select`, `abs`, `min` or `max`. If this is false, errors come from
@@ -70,7 +86,7 @@ pub trait Shape: Send + Sync + 'static {
 pub struct Arguments<'a> {
     /// The parameters.
     pub parameters: Vec<Expr<'a>>,
-    /// The lower end of the observable's range.
+    /// The lower end of the observable's range. Both ends are infinite if the shape is called with a formula.
     pub low: Expr<'a>,
     /// The upper end.
     pub high: Expr<'a>,
@@ -83,6 +99,11 @@ impl<'a> Arguments<'a> {
     }
 }
 
+/// `value`, or zero if it is not finite.
+fn finite(value: Expr<'_>) -> Expr<'_> {
+    value.abs().less_than(f64::INFINITY).select(value, 0.0)
+}
+
 impl<'a> Index<usize> for Arguments<'a> {
     type Output = Expr<'a>;
 
@@ -91,12 +112,59 @@ impl<'a> Index<usize> for Arguments<'a> {
     }
 }
 
-pub(crate) fn built_in() -> Vec<Arc<dyn Shape>> {
-    vec![
-        Arc::new(gaussian::Gaussian),
-        Arc::new(exponential::Exponential),
-        Arc::new(crystal_ball::CrystalBall),
-        Arc::new(polynomials::Chebyshev),
-        Arc::new(polynomials::Polynomial),
+/// The shapes of one observable, under the headings of the reference.
+fn families() -> [(&'static str, Vec<Arc<dyn Shape>>); 5] {
+    macro_rules! all {
+        ($($shape:expr),* $(,)?) => { vec![$(Arc::new($shape) as Arc<dyn Shape>),*] };
+    }
+    let peaks = all![
+        gaussian::Gaussian,
+        gaussian::Scaled,
+        tails::TwoSided::Bifurcated,
+        tails::CrystalBall,
+        tails::TwoSided::CrystalBall,
+        tails::TwoSided::Exponential,
+        peaks::Cruijff,
+        hypatia::Hypatia,
+        peaks::JohnsonSu,
+        peaks::Novosibirsk,
+        peaks::StudentT,
+        peaks::Landau,
+        peaks::LogNormal,
+        gaussian::Kernels,
+    ];
+    let resonances =
+        all![resonances::BreitWigner, resonances::Relativistic, resonances::Kinematic, resonances::Voigtian];
+    let backgrounds = all![
+        exponential::Exponential,
+        polynomials::ExpPolynomial,
+        polynomials::Polynomial,
+        polynomials::Orthogonal::Chebyshev,
+        polynomials::Orthogonal::Legendre,
+        polynomials::Bernstein,
+    ];
+    let thresholds = all![
+        thresholds::Argus::Upper,
+        thresholds::Argus::Lower,
+        thresholds::Gamma,
+        thresholds::DStar,
+        thresholds::ErfcExp,
+        thresholds::Step,
+        thresholds::Trigonometric,
+    ];
+    [
+        ("Peaks", peaks),
+        ("Resonances", resonances),
+        ("Backgrounds", backgrounds),
+        ("Thresholds", thresholds),
+        ("Decay times", all![decays::ExpGaussian, decays::Mixing]),
     ]
+}
+
+pub(crate) fn built_in() -> Vec<Arc<dyn Shape>> {
+    families().into_iter().flat_map(|(_, shapes)| shapes).collect()
+}
+
+pub(crate) fn built_in_joint() -> Vec<Arc<dyn Joint>> {
+    vec![Arc::new(joint::Polynomial), Arc::new(joint::CorrGaussian)]
 }

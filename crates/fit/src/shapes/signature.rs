@@ -1,11 +1,12 @@
-//! How a shape is called.
+//! How a shape is called, and what its reference entry says.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use hadrix_expr::{Comparison, Expr};
 
-/// The most coefficients of a series.
-const LONGEST_SERIES: usize = 64;
+/// The most parameters of a series.
+pub(super) const LONGEST_SERIES: usize = 64;
 
 /// What a shape's parameter may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,25 +16,45 @@ pub enum Kind {
     Position,
     /// A positive number in the observable's unit.
     Width,
+    /// The same, or zero.
+    WidthOrZero,
     /// Any number.
     Number,
     /// A positive number.
     Positive,
+    /// A positive number or zero.
+    NonNegative,
     /// Any number but zero.
     NonZero,
+    /// 0 or 1.
+    Flag,
 }
 
 impl Kind {
     pub(crate) fn has_unit(self) -> bool {
-        matches!(self, Self::Position | Self::Width)
+        matches!(self, Self::Position | Self::Width | Self::WidthOrZero)
     }
 
     /// The condition that a value must meet, and the words for it.
     pub(crate) fn requirement(self, value: Expr<'_>) -> Option<(Expr<'_>, &'static str)> {
+        let is = |relation, number: f64| value.compare(relation, number);
+        Some(match self {
+            Self::Position | Self::Number => return None,
+            Self::Width | Self::Positive => (is(Comparison::Greater, 0.0), "must be positive"),
+            Self::WidthOrZero | Self::NonNegative => (is(Comparison::GreaterOrEqual, 0.0), "must not be negative"),
+            Self::NonZero => (is(Comparison::NotEqual, 0.0), "must not be zero"),
+            Self::Flag => (is(Comparison::Equal, 0.0).or(is(Comparison::Equal, 1.0)), "must be 0 or 1"),
+        })
+    }
+
+    /// What follows a parameter's name in the reference.
+    fn relation(self) -> Option<&'static str> {
         match self {
             Self::Position | Self::Number => None,
-            Self::Width | Self::Positive => Some((value.greater_than(0.0), "must be positive")),
-            Self::NonZero => Some((value.compare(Comparison::NotEqual, 0.0), "must not be zero")),
+            Self::Width | Self::Positive => Some("> 0"),
+            Self::WidthOrZero | Self::NonNegative => Some(">= 0"),
+            Self::NonZero => Some("!= 0"),
+            Self::Flag => Some("is 0 or 1"),
         }
     }
 }
@@ -41,18 +62,23 @@ impl Kind {
 /// A shape's name, and the parameters that follow its observable in a call.
 #[derive(Clone, Debug)]
 pub struct Signature {
-    pub(crate) name: &'static str,
+    pub(crate) name: Cow<'static, str>,
+    /// The number of its observables, unless it takes any.
+    pub(crate) axes: Option<usize>,
     parameters: Vec<(&'static str, Kind)>,
     /// The values of the last parameters, where a call leaves them out.
     defaults: Vec<f64>,
-    /// The stem of the names of further coefficients, and the first one's number.
-    series: Option<(&'static str, usize)>,
+    /// The stem of the names of further parameters, the first one's number, and their kind.
+    series: Option<(&'static str, usize, Kind)>,
+    pub(crate) follows_range: bool,
+    pub(super) formula: &'static str,
 }
 
 impl Signature {
     /// A shape without parameters.
-    pub fn new(name: &'static str) -> Self {
-        Self { name, parameters: Vec::new(), defaults: Vec::new(), series: None }
+    pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
+        let (parameters, defaults) = Default::default();
+        Self { name: name.into(), axes: Some(1), parameters, defaults, series: None, follows_range: false, formula: "" }
     }
 
     /// Adds a parameter. Any optional ones before it stop being optional.
@@ -71,10 +97,30 @@ impl Signature {
         self
     }
 
-    /// Lets up to 64 coefficients follow, named `stem` and a number that counts from `first`.
+    /// Lets up to 64 more parameters follow, named `stem` and a number that counts from `first`.
     #[must_use]
-    pub fn series(self, stem: &'static str, first: usize) -> Self {
-        Self { series: Some((stem, first)), ..self }
+    pub fn series(self, stem: &'static str, first: usize, kind: Kind) -> Self {
+        Self { series: Some((stem, first, kind)), ..self }
+    }
+
+    /// Says that the ends of the range are part of the formula, so that the first argument must be an observable.
+    #[must_use]
+    pub fn follows_range(self) -> Self {
+        Self { follows_range: true, ..self }
+    }
+
+    /// With `mu` and `sigma`.
+    pub(super) fn peak(name: &'static str) -> Self {
+        Self::new(name).parameter("mu", Kind::Position).parameter("sigma", Kind::Width)
+    }
+
+    pub(crate) fn axes(self, axes: Option<usize>) -> Self {
+        Self { axes, ..self }
+    }
+
+    /// Its definition for the reference, in Markdown.
+    pub(super) fn formula(self, formula: &'static str) -> Self {
+        Self { formula, ..self }
     }
 
     /// How many parameters a call may give.
@@ -89,23 +135,34 @@ impl Signature {
     }
 
     pub(crate) fn kind(&self, index: usize) -> Kind {
-        self.parameters.get(index).map_or(Kind::Number, |parameter| parameter.1)
+        let named = self.parameters.get(index).map(|parameter| parameter.1);
+        named.or(self.series.map(|series| series.2)).unwrap_or(Kind::Number)
     }
 
     pub(crate) fn parameter_name(&self, index: usize) -> String {
         match (self.parameters.get(index), self.series) {
-            (Some((name, _)), _) => (*name).to_owned(),
-            (None, series) => {
-                let (stem, first) = series.unwrap_or_default();
-                format!("{stem}{}", first + index - self.parameters.len())
-            }
+            (None, Some((stem, first, _))) => format!("{stem}{}", first + index - self.parameters.len()),
+            (named, _) => named.map_or("parameter", |parameter| parameter.0).to_owned(),
         }
     }
 
     /// Such as `gaussian(x, mu, sigma)`.
     pub(crate) fn usage(&self) -> String {
+        let axis = |index: usize| ["x", "y", "z"].get(index).map_or(format!("x{}", index + 1), |&name| name.to_owned());
+        let axes = self.axes.map_or("x, y, ...".to_owned(), |axes| (0..axes).map(axis).collect::<Vec<_>>().join(", "));
         let shown = self.parameters.len() + self.series.map_or(0, |_| 2);
         let names: String = (0..shown).map(|index| format!(", {}", self.parameter_name(index))).collect();
-        format!("{}(x{names}{})", self.name, self.series.map_or("", |_| ", ..."))
+        format!("{}({axes}{names}{})", self.name, self.series.map_or("", |_| ", ..."))
+    }
+
+    /// Such as `sigma > 0`, for each parameter that is limited.
+    pub(super) fn needs(&self) -> impl Iterator<Item = String> {
+        self.parameters.iter().filter_map(|(name, kind)| Some(format!("{name} {}", kind.relation()?)))
+    }
+
+    /// Such as `n = 2`, for each optional parameter.
+    pub(super) fn default_values(&self) -> impl Iterator<Item = String> {
+        let optional = &self.parameters[self.parameters.len() - self.defaults.len()..];
+        optional.iter().zip(&self.defaults).map(|((name, _), value)| format!("{name} = {value}"))
     }
 }

@@ -7,7 +7,7 @@ use hadrix_expr::{Binary, Node};
 use hadrix_minimize::{Objective, Order};
 
 use super::{Diagnosis, diagnose, survey};
-use crate::density::{Density, Point, Scalars};
+use crate::density::{Density, Point, Scalars, Set};
 use crate::engine::Likelihood;
 use crate::events::Events;
 use crate::model::Channel;
@@ -73,6 +73,7 @@ fn frozen(density: &Density, point: &mut Point, formula: Node) -> Node {
 fn lift(model: &Channel, density: &Density, events: &Events, formula: Node, start: Vec<f64>, zeros: bool) -> Vec<f64> {
     let mut point = density.at(&start);
     let formula = frozen(density, &mut point, formula);
+    let formula = point.integrator.outside_gaps(formula, Set::first(density.observables()));
     let is_faulty = |value: f64| value < if zeros { f64::MIN_POSITIVE } else { 0.0 };
 
     let mut columns = events.sample(POINTS);

@@ -8,7 +8,7 @@ pub(crate) use mend::mend;
 pub(crate) use steps::moving_steps;
 
 use crate::Cost;
-use crate::density::{Density, Point, Uses};
+use crate::density::{Choice, Density, Point, Uses};
 use crate::events::Events;
 use crate::generate::philox;
 use crate::model::Channel;
@@ -16,6 +16,8 @@ use crate::report::{count, grouped, significant};
 
 /// A density that is less negative than this share of its mean magnitude is taken for a rounded zero.
 const ROUNDING: f64 = 1e-10;
+/// The operations to spend on looking for a negative place, which only a convolution comes near.
+const MOST_WORK: f64 = 2e8;
 
 pub(crate) struct Diagnosis {
     pub cause: String,
@@ -50,6 +52,20 @@ pub(crate) fn broken_requirement(
         let shown = requirement.origin.as_ref().map(|origin| model.place_of(origin).error(&cause, None).to_string());
         Some(Diagnosis { cause: shown.unwrap_or(cause), is_firm: requirement.is_firm })
     })
+}
+
+/// Refuses an event for which a `choose` has no branch.
+pub(crate) fn check_choices(model: &Channel, density: &Density, events: &Events) -> Result<(), crate::Error> {
+    for Choice { index, branches, origin } in &density.source.choices {
+        let (point, columns) = (density.at(&model.starts()), events.columns());
+        let indices = point.rows(*index, &columns);
+        if let Some(row) = indices.iter().position(|index| !(-0.5..*branches as f64 - 0.5).contains(index)) {
+            let (index, place) = (significant(indices[row], 6), position(model, density, &columns, row));
+            let message = format!("this is {index} at {place}, but `choose` has the branches 0 to {}", branches - 1);
+            return Err(model.place_of(origin).error(&message, Some("add a branch, or cut such rows")));
+        }
+    }
+    Ok(())
 }
 
 /// Why the likelihood or its gradient is not finite at these values.
@@ -115,8 +131,10 @@ pub(crate) fn negative_place(
     point: &mut Point,
     formula: Node,
 ) -> Option<String> {
-    let several = Uses::of(&point.integrator.graph, formula).observables.iter().count() > 1;
-    let columns = survey(point, formula, events, if several { 1 << 16 } else { 1 << 12 });
+    let used = Uses::of(&point.integrator.graph, formula).observables;
+    let (several, formula) = (used.iter().count() > 1, point.integrator.outside_gaps(formula, used));
+    let affordable = (MOST_WORK / point.integrator.graph.work(&[formula])) as usize;
+    let columns = survey(point, formula, events, affordable.clamp(1 << 6, if several { 1 << 16 } else { 1 << 12 }));
     let values = point.rows(formula, &columns);
     let finite = values.iter().enumerate().filter(|(_, value)| value.is_finite());
     let magnitude = finite.clone().map(|(_, value)| value.abs()).sum::<f64>() / values.len() as f64;

@@ -14,8 +14,9 @@ fn constraint_on_a_mean_gives_the_weighted_average() {
         let result = fit.minimize().unwrap();
         let (mu, error) = (fit.minos(result).unwrap().parameters.remove(0), 125.0_f64.sqrt().recip());
         assert_near(mu.value, (25.0 * 5.0 + 100.0 * 5.5) / 125.0, 1e-3, &label);
-        [mu.error, -mu.minos.unwrap()[0], mu.minos.unwrap()[1]]
-            .map(|found| assert_relative(found, error, 0.01, &label));
+        for found in [mu.error, -mu.minos.unwrap()[0], mu.minos.unwrap()[1]] {
+            assert_relative(found, error, 0.01, &label);
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! Tests of the fitter against closed forms, finite differences and the results of other programs.
 
+mod after;
 mod binned;
 mod blinding;
 mod categories;
+mod combinators;
 mod constraints;
 mod custom;
 mod degenerate;
@@ -12,15 +14,19 @@ mod figures;
 mod fixture;
 mod generator;
 mod integrals;
+mod intervals;
 mod kinks;
 mod loops;
 mod meaning;
 mod nvrtc;
 mod pitfalls;
+mod properties;
 mod random;
 mod references;
 mod shapes;
 mod size;
+mod templates;
+mod toys;
 mod trees;
 mod uncertainties;
 mod units;

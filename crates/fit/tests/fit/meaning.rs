@@ -135,12 +135,6 @@ fn formula_is_normalised_for_each_value_of_a_column_that_factors_out() {
 }
 
 #[test]
-fn formula_that_needs_quadrature_for_each_event_is_refused() {
-    let error = Fit::new(&line().build("exp(-x^2 / c)").unwrap(), &events(), &cpu()).unwrap_err();
-    assert!(error.to_string().contains("differs from event to event"), "{error}");
-}
-
-#[test]
 fn branch_on_an_observable_is_normalised_as_a_whole() {
     let below = (phi(-1.0 / 1.5) - phi(-4.0 / 1.5)) / (phi(4.0) - phi(-4.0 / 1.5));
     let above = (e(3.0) - e(10.0)) / 0.2;

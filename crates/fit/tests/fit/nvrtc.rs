@@ -4,7 +4,7 @@ use hadrix_fit::{Cost, Engine, Fit, Model, Objective, Order, Table};
 use hadrix_test_support::{assert_compiles, cpu};
 
 use crate::fixture::{in_x, table};
-use crate::{binned, derivatives, engines, loops, references};
+use crate::{binned, combinators, derivatives, engines, loops, references, shapes, templates, toys};
 
 fn assert_both_engines_compile(model: &Model, data: &Table) {
     let fused = Fit::new(model, data, &cpu()).unwrap();
@@ -43,7 +43,8 @@ fn nvrtc_compiles_sums_and_gets_long_arrays_as_data() {
 fn nvrtc_compiles_every_cost() {
     let events = table(&[("x", &[4.0, 5.0]), ("w", &[1.0, 2.0])]);
     for cost in [Cost::Unbinned, Cost::Binned, Cost::Chi2, Cost::Pearson] {
-        let model = binned::in_bins(20, &[("mu", 5.0), ("a", 0.1)]).cost(cost).weight("w");
+        let model = binned::in_bins(20, &[("mu", 5.0), ("a", 0.1)]).cost(cost);
+        let model = if cost == Cost::Pearson { model } else { model.weight("w") };
         assert_both_engines_compile(&model.build("gaussian(x, mu, 1) + pdf(1 / (1 + a * x))").unwrap(), &events);
     }
     let line = in_x(&[("a", 1.0)]).cost(Cost::LeastSquares).value("w").error("0.1").build("a * x");
@@ -60,4 +61,32 @@ fn nvrtc_compiles_models_without_parameters_or_without_sums() {
     for model in [in_x(&[]).build("gaussian(x, 5, 1)"), in_x(&[("n", 40.0)]).extended(true).build("n")] {
         assert_both_engines_compile(&model.unwrap(), &derivatives::events());
     }
+}
+
+#[test]
+fn nvrtc_compiles_special_functions_convolutions_and_templates() {
+    let is_special = |model: &Model| {
+        ["hypatia", "landau", "argus_upper", "decay"].iter().any(|it| format!("{model:?}").contains(it))
+    };
+    let special = shapes::own_cases().into_iter().map(|case| case.model(2)).filter(is_special);
+    for model in
+        special.chain([combinators::smeared(), combinators::per_event(), templates::smoothed(), templates::estimated()])
+    {
+        assert_both_engines_compile(&model, &combinators::events());
+    }
+}
+
+#[test]
+fn nvrtc_compiles_toys() {
+    let programs = |generator: hadrix_fit::Generator<'_>| generator.events(100).toys(1, &cpu()).unwrap().gpu_programs();
+    let weighted = toys::peak().weight("1 + x").build(toys::PEAK).unwrap();
+    assert_compiles(
+        &programs(weighted.generator())[0],
+        &["toy_value", "toy_gradient", "toy_hessian", "toy_spread", "toy_draw"],
+    );
+    assert_compiles(
+        &programs(combinators::per_event().generator().conditions(&combinators::events()))[0],
+        &["toy_draw"],
+    );
+    programs(toys::simultaneous().generator()).iter().for_each(|program| assert_compiles(program, &["toy_gradient"]));
 }

@@ -1,15 +1,16 @@
 //! Fits to real data against iminuit's, refined by Newton steps and checked with scipy.
 
-use hadrix_fit::{ErrorMethod, FitResult, Method, Model, Table};
-use hadrix_test_support::data_dir;
+use hadrix_fit::{ErrorMethod, Fit, FitResult, Method, Model, Table};
+use hadrix_test_support::{cpu, data_dir};
 use serde_json::Value;
 
-use crate::fixture::{assert_near, assert_relative, fits};
+use crate::fixture::{assert_near, assert_relative, column, fits};
 
 pub const JPSI: &str = include_str!("../../../../docs/examples/jpsi_extended.toml");
 pub const D0: &str = include_str!("../../../../docs/examples/d0_mass_cut.toml");
 const UPSILON: &str = include_str!("../../../../docs/examples/upsilon_binned.toml");
 const LIFETIME: &str = include_str!("../../../../docs/examples/d0_lifetime_weighted.toml");
+const Z: &str = include_str!("../../../../docs/examples/z_simultaneous_constrained.toml");
 pub const PEAK: &str = include_str!("../../../../docs/examples/peak.toml");
 pub const TAILS: &str = include_str!("../../../../docs/examples/tails.toml");
 
@@ -86,6 +87,57 @@ fn variable_metric_reproduces_the_d0_fit() {
 fn both_methods_reproduce_the_binned_upsilon_fit() {
     assert_reproduces("upsilon_binned", UPSILON, Method::Newton);
     assert_reproduces("upsilon_binned", UPSILON, Method::VariableMetric);
+}
+
+#[test]
+fn simultaneous_z_fit_with_a_constraint_is_reproduced() {
+    assert_reproduces("z_simultaneous_constrained", Z, Method::Auto);
+}
+
+#[test]
+fn goodness_of_each_fit_is_that_of_the_reference() {
+    let with_bins = |text: &str, unit: &str, bins: u32| {
+        text.replace(unit, &format!("{unit}{}bins = {bins}", if text == Z { "\n" } else { ", " }))
+    };
+    for (name, text, ndf) in [
+        ("jpsi_extended", with_bins(JPSI, "\"GeV\"", 50), 42),
+        ("d0_mass_cut", with_bins(D0, "\"MeV\"", 50), 44),
+        ("z_simultaneous_constrained", with_bins(Z, "\"GeV\"", 40), 71),
+        ("upsilon_binned", UPSILON.to_owned(), 41),
+    ] {
+        let model = Model::parse(&text, name).unwrap();
+        let Some((data, reference)) = events(name, &model).zip(reference(name)) else { return };
+        let mut fit = Fit::new(&model, &data, &cpu()).unwrap();
+        let result = fit.minimize().unwrap();
+        let (found, of) = (fit.with_goodness(result).unwrap().goodness.unwrap(), &reference["goodness"]);
+        let parts = [&of["deviance"], &of["pearson_chi2"], &of["barrel"]["pearson_chi2"], &of["other"]["pearson_chi2"]];
+        assert_near(found.chi2, parts.into_iter().filter_map(Value::as_f64).sum(), 0.15, name);
+        assert_eq!(found.ndf, ndf, "{name}");
+    }
+}
+
+#[test]
+fn lifetime_with_the_sweights_of_the_mass_fit_is_reproduced() {
+    let (mass, Some(reference)) = (Model::parse(D0, "d0.toml").unwrap(), reference("d0_lifetime_weighted")) else {
+        return;
+    };
+    let data = mass.read_all_columns(&[], &[data_dir().unwrap().join("fit/D0KpiData.csv.gz")]).unwrap();
+    let (mut fit, reference) = (Fit::new(&mass, &data, &cpu()).unwrap(), &reference["variant_sweights"]);
+    let result = fit.minimize().unwrap();
+    let weighted = fit.sweights(&result, &data).unwrap().remove(0).table;
+    for (found, expected) in
+        column(&weighted, "sweight_peak").into_iter().zip(reference["first_five_weights"].as_array().unwrap())
+    {
+        assert_near(found, number(expected), 1e-4, "a weight");
+    }
+    let keys = "[fit]\nmodel = 'exponential(decaytime, -1 / tau)'\nweight = 'sweight_peak'";
+    let lifetime =
+        Model::parse(&format!("{}{keys}", LIFETIME.split("[define]").next().unwrap()), "lifetime.toml").unwrap();
+    for (label, mut fit) in fits(&lifetime, &weighted) {
+        let result = fit.minimize().unwrap();
+        assert_estimates(&result, reference, "error_sandwich", &label);
+        assert_eq!(result.selection.events, reference["events"]);
+    }
 }
 
 /// `error` is the key of the errors in `reference`.

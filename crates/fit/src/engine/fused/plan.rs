@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use hadrix_expr::{Binary, Comparison, Graph, Node, Program, Unary};
 
+use super::super::Summands;
 use super::super::layout::Layout;
 use super::slopes::{Slopes, Term};
 use super::unroll::unroll;
-use crate::density::{Density, Metric, Scalars, Template};
+use crate::density::{Density, Metric, Scalars};
 
 /// Beyond these, a GPU thread has too few registers for second derivatives, and differences of the gradient win.
 const MOST_PARAMETERS_FOR_HESSIAN: usize = 12;
@@ -16,11 +17,7 @@ const MOST_QUANTITIES_FOR_HESSIAN: usize = 64;
 
 /// One pass over the events.
 pub(super) struct Pass {
-    /// From the density's scalars to the template's.
-    pub before: Program,
-    pub scalars: usize,
-    /// What to sum.
-    pub template: Template,
+    pub summands: Summands,
     /// From the density's scalars, the sum of the weights and the sums, in that order, to the results.
     pub after: Program,
     /// The value; then the slope by each of the density's scalars; then the upper triangle of the Hessian.
@@ -182,16 +179,8 @@ impl Planner<'_> {
     }
 
     fn pass(&self, results: &[Node]) -> Pass {
-        // Small halves are mostly part of a formula, and an exponent is faster as a constant.
-        let stays = |value: f64| {
-            !self.density.shares_code || !value.is_finite() || value.abs() <= 4.0 && (2.0 * value).fract() == 0.0
-        };
-        let (template, uniform) =
-            Template::cut_with(&self.graph, &self.summed, |column| self.density.column_place(column), stays);
         Pass {
-            before: Program::compile(&self.graph, &uniform),
-            scalars: uniform.len(),
-            template,
+            summands: Summands::new(self.density, &self.graph, &self.summed),
             after: Program::compile(&self.graph, results),
             results: results.len(),
         }

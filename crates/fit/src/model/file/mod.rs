@@ -1,6 +1,10 @@
 //! Reads a model file.
 
+mod templates;
 mod variables;
+mod write;
+
+use std::path::{Path, PathBuf};
 
 use hadrix_config::{Entry, File, Table};
 use hadrix_expr::suggest;
@@ -38,7 +42,16 @@ fn entries<'f>(table: &Table<'f>, key: &str) -> Result<Vec<Entry<'f>>, Error> {
 
 fn read_all(file: &File) -> Result<Model, Error> {
     let root = file.root()?;
-    root.check_keys(&["observables", "parameters", "define", "fit", "categories", "constraints", "blinding"])?;
+    root.check_keys(&[
+        "observables",
+        "parameters",
+        "define",
+        "templates",
+        "fit",
+        "categories",
+        "constraints",
+        "blinding",
+    ])?;
 
     let mut builder = ModelBuilder::default();
     for entry in entries(&root, "observables")? {
@@ -49,6 +62,9 @@ fn read_all(file: &File) -> Result<Model, Error> {
     }
     for entry in entries(&root, "define")? {
         builder.definitions.push((entry.key().to_owned(), place_of(file, &entry), written(file, &entry)?));
+    }
+    for entry in entries(&root, "templates")? {
+        builder.templates.push(templates::template(file, &entry, &builder.observables)?);
     }
     for entry in entries(&root, "constraints")? {
         builder.constraints.push(constraint(file, &entry)?);
@@ -77,6 +93,11 @@ fn required<'f>(file: &File, owner: &Entry<'f>, key: &str, example: &str) -> Res
         let help = format!("for example, {key} = {example}");
         file.error(owner.key_span(), &format!("`{}` has no `{key}`", owner.key()), Some(&help)).into()
     })
+}
+
+/// A path in a model file is from that file's folder.
+fn beside(file: &File, path: &str) -> PathBuf {
+    Path::new(file.name()).with_file_name(path)
 }
 
 /// A bare number stands for itself.
@@ -134,14 +155,26 @@ fn constraint(file: &File, entry: &Entry<'_>) -> Result<Constraint, Error> {
 }
 
 fn blinding(file: &File, entry: &Entry<'_>) -> Result<Blinding, Error> {
+    let secret = |file: &File| Some(file.root().ok()?.get("blinding")?.table().ok()?.get("secret")?.text().ok()?.value);
+    let other = entry.table().ok().and_then(|table| table.get("secret_from")?.text().ok());
+    let other = other.map(|path| beside(file, &path.value));
+    let borrowed = other.as_deref().map(|path| {
+        File::read(path).ok().as_ref().and_then(secret).ok_or_else(|| {
+            let message =
+                format!("in [blinding], `secret_from` is {}, which is no model file with a secret", path.display());
+            hadrix_config::Error::whole_file(file.name(), message)
+        })
+    });
+    let borrowed = borrowed.transpose()?;
     let read = || {
         let table = entry.table().ok()?;
-        table.check_keys(&["secret", "scales"]).ok()?;
-        let mut blinding = Blinding::new(table.get("secret")?.text().ok()?.value);
+        table.check_keys(&[if other.is_some() { "secret_from" } else { "secret" }, "scales"]).ok()?;
+        let mut blinding = Blinding::new(borrowed.or_else(|| secret(file))?);
         for scale in table.get("scales")?.table().ok()?.entries() {
             blinding = blinding.parameter(scale.key(), scale.number().ok()?);
         }
         blinding.file = Some(file.name().to_owned());
+        blinding.keeper = other.or_else(|| Some(file.name().into()));
         Some(blinding)
     };
     // A misspelt key may hold the secret, so no line is shown.

@@ -4,7 +4,7 @@ use hadrix_config::{Entry, File};
 
 use super::{required, written};
 use crate::Error;
-use crate::model::variables::{Bins, MAX_BINS};
+use crate::model::variables::{Bins, MAX_BINS, hull};
 use crate::model::{Observable, Parameter, Place};
 
 fn pair(entry: &Entry<'_>, order: &str) -> Result<[f64; 2], Error> {
@@ -13,6 +13,14 @@ fn pair(entry: &Entry<'_>, order: &str) -> Result<[f64; 2], Error> {
 }
 
 const ASCENDING: &str = "the lower first";
+
+fn intervals(entry: &Entry<'_>) -> Result<Vec<[f64; 2]>, Error> {
+    let Some(rows) = entry.rows().ok().filter(|rows| !rows.is_empty()) else {
+        return Ok(vec![pair(entry, ASCENDING)?]);
+    };
+    let wrong = |_| entry.error("each interval must be two numbers", Some("as in [[0, 4], [6, 10]]")).into();
+    rows.into_iter().map(|row| row.try_into().map_err(wrong)).collect()
+}
 
 fn bins(entry: &Entry<'_>) -> Result<Bins, Error> {
     if entry.is_list() {
@@ -32,14 +40,15 @@ fn bins(entry: &Entry<'_>) -> Result<Bins, Error> {
 pub(super) fn observable(file: &File, entry: &Entry<'_>, common: Option<&Observable>) -> Result<Observable, Error> {
     let keys = entry.table()?;
     keys.check_keys(&["range", "unit", "bins", "from"])?;
-    let range = match common.filter(|_| keys.get("range").is_none()) {
-        Some(common) => common.range,
-        None => pair(&required(file, entry, "range", "[0, 10]")?, ASCENDING)?,
+    let intervals = match common.filter(|_| keys.get("range").is_none()) {
+        Some(common) => common.intervals.clone(),
+        None => intervals(&required(file, entry, "range", "[0, 10]")?)?,
     };
     let unit = keys.get("unit").map(|unit| unit.text()).transpose()?.map(|unit| unit.value);
     Ok(Observable {
         name: entry.key().to_owned(),
-        range,
+        range: hull(&intervals),
+        intervals,
         unit: unit.or_else(|| common?.unit.clone()),
         bins: keys.get("bins").as_ref().map(bins).transpose()?.or_else(|| common?.bins.clone()),
         source: keys.get("from").map(|from| written(file, &from)).transpose()?.or_else(|| common?.source.clone()),

@@ -6,14 +6,18 @@ mod demo;
 mod devices;
 mod fit;
 mod generate;
+mod inputs;
 mod inspect;
 mod interrupt;
 mod model;
 mod outcome;
 mod output;
+mod plot_folder;
 mod progress;
+mod sample;
 mod simulate;
 mod source_rule;
+mod toys;
 mod trigger;
 mod validation;
 
@@ -50,8 +54,12 @@ enum Command {
     Generate(generate::Args),
     /// Show the events, banks and reports of a raw-data file, or the columns of a table
     Inspect(inspect::Args),
+    /// List the shapes that a model can call, with their formulas
+    Shapes,
     /// Write toy collisions as raw banks
     Simulate(simulate::Args),
+    /// Draw many samples from a model, fit each, and show the pulls
+    Toys(toys::Args),
     /// Find tracks, run the trigger lines and keep the selected events
     Trigger(trigger::Args),
 }
@@ -67,6 +75,8 @@ fn main() -> ExitCode {
         Command::Fit(args) => fit::run(&args, json),
         Command::Generate(args) => generate::run(&args),
         Command::Inspect(args) => inspect::run(&args),
+        Command::Shapes => Ok(model::shapes()),
+        Command::Toys(args) => toys::run(&args),
         Command::Simulate(args) => simulate::run(&args),
         Command::Trigger(args) => trigger::run(&args, started),
     };

@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use hadrix::fit::Model;
+use serde_json::json;
+
+use crate::outcome::Outcome;
 
 #[derive(Debug, clap::Args)]
 pub struct ModelArgs {
@@ -15,13 +18,18 @@ pub struct ModelArgs {
     set: Vec<(String, f64)>,
 }
 
-fn assignment(text: &str) -> Result<(String, f64), String> {
+pub fn assignment(text: &str) -> Result<(String, f64), String> {
     let (name, value) = text.rsplit_once('=').ok_or("write it as NAME=VALUE")?;
     let number = value.trim().parse().map_err(|_| format!("`{value}` is not a number"))?;
     Ok((name.trim().to_owned(), number))
 }
 
 impl ModelArgs {
+    /// The model file, and those that it names.
+    pub fn files(&self, model: &Model) -> Vec<PathBuf> {
+        [self.model.clone()].into_iter().chain(model.files().map(PathBuf::from)).collect()
+    }
+
     pub fn read(&self) -> Result<Model> {
         let mut model = Model::read(&self.model)?;
         for (name, value) in &self.set {
@@ -29,4 +37,10 @@ impl ModelArgs {
         }
         Ok(model)
     }
+}
+
+/// `hadrix shapes`.
+pub fn shapes() -> Outcome {
+    let text = hadrix::fit::shapes::reference();
+    Outcome { json: json!({ "reference": text }), text, caveat: false }
 }

@@ -49,6 +49,13 @@ pub fn check_creatable(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Checks the path for a table.
+pub fn check_table<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    check_apart(path, inputs)?;
+    hadrix::tables::check_writable(path)?;
+    check_creatable(path)
+}
+
 /// Checks the path for an output in the format whose usual ending is `format`.
 pub fn check(path: &Path, format: &str) -> Result<()> {
     check_apart(path, [])?;

@@ -23,7 +23,7 @@ pub fn for_files(paths: &[impl AsRef<std::path::Path>]) -> ProgressBar {
     }
 }
 
-/// A bar for making this many events.
-pub fn for_events(total: u64) -> ProgressBar {
-    bar(Some(total), "{wide_bar} {human_pos} of {human_len} events, {eta} left")
+/// A bar for making this many events or toys.
+pub fn for_items(total: u64, plural: &str) -> ProgressBar {
+    bar(Some(total), &format!("{{wide_bar}} {{human_pos}} of {{human_len}} {plural}, {{eta}} left"))
 }

@@ -157,7 +157,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     args.save_geometry.iter().try_for_each(|folder| geometry.save(folder))?;
     let threads = args.compute.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
 
-    let bar = progress::for_events(args.events);
+    let bar = progress::for_items(args.events, "events");
     let mut turns = (0..args.events)
         .step_by(EVENTS_PER_TURN as usize)
         .map(|first| first..args.events.min(first.saturating_add(EVENTS_PER_TURN)))

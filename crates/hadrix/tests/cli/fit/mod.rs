@@ -1,5 +1,6 @@
 //! `fit` and `generate`.
 
+mod after;
 mod categories;
 mod caveats;
 mod costs;
@@ -9,6 +10,7 @@ mod options;
 mod plots;
 mod reference;
 mod rows;
+mod toys;
 
 use serde_json::Value;
 

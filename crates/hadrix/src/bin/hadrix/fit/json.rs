@@ -1,6 +1,6 @@
 //! A fit's result as JSON. A number that is not finite becomes `null`.
 
-use hadrix::fit::{CategoryResult, Engine, Estimate, FitResult, Quantity};
+use hadrix::fit::{CategoryResult, CaveatKind, Engine, Estimate, FitResult, Quantity};
 use hadrix::runtime::Device;
 use serde_json::{Map, Value, json};
 
@@ -31,14 +31,20 @@ fn category(category: &CategoryResult) -> Value {
         "sum_of_weights": category.sum_of_weights,
         "sum_of_squared_weights": category.sum_of_squared_weights,
         "bins": category.bins,
+        "ranges": category.ranges.iter().map(|(name, intervals)| (name.clone(), json!(intervals))).collect::<Map<_, _>>(),
         "terms": quantities(&category.terms),
+        "terms_with_gaps": (!category.terms_with_gaps.is_empty()).then(|| quantities(&category.terms_with_gaps)),
     })
+}
+
+pub fn name_of(kind: CaveatKind) -> String {
+    kind.headline().to_lowercase().replace(' ', "_")
 }
 
 pub fn of(result: &FitResult, device: &Device, engine: Engine) -> Value {
     let free: Vec<&str> = result.parameters.iter().filter(|it| !it.fixed).map(|it| it.name.as_str()).collect();
     let problems = result.caveats.iter().map(|caveat| &caveat.message);
-    let kinds = result.caveats.iter().map(|caveat| caveat.kind.headline().to_lowercase().replace(' ', "_"));
+    let kinds = result.caveats.iter().map(|caveat| name_of(caveat.kind));
     let selection = result.selection;
     let mut json = json!({
         "device": device.kind(),
@@ -50,6 +56,7 @@ pub fn of(result: &FitResult, device: &Device, engine: Engine) -> Value {
         "events": selection.events,
         "nll": result.nll,
         "chi2": result.chi2(),
+        "goodness": result.goodness.map(|it| json!({ "chi2": it.chi2, "bins": it.bins, "ndf": it.ndf, "p_value": it.p_value })),
         "error_method": result.error_method.name(),
         "edm": result.edm,
         "calls": result.calls,

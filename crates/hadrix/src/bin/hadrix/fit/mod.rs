@@ -1,18 +1,19 @@
 //! `hadrix fit`.
 
-mod inputs;
-mod json;
+mod files;
+pub mod json;
 mod plots;
+mod profiles;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use hadrix::fit::{Engine, Error, Fit, Method};
-use inputs::Inputs;
 
 use crate::compute::Compute;
+use crate::inputs::Inputs;
 use crate::model::ModelArgs;
 use crate::outcome::{Outcome, Partial};
 
@@ -59,6 +60,10 @@ pub struct Args {
     #[command(flatten)]
     pub compute: Compute,
     #[command(flatten)]
+    profiles: profiles::Args,
+    #[command(flatten)]
+    files: files::Args,
+    #[command(flatten)]
     plots: plots::Args,
 }
 
@@ -69,7 +74,15 @@ impl Args {
     }
 }
 
+/// The cause, if it is the device's.
+pub fn device_error(error: &Error) -> Option<&hadrix::runtime::Error> {
+    if let Error::Device(cause) = error { Some(cause) } else { None }
+}
+
 pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
+    if let Some(path) = args.data.iter().find(|path| path.extension().is_some_and(|ending| ending == "toml")) {
+        bail!("{} is no table: name one model file first, and then the data", path.display());
+    }
     let model = args.model.read()?;
     let model = if args.generated { model.for_generated() } else { model };
     ensure!(
@@ -78,9 +91,12 @@ pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
          errors of the sandwich estimate"
     );
     let inputs = Inputs::new(&model, &args.data)?;
-    let plots = args.plots.prepare(&model, inputs.paths().chain([&args.model.model]), as_json)?;
+    let own = args.model.files(&model);
+    args.profiles.check(&model)?;
+    args.files.check(&model, &inputs, inputs.paths().chain(&own))?;
+    let plots = args.plots.prepare(&model, inputs.paths().chain(&own), as_json)?;
     let started = Instant::now();
-    let tables = inputs.read(&model)?;
+    let tables = inputs.read(&model, args.files.copies_rows())?;
     let reading = started.elapsed();
 
     let engine = match args.engine {
@@ -90,9 +106,9 @@ pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
     let ready = args.compute.set_up(
         args.compute.threads.unwrap_or(0),
         |device| Fit::with_engine(&model, inputs.data(&tables), device, engine),
-        |error| if let Error::Device(cause) = error { Some(cause) } else { None },
+        device_error,
     )?;
-    drop(tables);
+    let tables = args.files.copies_rows().then_some(tables);
     let mut fit = ready.work.method(match args.method {
         MethodChoice::Auto => Method::Auto,
         MethodChoice::VariableMetric => Method::VariableMetric,
@@ -106,14 +122,25 @@ pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
     }
     let minos = args.minos.then(|| started.elapsed());
 
+    let result = fit.with_goodness(result)?;
+
     let mut json = json::of(&result, &ready.device, engine);
     json["fallback"] = ready.fallback.into();
     json["timing"]["read"] = reading.as_secs_f64().into();
     json["timing"]["minos"] = minos.map(|time| time.as_secs_f64()).into();
-    let text = result.to_string();
-    // The fit may have taken long, so a plot that fails does not take the result with it.
-    match plots.draw(&fit, &result) {
-        Ok(drawn) => Ok(Outcome { text: text + &drawn, json, caveat: !result.is_valid() }),
-        Err(error) => Err(Partial { text, json, error }.into()),
+    let mut outcome = Outcome { text: result.to_string(), json, caveat: !result.is_valid() };
+    let mut follow_up = || {
+        args.files.save(&model, &result, &mut outcome)?;
+        if let Some(tables) = &tables {
+            args.files.write_sweights(fit.sweights(&result, inputs.data(tables))?, &inputs, &mut outcome)?;
+        }
+        let figures = args.profiles.run(&mut fit, &result, &mut outcome)?;
+        outcome.text += &plots.draw(&model, &fit, &result, figures)?;
+        Ok(())
+    };
+    // The fit may have taken long, so what fails after it does not take the result with it.
+    match follow_up() {
+        Ok(()) => Ok(outcome),
+        Err(error) => Err(Partial { text: outcome.text, json: outcome.json, error }.into()),
     }
 }

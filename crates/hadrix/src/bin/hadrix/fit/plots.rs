@@ -5,17 +5,18 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use hadrix::files::AtomicFile;
-use hadrix::fit::{Fit, FitResult, Model, View};
+use hadrix::fit::{Figure, Fit, FitResult, Model, View};
 
 use crate::outcome::say;
 use crate::output;
+use crate::plot_folder::{self, Folder};
 
 const TERMINAL: &str = "terminal";
 /// The width of a plot in text that does not go to a terminal.
 const PLAIN_COLUMNS: usize = 100;
 
 #[derive(Debug, clap::Args)]
-#[group(id = "plots")]
+#[group(id = "drawing")]
 #[command(next_help_heading = "Plots")]
 pub struct Args {
     /// Draw the fit to a .svg, .png or .txt file, or to `terminal`; may be repeated [default: terminal, if there is one]
@@ -24,6 +25,15 @@ pub struct Args {
     /// Draw nothing in the terminal
     #[arg(long, conflicts_with = "plot")]
     no_plot: bool,
+    /// Draw every projection of every category, and any scans and contours, into this folder
+    #[arg(long, value_name = "DIR")]
+    plots: Option<PathBuf>,
+    /// The format of those
+    #[arg(long, value_enum, default_value = "svg", requires = "plots")]
+    plot_format: plot_folder::Format,
+    /// The category to draw [default: the first]
+    #[arg(long, value_name = "NAME")]
+    category: Option<String>,
     /// The observable to draw [default: the first]
     #[arg(long, value_name = "NAME")]
     observable: Option<String>,
@@ -45,6 +55,8 @@ enum Format {
 /// Plots whose paths have been tried, so that a bad name shows before the fit.
 pub struct Plots {
     view: View,
+    /// With the view that its plots start from.
+    folder: Option<(Folder, View)>,
     files: Vec<(Format, PathBuf)>,
     in_terminal: bool,
     /// Whether nobody asked for a plot.
@@ -59,7 +71,15 @@ impl Args {
         inputs: impl Iterator<Item = &'a PathBuf> + Clone,
         as_json: bool,
     ) -> Result<Plots> {
-        let mut view = View::default().log(self.log);
+        let common = self.title.iter().fold(View::default().log(self.log), View::title);
+        let mut view = common.clone();
+        if let Some(name) = &self.category {
+            let known: Vec<&str> = model.categories().collect();
+            let others =
+                if known.is_empty() { "nor any other".to_owned() } else { format!("only {}", known.join(", ")) };
+            ensure!(known.contains(&name.as_str()), "--category: the model has no `{name}`, {others}");
+            view = view.category(name);
+        }
         if let Some(name) = &self.observable {
             let known: Vec<&str> = model.observables().iter().map(|observable| observable.name()).collect();
             ensure!(
@@ -86,14 +106,43 @@ impl Args {
         }
         let is_optional = self.plot.is_empty();
         let by_default = is_optional && !self.no_plot && !as_json && std::io::stdout().is_terminal();
-        let view = self.title.iter().fold(view, View::title);
-        Ok(Plots { view, in_terminal: by_default || files.len() < self.plot.len(), files, is_optional, as_json })
+        let folder = self.plots.as_deref().map(|path| Folder::create(path, self.plot_format)).transpose()?;
+        let folder = folder.map(|folder| (folder, common));
+        Ok(Plots {
+            view,
+            folder,
+            in_terminal: by_default || files.len() < self.plot.len(),
+            files,
+            is_optional,
+            as_json,
+        })
     }
 }
 
 impl Plots {
     /// Writes the files, and returns what belongs after the result's text.
-    pub fn draw(self, fit: &Fit, result: &FitResult) -> Result<String> {
+    pub fn draw(
+        &self,
+        model: &Model,
+        fit: &Fit,
+        result: &FitResult,
+        mut others: Vec<(String, Figure)>,
+    ) -> Result<String> {
+        let text = self.draw_one(fit, result)?;
+        let Some((folder, common)) = &self.folder else {
+            let all = model.projections().count();
+            let has_more = self.is_optional && self.in_terminal && all > 1;
+            return Ok(if has_more { format!("{text}--plots DIR draws all {all} projections.\n") } else { text });
+        };
+        for (category, observable) in model.projections() {
+            let name = ["fit"].into_iter().chain(category).chain([observable]).collect::<Vec<_>>().join("_");
+            let view = category.into_iter().fold(common.clone().observable(observable), View::category);
+            others.push((name, fit.figure(result, &view)?));
+        }
+        Ok(text + &folder.draw(others)?)
+    }
+
+    fn draw_one(&self, fit: &Fit, result: &FitResult) -> Result<String> {
         if self.files.is_empty() && !self.in_terminal {
             return Ok(String::new());
         }
@@ -101,13 +150,13 @@ impl Plots {
             Err(error) if self.is_optional => return Ok(format!("\nNo plot: {error}.\n")),
             figure => figure?,
         };
-        for (format, path) in self.files {
+        for (format, path) in &self.files {
             let bytes = match format {
                 Format::Svg => figure.svg().into_bytes(),
                 Format::Png => figure.png()?,
                 Format::Text => figure.terminal(PLAIN_COLUMNS, false).into_bytes(),
             };
-            let mut file = AtomicFile::create(&path)?;
+            let mut file = AtomicFile::create(path)?;
             file.append(&bytes)?;
             file.commit()?;
         }

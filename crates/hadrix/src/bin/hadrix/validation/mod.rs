@@ -1,7 +1,6 @@
 //! Scores a run's tracks and vertices against a folder of truth.
 
 mod figures;
-mod plots;
 
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -18,6 +17,7 @@ use hadrix::trigger::EventResult;
 use serde_json::{Value, json};
 
 use crate::outcome::{Outcome, Partial, Warnings};
+use crate::plot_folder::{Folder, Format};
 
 /// With more ghosts than this, the geometry is probably wrong.
 const SUSPICIOUS_GHOST_RATE: f64 = 0.5;
@@ -38,7 +38,7 @@ pub struct Args {
     plots: Option<PathBuf>,
     /// The format of those plots
     #[arg(long, value_enum, default_value = "svg", requires = "plots", help_heading = "Validation")]
-    plot_format: plots::Format,
+    plot_format: Format,
 }
 
 /// What became of the run's events.
@@ -54,7 +54,7 @@ struct Events {
 pub struct Validation {
     path: PathBuf,
     folder: TruthFolder,
-    plots: Option<plots::Folder>,
+    plots: Option<Folder>,
     encoding: IdEncoding,
     tracks: [TrackChecker; 3],
     primary_vertices: PrimaryVertexChecker,
@@ -70,7 +70,7 @@ pub struct Results {
     primary_vertices: Option<PrimaryVertexReport>,
     vertices: Option<DecayReport>,
     events: Events,
-    plots: Option<plots::Folder>,
+    plots: Option<Folder>,
 }
 
 fn ids(hits: Option<impl IdSequence>) -> Option<Vec<LhcbId>> {
@@ -84,7 +84,7 @@ impl Args {
         Ok(Some(Validation {
             path: path.clone(),
             folder: TruthFolder::open(path)?,
-            plots: self.plots.as_deref().map(|path| plots::Folder::create(path, self.plot_format)).transpose()?,
+            plots: self.plots.as_deref().map(|path| Folder::create(path, self.plot_format)).transpose()?,
             encoding,
             tracks: TRACKS.map(|(kind, _)| TrackChecker::of(kind, encoding)),
             primary_vertices: PrimaryVertexChecker::default(),

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use hadrix::fit::{Data, Model, Table};
 
 /// Each group of files, with the categories that it serves. A model without categories has one group that serves none.
@@ -49,10 +49,6 @@ impl<'a> Inputs<'a> {
             }
         }
         inputs.groups.extend(inputs.has_common.then_some((others, common)));
-        for path in inputs.paths() {
-            let is_model = path.extension().is_some_and(|ending| ending == "toml");
-            ensure!(!is_model, "{} is no table: name one model file first, and then the data", path.display());
-        }
         Ok(inputs)
     }
 
@@ -60,11 +56,16 @@ impl<'a> Inputs<'a> {
         self.groups.iter().flat_map(|(_, paths)| paths)
     }
 
-    /// A table for each group.
-    pub fn read(&self, model: &Model) -> Result<Vec<Table>> {
-        let read = |(names, paths): &(Vec<&str>, Vec<PathBuf>)| match names[..] {
-            [] => model.read_data(paths),
-            _ => model.read_data_of(names, paths),
+    /// The first category of each group, if there are several groups.
+    pub fn leaders(&self) -> impl Iterator<Item = &str> {
+        self.groups.iter().filter(|_| self.groups.len() > 1).flat_map(|(names, _)| names.first().copied())
+    }
+
+    /// A table for each group, with the columns that the model needs or with all.
+    pub fn read(&self, model: &Model, all_columns: bool) -> Result<Vec<Table>> {
+        let read = |(names, paths): &(Vec<&str>, Vec<PathBuf>)| match all_columns {
+            true => model.read_all_columns(names, paths),
+            false => model.read_data_of(names, paths),
         };
         Ok(self.groups.iter().map(read).collect::<Result<_, _>>()?)
     }

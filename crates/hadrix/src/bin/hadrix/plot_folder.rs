@@ -1,5 +1,6 @@
-//! The folder that the validation's plots go to.
+//! A folder that many plots go to.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
@@ -28,7 +29,7 @@ impl Folder {
     pub fn create(path: &Path, format: Format) -> Result<Self> {
         std::fs::create_dir_all(path).map_err(|cause| anyhow!("cannot create {}: {cause}", path.display()))?;
         let folder = Self { path: path.to_owned(), format };
-        output::check_creatable(&folder.file("velo_tracks_efficiency_p"))?;
+        output::check_creatable(&folder.file("plot"))?;
         Ok(folder)
     }
 
@@ -39,10 +40,16 @@ impl Folder {
         })
     }
 
-    /// Writes each figure under its name, and returns a line that says so.
+    /// Writes each figure under its name, with `_` for what is no letter or digit, and returns a line that says so.
     pub fn draw(&self, figures: Vec<(String, Figure)>) -> Result<String> {
+        let mut taken = HashSet::new();
         for (name, figure) in &figures {
-            let mut file = AtomicFile::create(&self.file(name))?;
+            let mut name = name.replace(|c: char| !c.is_alphanumeric(), "_");
+            // Some file systems do not tell the cases apart.
+            while !taken.insert(name.to_lowercase()) {
+                name.push('_');
+            }
+            let mut file = AtomicFile::create(&self.file(&name))?;
             file.append(&match self.format {
                 Format::Svg => figure.svg().into_bytes(),
                 Format::Png => figure.png()?,

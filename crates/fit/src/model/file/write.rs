@@ -1,0 +1,217 @@
+//! Writes a model file.
+
+use std::path::Path;
+
+use hadrix_files::AtomicFile;
+
+use crate::Error;
+use crate::model::category::Keys;
+use crate::model::formula::Written;
+use crate::model::template::Source;
+use crate::model::variables::Bins;
+use crate::model::{Constraint, Model, Observable, Parameter, Template};
+
+/// Keys with their values as TOML. Those without one are left out.
+type Pairs = Vec<(String, Option<String>)>;
+
+fn quoted(text: &str) -> String {
+    let escaped = text.chars().map(|c| match c {
+        '"' | '\\' => format!("\\{c}"),
+        '\n' => "\\n".to_owned(),
+        _ if c.is_control() => format!("\\u{:04X}", u32::from(c)),
+        _ => c.to_string(),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
+fn key(name: &str) -> String {
+    if name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') { name.to_owned() } else { quoted(name) }
+}
+
+/// The shortest that reads back as the same bits.
+fn number(value: f64) -> String {
+    format!("{value:?}")
+}
+
+fn list(items: impl Iterator<Item = String>) -> String {
+    format!("[{}]", items.collect::<Vec<_>>().join(", "))
+}
+
+fn numbers(values: impl AsRef<[f64]>) -> String {
+    list(values.as_ref().iter().copied().map(number))
+}
+
+fn formula(written: &Written) -> String {
+    quoted(written.text())
+}
+
+fn pairs<const N: usize>(pairs: [(&str, Option<String>); N]) -> Pairs {
+    pairs.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+fn lines(pairs: Pairs) -> Vec<String> {
+    pairs.into_iter().filter_map(|(name, value)| Some(format!("{} = {}", key(&name), value?))).collect()
+}
+
+fn inline(pairs: Pairs) -> String {
+    format!("{{ {} }}", lines(pairs).join(", "))
+}
+
+fn section(title: &[&str], pairs: Pairs) -> String {
+    let (title, lines) = (title.iter().map(|part| key(part)).collect::<Vec<_>>().join("."), lines(pairs));
+    if lines.is_empty() && !title.contains('.') {
+        String::new()
+    } else {
+        format!("\n[{title}]\n{}\n", lines.join("\n"))
+    }
+}
+
+fn observables(all: &[Observable]) -> Pairs {
+    let one = |observable: &Observable| {
+        let intervals = &observable.intervals;
+        let bins = observable.bins.as_ref().map(|bins| match bins {
+            Bins::Equal(count) => count.to_string(),
+            Bins::Edges(edges) => numbers(edges),
+        });
+        inline(pairs([
+            (
+                "range",
+                Some(if let [only] = intervals[..] { numbers(only) } else { list(intervals.iter().map(numbers)) }),
+            ),
+            ("unit", observable.unit.as_deref().map(quoted)),
+            ("bins", bins),
+            ("from", observable.source.as_ref().map(formula)),
+        ]))
+    };
+    all.iter().map(|observable| (observable.name.clone(), Some(one(observable)))).collect()
+}
+
+/// Where a file leaves a key out, it is that of the common observable. In Rust it is not.
+fn own_observables(own: &[Observable], common: &[Observable]) -> Option<String> {
+    let spelt_out = |own: &Observable| {
+        let common = common.iter().find(|it| it.name == own.name);
+        let column = common.and_then(|it| it.source.as_ref()).map(|_| Written::code("", format!("`{}`", own.name)));
+        let no_unit = common.and_then(|it| it.unit.as_ref()).map(|_| String::new());
+        let usual_bins = common.and_then(|it| it.bins.as_ref()).map(|_| Bins::Equal(50));
+        let own = own.clone();
+        Observable { source: own.source.or(column), unit: own.unit.or(no_unit), bins: own.bins.or(usual_bins), ..own }
+    };
+    (!own.is_empty()).then(|| inline(observables(&own.iter().map(spelt_out).collect::<Vec<_>>())))
+}
+
+fn parameter(parameter: &Parameter) -> (String, Option<String>) {
+    let Parameter { name, start, limits, fixed, constraint, .. } = parameter;
+    let free = pairs([
+        ("start", Some(number(*start))),
+        ("limits", limits.iter().any(|limit| limit.is_finite()).then(|| numbers(limits))),
+        ("constraint", constraint.map(numbers)),
+    ]);
+    (name.clone(), Some(if *fixed { number(*start) } else { inline(free) }))
+}
+
+fn keys(Keys { model, cut, weight, counts, value, error, extended, cost }: &Keys) -> Pairs {
+    let formulas =
+        [("model", model), ("cut", cut), ("weight", weight), ("counts", counts), ("value", value), ("error", error)];
+    let others = [("extended", extended.map(|it| it.to_string())), ("cost", cost.map(|cost| quoted(cost.name())))];
+    [pairs(formulas.map(|(name, written)| (name, written.as_ref().map(formula)))), pairs(others)].concat()
+}
+
+fn constraint(constraint: &Constraint) -> String {
+    let matrix = |rows: &Vec<Vec<f64>>| list(rows.iter().map(numbers));
+    let keys = pairs([
+        ("on", Some(list(constraint.on.iter().map(formula)))),
+        ("centres", Some(numbers(&constraint.centres))),
+        ("widths", constraint.widths.as_ref().map(numbers)),
+        ("correlation", constraint.correlation.as_ref().map(matrix)),
+        ("covariance", constraint.covariance.as_ref().map(matrix)),
+    ]);
+    section(&["constraints", &constraint.name], keys)
+}
+
+/// The way to a file from `folder`: relative if it lies inside that, and otherwise absolute.
+fn way_to(file: &Path, folder: &Path) -> Result<String, String> {
+    let full = file.canonicalize().map_err(|cause| format!("it must refer to {}: {cause}", file.display()))?;
+    let way = folder.canonicalize().ok().and_then(|folder| full.strip_prefix(folder).ok()).unwrap_or(&full);
+    way.to_str().map(quoted).ok_or_else(|| format!("the name {} is not Unicode", file.display()))
+}
+
+fn template(template: &Template, common: &[Observable], folder: &Path) -> Result<String, String> {
+    let Template { name, kind, axes, source, kernels, .. } = template;
+    let source = match source {
+        Some(Source::Contents(contents)) => ("contents", Some(numbers(contents))),
+        Some(Source::Files(paths)) => {
+            let paths = paths.iter().map(|path| way_to(path, folder)).collect::<Result<Vec<_>, _>>()?;
+            ("file", Some(list(paths.into_iter())))
+        }
+        _ => {
+            return Err(format!(
+                "the template `{name}` is made from a table in memory; write that to a file and use it"
+            ));
+        }
+    };
+    let own = pairs([
+        ("kind", Some(quoted(kind.name()))),
+        ("axes", own_observables(axes, common)),
+        source,
+        ("bandwidth", kernels.bandwidth.as_ref().map(numbers)),
+        ("adaptive", kernels.adaptive.then(|| "true".to_owned())),
+        ("mirror", kernels.mirror.then(|| "true".to_owned())),
+    ]);
+    Ok(section(&["templates", name], [own, keys(&template.keys)].concat()))
+}
+
+impl Model {
+    /// Writes a model file that has the same likelihood, with today's starts. See [`fitted`](Self::fitted).
+    ///
+    /// The file refers to those of templates, and for a secret to the model file that has it. Shapes of your own must
+    /// be added again after reading.
+    ///
+    /// # Errors
+    /// If it cannot be written, or a secret or the sample of a kernel estimate is not in a file.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        let failed = |cause: String| Error::Unsuitable(format!("cannot save the model as {}: {cause}", path.display()));
+        let text = self.text(path).map_err(failed)?;
+        // What the reader would refuse, such as too large a file, must show now.
+        hadrix_config::File::new(&text, "the model")
+            .map_err(|_| failed("it is larger than a model file may be".to_owned()))?;
+        let write = || {
+            let mut file = AtomicFile::create(path)?;
+            file.append(text.as_bytes())?;
+            file.commit()
+        };
+        write().map_err(|error| Error::Unsuitable(error.to_string()))
+    }
+
+    fn text(&self, path: &Path) -> Result<String, String> {
+        let ((builder, categories), folder) = (&*self.source, path.with_file_name("."));
+        let definitions = builder.definitions.iter().map(|(name, _, written)| (name.clone(), Some(formula(written))));
+        let mut text = section(&["observables"], observables(&builder.observables));
+        text += &section(&["parameters"], self.parameters.iter().map(parameter).collect());
+        text += &section(&["define"], definitions.collect());
+        for one in &builder.templates {
+            text += &template(one, &builder.observables, &folder)?;
+        }
+        text += &section(&["fit"], keys(&builder.keys));
+        for category in categories {
+            let own = pairs([
+                ("when", category.when.as_ref().map(formula)),
+                ("observables", own_observables(&category.observables, &builder.observables)),
+            ]);
+            text += &section(&["categories", &category.name], [own, keys(&category.keys)].concat());
+        }
+        text.extend(builder.constraints.iter().map(constraint));
+        if let Some(blinding) = &builder.blinding {
+            let keeper =
+                blinding.keeper.as_deref().ok_or("its secret is in no model file, and would have to be written")?;
+            if hadrix_files::same_file(keeper, path) {
+                return Err("that file has the secret, which would be lost".to_owned());
+            }
+            let scales = blinding.scales.iter().map(|(name, scale)| (name.clone(), Some(number(*scale))));
+            let keys =
+                pairs([("secret_from", Some(way_to(keeper, &folder)?)), ("scales", Some(inline(scales.collect())))]);
+            text += &section(&["blinding"], keys);
+        }
+        Ok(text.trim_start().to_owned())
+    }
+}

@@ -1,0 +1,177 @@
+//! Toy studies: many samples that are drawn from a model and fitted with it.
+//!
+//! A [`Lane`](lane::Lane) does the host's work for one toy after another, and leaves the rows to a bench. On the CPU
+//! that is its own thread. On a GPU many lanes wait together, so that one launch serves them all.
+
+mod cpu;
+mod gpu;
+mod kernels;
+mod lane;
+mod study;
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use hadrix_runtime::{Device, Program};
+use lane::Setup;
+pub use study::{Pulls, Study};
+
+use crate::{CaveatKind, Error, Generator};
+
+const MAX_TOYS: usize = 1_000_000_000;
+
+/// One sample and its fit.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Toy {
+    /// Its number, from 0.
+    pub index: usize,
+    /// The seed with which a [`Generator`] draws its events, unless they have weights.
+    pub seed: u64,
+    /// How many those are.
+    pub events: usize,
+    /// The first reason why the fit is not valid, if there is one.
+    pub failure: Option<CaveatKind>,
+    /// The cost at the end of the fit.
+    pub nll: f64,
+    /// The value and the error of each of the [`names`](Ensemble::names).
+    pub estimates: Vec<[f64; 2]>,
+}
+
+/// The toys that are still to be begun.
+struct Queue {
+    next: AtomicUsize,
+    toys: usize,
+}
+
+impl Queue {
+    fn take(&self) -> Option<usize> {
+        Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < self.toys)
+    }
+
+    fn close(&self) {
+        self.next.fetch_max(self.toys, Ordering::Relaxed);
+    }
+}
+
+enum Workers {
+    Cpu(cpu::Passes, usize),
+    Gpu(Vec<gpu::Worker>),
+}
+
+/// A toy study that is compiled and ready to run. See [`Generator::toys`].
+pub struct Ensemble {
+    setup: Arc<Setup>,
+    workers: Workers,
+    toys: usize,
+    set_up: Duration,
+}
+
+impl Generator<'_> {
+    /// Prepares so many samples, each to be fitted from the values at which it is drawn.
+    ///
+    /// The centres of constraints are drawn again for each. A weight that is a formula of the observables thins the
+    /// events out, so that weighted they follow the model. Any other weight comes from the
+    /// [`conditions`](Self::conditions).
+    ///
+    /// ```
+    /// use hadrix_fit::{Device, Model, Observable, Parameter};
+    ///
+    /// let model = Model::builder()
+    ///     .observable(Observable::new("t", 0.0, 10.0))
+    ///     .parameter(Parameter::new("tau", 1.5))
+    ///     .build("exponential(t, -1 / tau)")?;
+    /// let study = model.generator().events(500).seed(1).toys(200, &Device::cpu(0))?.run()?;
+    /// assert!(study.failed == 0 && (study.parameters[0].pull_width - 1.0).abs() < 0.2);
+    /// # Ok::<(), hadrix_fit::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`generate`](Self::generate), and if the device cannot hold a sample.
+    pub fn toys(&self, toys: usize, device: &Device) -> Result<Ensemble, Error> {
+        if !(1..=MAX_TOYS).contains(&toys) {
+            return Err(Error::Unsuitable(format!("a study has 1 to {} toys", crate::report::grouped(MAX_TOYS))));
+        }
+        let started = Instant::now();
+        let setup = Arc::new(Setup::new(self)?);
+        let cores = Device::cpu(self.threads).cpu_threads().unwrap_or(1);
+        let workers = match device.cpu_threads() {
+            Some(threads) => Workers::Cpu(cpu::Passes::of(&setup), threads.min(toys)),
+            None => Workers::Gpu(gpu::workers(&setup, device, cores, toys)?),
+        };
+        Ok(Ensemble { setup, workers, toys, set_up: started.elapsed() })
+    }
+}
+
+impl Ensemble {
+    /// The free parameters, and then the derived ones.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.setup.truth.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// The CUDA C that it compiles on a GPU: one program for each category.
+    pub fn gpu_programs(&self) -> Vec<Program> {
+        self.setup.parts.iter().map(|part| kernels::Kernels::of(part).program).collect()
+    }
+
+    /// Draws and fits the toys.
+    ///
+    /// # Errors
+    /// If the device fails. A fit that fails is only counted.
+    pub fn run(&mut self) -> Result<Study, Error> {
+        self.run_with(|_| ControlFlow::Continue(()))
+    }
+
+    /// The same, and shows `each` the toys in order. If that breaks, the study is of the toys so far.
+    pub fn run_with(&mut self, mut each: impl FnMut(&Toy) -> ControlFlow<()>) -> Result<Study, Error> {
+        let (setup, started) = (&self.setup, Instant::now());
+        let (mut tally, queue) =
+            (study::Tally::new(setup), &Arc::new(Queue { next: AtomicUsize::new(0), toys: self.toys }));
+        std::thread::scope(|scope| {
+            let (sender, receiver) = mpsc::sync_channel::<Result<Vec<Toy>, Error>>(1024);
+            let start = |work: Box<dyn FnOnce(&dyn Fn(Vec<Toy>)) -> Result<(), Error> + Send>| {
+                let sender = sender.clone();
+                // Nobody listens once the study has ended.
+                let send = move |toys| drop(sender.send(toys));
+                let run = move || work(&|toys| send(Ok(toys))).unwrap_or_else(|error| send(Err(error)));
+                let thread = std::thread::Builder::new().spawn_scoped(scope, run);
+                thread.map(drop).map_err(|error| Error::Unsuitable(format!("cannot start the threads: {error}")))
+            };
+            let started = match &mut self.workers {
+                Workers::Cpu(passes, threads) => {
+                    let passes = &*passes;
+                    (0..*threads).try_for_each(|_| start(Box::new(move |send| passes.work(setup, queue, send))))
+                }
+                Workers::Gpu(workers) => workers
+                    .iter_mut()
+                    .try_for_each(|worker| start(Box::new(move |send| worker.work(setup, queue, send)))),
+            };
+            drop(sender);
+            let outcome = started.and_then(|()| {
+                let mut early = BTreeMap::new();
+                for toys in receiver {
+                    early.extend(toys?.into_iter().map(|toy| (toy.index, toy)));
+                    while let Some(toy) = early.remove(&tally.toys()) {
+                        tally.add(&toy);
+                        if each(&toy).is_break() {
+                            return Ok(());
+                        }
+                    }
+                }
+                Ok(())
+            });
+            queue.close();
+            outcome
+        })?;
+        Ok(tally.finish(setup, self.set_up, started.elapsed()))
+    }
+}
+
+impl std::fmt::Debug for Ensemble {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Ensemble").field("toys", &self.toys).finish_non_exhaustive()
+    }
+}
