@@ -53,10 +53,9 @@ pub(super) fn spanning(columns: &[Vec<f64>]) -> Vec<Vec<f64>> {
     columns.iter().map(|column| rows.iter().map(|&row| column[row]).collect()).collect()
 }
 
-fn invalid(names: &[String], is_weighted: bool, Invalid { at, value }: Invalid) -> Error {
+fn invalid(names: &[String], Invalid { at, value }: Invalid) -> Error {
     let place: Vec<_> = names.iter().zip(at).map(|(name, x)| format!("{name} = {}", significant(x, 6))).collect();
-    let what = if is_weighted { "the density over the weight, from which toys are drawn," } else { "the density" };
-    Error::InvalidStart(format!("{what} is {} at {}", significant(value, 3), place.join(", ")))
+    Error::InvalidStart(format!("the density is {} at {}", significant(value, 3), place.join(", ")))
 }
 
 fn too_rough() -> Error {
@@ -72,7 +71,7 @@ impl Sampler {
     ) -> Result<Self, Error> {
         let conditions = spanning(&pool[..names.len() - target.point.integrator.ranges.len()]);
         let envelope = Envelope::new(&mut target, &conditions).ok_or_else(too_rough)?;
-        let envelope = envelope.map_err(|at| invalid(&names, weight.is_some(), at))?;
+        let envelope = envelope.map_err(|at| invalid(&names, at))?;
         Ok(Self { weight: weight.map(|node| (node, target.point.program(node))), target, envelope, pool, names })
     }
 
@@ -177,8 +176,7 @@ impl Sampler {
             let chosen: Vec<(usize, f64)> = pending.iter().map(&mut propose).collect();
             let conditions = &drawn.columns[dimensions..self.names.len()];
             proposals.extend(conditions.iter().map(|column| pending.iter().map(|&event| column[event]).collect()));
-            let values =
-                self.target.evaluate(&proposals).map_err(|at| invalid(&self.names, self.weight.is_some(), at))?;
+            let values = self.target.evaluate(&proposals).map_err(|at| invalid(&self.names, at))?;
             drawn.tries += pending.len();
             let mut rejected = Vec::new();
             for (row, (&event, (cell, height))) in pending.iter().zip(chosen).enumerate() {

@@ -111,7 +111,10 @@ impl Source {
         }
         let weight = if let Content::Weight(formula) = &original.content { Some(formula) } else { None };
         let weights = weight.filter(|_| weighted).map(|formula| (formula, columns.last().copied()));
-        let source = Self::of_events(channel, density, pool, weights)?;
+        // Nothing can be drawn from the density over a weight that is not positive.
+        let with_weights =
+            weights.and_then(|_| Self::of_events(channel.clone(), density.clone(), pool.clone(), weights).ok());
+        let source = with_weights.map_or_else(|| Self::of_events(channel, density, pool, None), Ok)?;
         let lost_weight = weighted && !original.has_plain_counts() && source.channel.has_plain_counts();
         Ok(Self { rows_of_data, lost_weight, ..source })
     }

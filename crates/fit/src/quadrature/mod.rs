@@ -7,7 +7,7 @@ mod landmarks;
 pub(crate) mod rule;
 
 pub(crate) use features::constant_slope;
-use hadrix_expr::{Graph, Input, Node, Program, Workspace};
+use hadrix_expr::{Graph, Input, Node, Op, Program, Unary, Workspace};
 pub(crate) use landmarks::{Landmarks, Line};
 
 use crate::density::Set;
@@ -25,6 +25,9 @@ const LEAST_PANELS: usize = 80;
 /// The relative error to aim for along the innermost axis. The estimate is that of the cruder of two rules, so a
 /// smooth function comes out several digits better.
 const TOLERANCE: f64 = 1e-11;
+
+/// By the number of dimensions, the same for a kernel estimate, whose spline ripples by about so much.
+const SPLINE_TOLERANCES: [f64; MAX_DIMENSIONS] = [1e-9, 1e-6, 1e-4];
 
 /// Where an integrand's results stand among those of one quadrature.
 const VALUE: usize = 0;
@@ -51,6 +54,7 @@ pub(crate) struct Integral {
     observables: usize,
     /// The most panels that its cost allows.
     affordable: usize,
+    has_spline: bool,
     value: Program,
     with_slopes: Program,
 }
@@ -96,11 +100,15 @@ impl Integral {
                 landmarks,
             }
         };
+        let axes = over.iter().map(axis).collect();
+        let is_spline =
+            |node| matches!(graph.op(node), Op::Rank(_, x) if matches!(graph.op(x), Op::Unary(Unary::Hold, _)));
         Self {
-            axes: over.iter().map(axis).collect(),
+            axes,
             slot,
             inputs,
             observables: ranges.len(),
+            has_spline: graph.schedule(&[integrand]).into_iter().any(is_spline),
             affordable: LEAST_PANELS.max((MOST_WORK / graph.work(&[integrand])) as usize),
             value: Program::compile(graph, &outputs[..SLOPES]),
             with_slopes: Program::compile(graph, &outputs),
@@ -172,6 +180,7 @@ impl Run<'_> {
 
         // An outer axis must not chase the noise of the inner ones, and slopes need fewer digits than the value.
         let tolerance = TOLERANCE * 30f64.powi((dimensions - 1 - level) as i32);
+        let tolerance = if integral.has_spline { SPLINE_TOLERANCES[dimensions - 1] } else { tolerance };
         let mut tolerances = vec![1e3 * tolerance; self.outputs];
         (tolerances[VALUE], tolerances[ERROR]) = (tolerance, f64::INFINITY);
         let (first, most) = (PANELS[dimensions - 1].0, PANELS[dimensions - 1].1.min(integral.affordable));

@@ -4,13 +4,43 @@ use hadrix_expr::{Array, Comparison, Expr};
 
 use crate::shapes::Span;
 
-/// The knots of the axes, and how values fill the cells between them.
+/// How values fill the cells between the knots.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fill {
+    /// There is one for each cell.
+    Steps,
+    /// There is one at each knot, with straight lines between.
+    Lines,
+    /// They are the coefficients of cubic B-splines on equal cells: one at each knot, and one beyond each end.
+    Spline,
+}
+
+impl Fill {
+    /// For each value that reaches into a cell, its factor as a polynomial in the share of the way across.
+    fn basis(self) -> &'static [&'static [f64]] {
+        const SIXTH: f64 = 1.0 / 6.0;
+        match self {
+            Self::Steps => &[&[1.0]],
+            Self::Lines => &[&[1.0, -1.0], &[0.0, 1.0]],
+            Self::Spline => &[
+                &[SIXTH, -0.5, 0.5, -SIXTH],
+                &[4.0 * SIXTH, 0.0, -1.0, 0.5],
+                &[SIXTH, 0.5, 0.5, -0.5],
+                &[0.0, 0.0, 0.0, SIXTH],
+            ],
+        }
+    }
+}
+
+/// The coefficients of a polynomial's mean from 0 on.
+fn averaged(polynomial: &[f64]) -> Vec<f64> {
+    polynomial.iter().zip(1..).map(|(coefficient, power)| coefficient / f64::from(power)).collect()
+}
+
 pub(super) struct Grid {
+    /// Of each axis.
     pub knots: Vec<Array>,
-    /// Whether there is a value at each knot, with straight lines between, and not one for each cell.
-    pub is_linear: bool,
-    /// Whether the function is so smooth that quadrature need not stop at the knots.
-    pub is_dense: bool,
+    pub fill: Fill,
 }
 
 /// An index along one axis, and the factor of the value there.
@@ -36,8 +66,8 @@ pub(super) fn along(
 
 impl Grid {
     /// The number of values along each axis.
-    pub fn lengths(&self) -> Vec<usize> {
-        self.knots.iter().map(|knots| knots.values().len() - usize::from(!self.is_linear)).collect()
+    fn lengths(&self) -> Vec<usize> {
+        self.knots.iter().map(|knots| knots.values().len() + self.fill.basis().len() - 2).collect()
     }
 
     fn ends(&self, axis: usize) -> [f64; 2] {
@@ -45,35 +75,37 @@ impl Grid {
         [knots[0], knots[knots.len() - 1]]
     }
 
-    /// The cell of `x`, how far into it that is, and its width.
+    /// The cell of `x`, the share of the way across that, and its width.
     fn locate<'a>(&self, axis: usize, x: Expr<'a>) -> [Expr<'a>; 3] {
         let knots = &self.knots[axis];
-        let rank = knots.rank(if self.is_dense { x.hold() } else { x }).hold();
+        // A spline is so smooth that quadrature need not stop at its knots.
+        let rank = knots.rank(if self.fill == Fill::Spline { x.hold() } else { x }).hold();
         let cell = (rank - 1.0).max(0.0).min(knots.values().len() as f64 - 2.0);
-        [cell, x - knots.at(cell), knots.at(cell + 1.0) - knots.at(cell)]
+        let width = knots.at(cell + 1.0) - knots.at(cell);
+        [cell, (x - knots.at(cell)) / width, width]
     }
 
     fn value_taps<'a>(&self, axis: usize, x: Expr<'a>) -> Vec<Tap<'a>> {
-        let [cell, offset, width] = self.locate(axis, x);
-        let share = offset / width;
-        if self.is_linear { vec![(cell, 1.0 - share), (cell + 1.0, share)] } else { vec![(cell, x.number(1.0))] }
+        let [cell, share, _] = self.locate(axis, x);
+        let tap = |(factor, later): (&&[f64], u8)| (cell + f64::from(later), share.polynomial(factor.iter().copied()));
+        self.fill.basis().iter().zip(0..).map(tap).collect()
     }
 
     /// For a line of `length` values that is followed by their integrals up to each knot.
     fn primitive_taps<'a>(&self, axis: usize, length: usize, x: Expr<'a>, sign: f64) -> Vec<Tap<'a>> {
         let [low, high] = self.ends(axis);
-        let [cell, offset, width] = self.locate(axis, x.max(low).min(high));
-        let (below, ramp) = ((cell + length as f64, x.number(sign)), 0.5 * sign * offset * offset / width);
-        match self.is_linear {
-            true => vec![below, (cell, sign * offset - ramp), (cell + 1.0, ramp)],
-            false => vec![below, (cell, sign * offset)],
-        }
+        let [cell, share, width] = self.locate(axis, x.max(low).min(high));
+        let tap = |(factor, later): (&&[f64], u8)| {
+            (cell + f64::from(later), sign * width * share * share.polynomial(averaged(factor)))
+        };
+        self.fill.basis().iter().zip(0..).map(tap).chain([(cell + length as f64, x.number(sign))]).collect()
     }
 
     fn with_integrals(&self, axis: usize, line: &[f64]) -> Vec<f64> {
+        let means: Vec<f64> = self.fill.basis().iter().map(|factor| averaged(factor).iter().sum()).collect();
         let mut extended = [line, &[0.0]].concat();
-        for (cell, ends) in self.knots[axis].values().windows(2).enumerate() {
-            let mean = 0.5 * (line[cell] + line[cell + usize::from(self.is_linear)]);
+        for (values, ends) in line.windows(means.len()).zip(self.knots[axis].values().windows(2)) {
+            let mean: f64 = values.iter().zip(&means).map(|(value, mean)| value * mean).sum();
             extended.push(extended[extended.len() - 1] + mean * (ends[1] - ends[0]));
         }
         extended

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hadrix_expr::{Array, Expr};
 
-use super::grid::{Grid, along};
+use super::grid::{Fill, Grid, along};
 use crate::shapes::{Joint, Kind, Signature, Span};
 
 pub(crate) struct Histogram {
@@ -32,14 +32,17 @@ impl Histogram {
                 Array::new(edges)
             }
         };
-        let grid = Grid { knots: edges.into_iter().map(knots).collect(), is_linear, is_dense: false };
+        let grid = Grid {
+            knots: edges.into_iter().map(knots).collect(),
+            fill: if is_linear { Fill::Lines } else { Fill::Steps },
+        };
         Self { name: name.to_owned(), grid, bins, heights }
     }
 
     fn of_heights<'a>(&self, mut heights: Vec<f64>, spans: &[Span<'a>]) -> Expr<'a> {
         // Beyond the outermost centres it is flat.
         let mut lengths = self.bins.clone();
-        for axis in (0..lengths.len()).filter(|_| self.grid.is_linear) {
+        for axis in (0..lengths.len()).filter(|_| self.grid.fill == Fill::Lines) {
             heights = along(&heights, &mut lengths, axis, |line| [&line[..1], line, &line[line.len() - 1..]].concat());
         }
         self.grid.over(&Array::new(heights), spans)

@@ -1,15 +1,15 @@
-//! A kernel estimate, worked out once on a fine grid, so that an event's cost does not depend on the sample's size.
+//! A kernel estimate, worked out once as a spline, so that an event's cost does not depend on the sample's size.
 
 use hadrix_expr::{Array, Expr};
 
 use super::MAX_CELLS;
-use super::grid::Grid;
+use super::grid::{Fill, Grid};
 use crate::model::equal_edges;
 use crate::report::significant;
 use crate::shapes::{Joint, Signature, Span};
 
 /// By the number of axes: the steps in one bandwidth. At least two are needed.
-const STEPS: [f64; 3] = [64.0, 12.0, 5.0];
+const STEPS: [f64; 3] = [32.0, 8.0, 4.0];
 const LEAST_STEPS: f64 = 2.0;
 /// A kernel ends this many of its widths from its centre.
 const REACH: f64 = 7.0;
@@ -44,19 +44,27 @@ impl Axis {
         (self.range[1] - self.range[0]) / self.steps as f64
     }
 
+    /// There is one beyond each end.
+    fn nodes(self) -> usize {
+        self.steps + 3
+    }
+
     /// The first node that a kernel reaches, and its values from there on.
     fn kernel(self, centre: f64, factor: f64, values: &mut Vec<f64>) -> usize {
-        let ([low, high], width) = (self.range, factor * self.bandwidth);
-        let node = |x: f64| (((x - low) / self.step()).ceil().max(0.0) as usize).min(self.steps + 1);
-        let (first, step) = (node(centre - REACH * width), self.step() / width);
+        // The spline adds a third of the square of a step to a kernel's variance.
+        let width = ((factor * self.bandwidth).max(self.step()).powi(2) - self.step().powi(2) / 3.0).sqrt();
+        let ([low, high], origin) = (self.range, self.range[0] - self.step());
+        let node = |x: f64| (((x - origin) / self.step()).ceil().max(0.0) as usize).min(self.nodes());
+        let reach = REACH * width + 2.0 * self.step();
+        let (first, step) = (node(centre - reach), self.step() / width);
         values.clear();
-        values.resize(node(centre + REACH * width) - first, 0.0);
-        for image in [centre, 2.0 * low - centre, 2.0 * high - centre].into_iter().take(if self.mirror { 3 } else { 1 })
-        {
+        values.resize(node(centre + reach) - first, 0.0);
+        let images = [centre, 2.0 * low - centre, 2.0 * high - centre];
+        for image in images.into_iter().take(if self.mirror { 3 } else { 1 }) {
             let [from, to] = [-REACH, REACH].map(|side| node(image + side * width).clamp(first, first + values.len()));
-            let t = (low + from as f64 * self.step() - image) / width;
+            let t = (origin + from as f64 * self.step() - image) / width;
             // A Gaussian at equal steps is a product of ratios that are themselves a geometric series.
-            let (mut value, mut ratio) = ((-0.5 * t * t).exp() / factor, (-step * (t + 0.5 * step)).exp());
+            let (mut value, mut ratio) = ((-0.5 * t * t).exp() * step, (-step * (t + 0.5 * step)).exp());
             let shrink = (-step * step).exp();
             for node in &mut values[from - first..to - first] {
                 *node += value;
@@ -76,7 +84,7 @@ fn summed(axes: &[Axis], columns: &[Vec<f64>], factors: &[f64]) -> Result<Vec<f6
             "has too many rows for a kernel estimate in so many axes; an interpolated histogram will do".to_owned()
         );
     }
-    let lengths: [usize; 3] = std::array::from_fn(|axis| axes.get(axis).map_or(1, |axis| axis.steps + 1));
+    let lengths: [usize; 3] = std::array::from_fn(|axis| axes.get(axis).map_or(1, |axis| axis.nodes()));
     let (mut sums, mut kernels, mut first) = (vec![0.0; lengths.iter().product()], [(); 3].map(|()| vec![1.0]), [0; 3]);
     for (row, (weight, &factor)) in columns[axes.len()].iter().zip(factors).enumerate() {
         for (index, axis) in axes.iter().enumerate() {
@@ -97,7 +105,7 @@ fn summed(axes: &[Axis], columns: &[Vec<f64>], factors: &[f64]) -> Result<Vec<f6
 fn adapted(axes: &[Axis], columns: &[Vec<f64>], pilot: &[f64]) -> Vec<f64> {
     let nearest = |row: usize| {
         axes.iter().zip(columns).rev().fold(0, |index, (axis, column)| {
-            index * (axis.steps + 1) + (((column[row] - axis.range[0]) / axis.step()).round() as usize).min(axis.steps)
+            index * axis.nodes() + 1 + (((column[row] - axis.range[0]) / axis.step()).round() as usize).min(axis.steps)
         })
     };
     let weights = &columns[axes.len()];
@@ -106,7 +114,8 @@ fn adapted(axes: &[Axis], columns: &[Vec<f64>], pilot: &[f64]) -> Vec<f64> {
     let mean =
         known.clone().map(|(it, weight)| it * weight.abs()).sum::<f64>() / known.map(|(_, it)| it.abs()).sum::<f64>();
     // Where negative weights outweigh the others, the widest is right.
-    logarithms.iter().map(|it| (0.5 * (mean - it)).exp().min(ADAPTATION[1]).max(ADAPTATION[0])).collect()
+    let factor = |it: &f64| if it.is_nan() { f64::INFINITY } else { (0.5 * (mean - it)).exp() };
+    logarithms.iter().map(|it| factor(it).clamp(ADAPTATION[0], ADAPTATION[1])).collect()
 }
 
 /// Silverman's rule, for the rows within the ranges.
@@ -134,7 +143,7 @@ impl Kernels {
         }
         let spans: Vec<f64> =
             ranges.iter().zip(&widths).map(|([low, high], width)| ((high - low) / width).max(1.0)).collect();
-        let affordable = (0.9 * MAX_CELLS as f64 / spans.iter().product::<f64>()).powf(1.0 / spans.len() as f64);
+        let affordable = (0.8 * MAX_CELLS as f64 / spans.iter().product::<f64>()).powf(1.0 / spans.len() as f64);
         if affordable < LEAST_STEPS {
             let widths: Vec<String> = widths.iter().map(|&width| significant(width, 3)).collect();
             return Err(format!("has a bandwidth of {}, which is too narrow for its range", widths.join(" by ")));
@@ -151,11 +160,7 @@ impl Kernels {
             values = summed(&axes, columns, &adapted(&axes, columns, &values))?;
         }
         let knots = axes.iter().map(|axis| Array::new(equal_edges(axis.range, axis.steps))).collect();
-        Ok(Estimate {
-            name: name.to_owned(),
-            grid: Grid { knots, is_linear: true, is_dense: true },
-            values: Array::new(values),
-        })
+        Ok(Estimate { name: name.to_owned(), grid: Grid { knots, fill: Fill::Spline }, values: Array::new(values) })
     }
 }
 
@@ -169,6 +174,6 @@ impl Joint for Estimate {
     }
 
     fn joins_smoothly(&self) -> bool {
-        false
+        true
     }
 }

@@ -69,7 +69,7 @@ impl Setup {
                 let work = source.density.integrator.graph.work(&[source.density.normalised]);
                 sampler.harden(TRIAL.min((TRIAL_WORK / work) as usize))?;
             }
-            let warning = "the toys have no weights: only a weight that is a formula of the observables can be drawn, \
+            let warning = "the toys have no weights: only a positive formula of the observables can be drawn, \
                            or with --conditions one of other columns";
             warnings.extend(source.lost_weight.then(|| source.channel.about(warning.to_owned())));
             // A sample of the usual size shows how fine the integrals must be.

@@ -57,6 +57,9 @@ impl Queue {
     }
 }
 
+/// A thread's job, which takes a way to report its toys.
+type Work<'a> = Box<dyn FnOnce(&dyn Fn(Vec<Toy>)) -> Result<(), Error> + Send + 'a>;
+
 enum Workers {
     Cpu(cpu::Passes, usize),
     Gpu(Vec<gpu::Worker>),
@@ -130,25 +133,25 @@ impl Ensemble {
         let (setup, started) = (&self.setup, Instant::now());
         let (mut tally, queue) =
             (study::Tally::new(setup), &Arc::new(Queue { next: AtomicUsize::new(0), toys: self.toys }));
+        let jobs: Vec<Work<'_>> = match &mut self.workers {
+            Workers::Cpu(passes, threads) => {
+                let passes = &*passes;
+                (0..*threads).map(|_| -> Work<'_> { Box::new(move |send| passes.work(setup, queue, send)) }).collect()
+            }
+            Workers::Gpu(workers) => {
+                workers.iter_mut().map(|it| -> Work<'_> { Box::new(move |send| it.work(setup, queue, send)) }).collect()
+            }
+        };
         std::thread::scope(|scope| {
             let (sender, receiver) = mpsc::sync_channel::<Result<Vec<Toy>, Error>>(1024);
-            let start = |work: Box<dyn FnOnce(&dyn Fn(Vec<Toy>)) -> Result<(), Error> + Send>| {
+            let started = jobs.into_iter().try_for_each(|work| {
                 let sender = sender.clone();
                 // Nobody listens once the study has ended.
                 let send = move |toys| drop(sender.send(toys));
                 let run = move || work(&|toys| send(Ok(toys))).unwrap_or_else(|error| send(Err(error)));
                 let thread = std::thread::Builder::new().spawn_scoped(scope, run);
                 thread.map(drop).map_err(|error| Error::Unsuitable(format!("cannot start the threads: {error}")))
-            };
-            let started = match &mut self.workers {
-                Workers::Cpu(passes, threads) => {
-                    let passes = &*passes;
-                    (0..*threads).try_for_each(|_| start(Box::new(move |send| passes.work(setup, queue, send))))
-                }
-                Workers::Gpu(workers) => workers
-                    .iter_mut()
-                    .try_for_each(|worker| start(Box::new(move |send| worker.work(setup, queue, send)))),
-            };
+            });
             drop(sender);
             let outcome = started.and_then(|()| {
                 let mut early = BTreeMap::new();

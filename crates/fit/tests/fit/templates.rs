@@ -113,7 +113,7 @@ pub fn estimated() -> Model {
 #[test]
 fn kernel_estimate_is_the_weighted_sum_of_gaussians_also_from_beyond_the_range() {
     let total: f64 = POINTS.iter().map(|[at, _, weight]| weight * (phi((10.0 - at) / 1.2) - phi(-at / 1.2))).sum();
-    assert_density(&estimated(), 1e-4, |x, _, _| {
+    assert_density(&estimated(), 1e-7, |x, _, _| {
         POINTS.iter().map(|[at, _, w]| w * kernel(x, *at, 1.2)).sum::<f64>() / total
     });
 }
@@ -124,10 +124,18 @@ fn mirrored_kernels_of_two_axes_keep_all_of_their_weight() {
     let model = in_x(&[("f", 1.0)]).observable(y()).template(template).build("f * k(x, y)").unwrap();
     let mirrored =
         |x, at: f64, width, end: f64| [at, -at, 2.0 * end - at].map(|it| kernel(x, it, width)).iter().sum::<f64>();
-    assert_density(&model, 2e-2, |x, y, _| {
+    assert_density(&model, 2e-4, |x, y, _| {
         POINTS[..3].iter().map(|&[u, v, w]| w.abs() * mirrored(x, u, 1.2, 10.0) * mirrored(y, v, 0.4, 2.0)).sum::<f64>()
             / 3.25
     });
+}
+
+#[test]
+fn kernel_estimate_of_two_axes_serves_as_an_efficiency() {
+    let sample = table(&[("x", &[5.0]), ("y", &[1.0])]);
+    let template = Template::kde("k", [x(), y()]).table(sample).bandwidth([1.2, 0.4]);
+    let model = in_x(&[("a", 0.5)]).observable(y()).template(template).build("k(x, y) * exp(a * x)").unwrap();
+    assert_density(&model, 1e-4, |x, y, _| gaussian(x, 5.72, 1.2, [0.0, 10.0]) * gaussian(y, 1.0, 0.4, [0.0, 2.0]));
 }
 
 #[test]

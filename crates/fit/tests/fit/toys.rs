@@ -82,9 +82,11 @@ fn weights_and_conditions_come_from_the_rows_of_the_data() {
     let model = peak().weight("w").build("f * gaussian(x, mu, sigma * c) + (1 - f) * exponential(x, lam)").unwrap();
     assert_pulls(&model.generator().conditions(&data), 300);
     assert_pulls(&model.generator().conditions(&data).events(2000), 100);
-    let unweighted =
-        peak().weight("w").build(PEAK).unwrap().generator().events(500).toys(1, &cpu()).unwrap().run().unwrap();
-    assert!(unweighted.warnings[0].contains("the toys have no weights"), "{unweighted}");
+    for weight in ["w", "x - 5", "if(x < 5, 1, -0.1)", "if(x < 5, 1, 0)"] {
+        let model = peak().weight(weight).build(PEAK).unwrap();
+        let unweighted = model.generator().events(500).toys(1, &cpu()).unwrap().run().unwrap();
+        assert!(unweighted.warnings[0].contains("the toys have no weights"), "{unweighted}");
+    }
 }
 
 pub fn simultaneous() -> Model {

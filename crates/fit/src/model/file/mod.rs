@@ -109,7 +109,7 @@ fn keys(file: &File, table: &Table<'_>) -> Result<Keys, Error> {
     let formula = |key| table.get(key).map(|entry| written(file, &entry)).transpose();
     let cost = |entry: Entry<'_>| {
         let name = entry.text()?.value;
-        let advice = || suggest::advice(&name, "costs", Cost::ALL.map(Cost::name).into_iter());
+        let advice = || suggest::advice(&name, "costs", Cost::ALL.map(Cost::name));
         let known = Cost::ALL.into_iter().find(|cost| cost.name() == name);
         known.ok_or_else(|| entry.error("unknown cost", advice().as_deref()))
     };

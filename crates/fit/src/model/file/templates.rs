@@ -28,7 +28,7 @@ pub(super) fn template(file: &File, entry: &Entry<'_>, observables: &[Observable
     let kind = required(file, entry, "kind", "\"histogram\"")?;
     let name = kind.text()?.value;
     let kind = Kind::ALL.into_iter().find(|kind| kind.name() == name).ok_or_else(|| {
-        kind.error("unknown kind", suggest::advice(&name, "kinds", Kind::ALL.map(Kind::name).into_iter()).as_deref())
+        kind.error("unknown kind", suggest::advice(&name, "kinds", Kind::ALL.map(Kind::name)).as_deref())
     })?;
     let axes = table.get("axes").map_or(Ok(observables.to_vec()), |entry| axes(file, &entry, observables))?;
     let source = match (table.get("contents"), table.get("file")) {
