@@ -16,6 +16,9 @@ use crate::shapes::{Joint, Shape, Signature, Unbounded};
 /// The functions on densities, which only a model's formula can call.
 pub(crate) const COMBINATORS: [&str; 3] = ["pdf", "convolve", "choose"];
 
+/// The most arguments of a shape that takes any number before its parameters.
+const MAX_AXES: usize = 32;
+
 /// A shape's parameters.
 #[derive(Clone)]
 pub(super) struct Given {
@@ -215,7 +218,7 @@ impl Calls<'_> {
     fn joint(&mut self, graph: &mut Graph, call: &Call, shape: Arc<dyn Joint>) -> Result<Part, hadrix_expr::Error> {
         let (signature, mut axes, mut own) = (shape.signature(), Vec::new(), Set::EMPTY);
         signature.axes.into_iter().try_for_each(|axes| check_count(call, &signature, axes))?;
-        for ast in call.arguments.iter().take(signature.axes.unwrap_or(usize::MAX)) {
+        for ast in call.arguments.iter().take(signature.axes.unwrap_or(MAX_AXES)) {
             let node = graph.lower_real(ast, self)?;
             let uses = Uses::of(graph, node);
             if uses.observables.is_empty() && !uses.parts {

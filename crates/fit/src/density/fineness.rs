@@ -7,6 +7,8 @@ use crate::model::Channel;
 /// The chi-square between two rules below which the coarser one is good.
 pub(crate) const FINE_ENOUGH: f64 = 1e-8;
 const FINEST: u32 = 5;
+/// A density that takes more operations than this for an event is made no finer.
+const MOST_WORK: f64 = 2e7;
 
 /// Where to compare two rules.
 pub(crate) struct Probes<'a> {
@@ -35,7 +37,8 @@ impl Density {
                 (misses, weights) = (misses + weight * ((a - b) / size).powi(2), weights + weight);
             }
             let error = probes.events * misses / weights;
-            if error < FINE_ENOUGH || error.is_nan() || fineness == FINEST {
+            let is_last = fineness == FINEST || next.integrator.graph.work(&[next.normalised]) > MOST_WORK;
+            if error < FINE_ENOUGH || error.is_nan() || is_last {
                 return Ok((chosen, error));
             }
             (chosen, coarse, fineness) = (Some(next), fine, fineness + 1);

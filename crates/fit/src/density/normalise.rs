@@ -13,6 +13,8 @@ use crate::shapes::{Arguments, Joint, Shape, Span, Unbounded};
 
 /// The column that stands for the variable of a convolution while that is built.
 const DUMMY: u32 = FIRST_PART - 1;
+/// Each level multiplies the time by some hundreds.
+const MAX_CONVOLUTIONS: usize = 2;
 
 fn exprs<'a>(builder: &'a Builder, nodes: &[Node]) -> Vec<Expr<'a>> {
     nodes.iter().map(|&node| builder.expr(node)).collect()
@@ -121,6 +123,10 @@ impl Tree<'_> {
 
     /// The first of `factors` at `u` times the second at `x - u`, integrated over all `u` with `x - u` in the window.
     pub fn convolution(&mut self, observable: usize, factors: [Node; 2], window: [f64; 2]) -> Result<Term, String> {
+        self.convolutions += 1;
+        if self.convolutions > MAX_CONVOLUTIONS {
+            return Err(format!("convolutions are nested more than {MAX_CONVOLUTIONS} deep"));
+        }
         let [low, high] = self.integrator.ranges[observable];
         let ranges = [[low - window[1], high - window[0]], window];
         let (was_smooth, densities) = (self.smooth, self.normalised.len());
@@ -137,7 +143,7 @@ impl Tree<'_> {
             values.push(term.value);
             (over, is_smooth) = (over | term.over, is_smooth || self.smooth);
         }
-        self.smooth = was_smooth && is_smooth;
+        (self.smooth, self.convolutions) = (was_smooth && is_smooth, self.convolutions - 1);
         // They are densities over other ranges.
         self.normalised.truncate(densities);
 

@@ -34,6 +34,8 @@ pub(super) struct Tree<'a> {
     pub warnings: Vec<String>,
     /// Whether no parameter moves a kink or a step.
     pub smooth: bool,
+    /// Those around the term that is being read.
+    pub convolutions: usize,
     size: usize,
     depth: usize,
 }
@@ -50,6 +52,7 @@ impl<'a> Tree<'a> {
             normalised,
             warnings,
             smooth: true,
+            convolutions: 0,
             size: 0,
             depth: 0,
         }

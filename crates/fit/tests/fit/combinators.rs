@@ -111,6 +111,20 @@ fn convolution_that_no_rule_resolves_is_not_valid() {
     assert!(has_caveat(&result, CaveatKind::InexactIntegral), "{result}");
 }
 
+#[test]
+fn convolution_that_is_written_wrongly_or_nested_too_deeply_is_refused() {
+    for (formula, words) in [
+        ("convolve(x, g)", "3 or 5 arguments"),
+        ("convolve(x, g, 1)", "must be functions of `x`"),
+        ("convolve(x, g, g, 1, -1)", "lower end first"),
+        ("convolve(x, g, g, -a, a)", "fixed, finite number"),
+        ("convolve(x, g, convolve(x, convolve(x, g, g), g))", "nested more than 2 deep"),
+    ] {
+        let error = line().define("g", "gaussian(x, 0, 1)").build(formula).unwrap().density(&events()).unwrap_err();
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}
+
 pub fn per_event() -> Model {
     line().build("pdf(exp(-(x - mu - c)^2 / (2 * (sigma * c)^2)))").unwrap()
 }
