@@ -17,12 +17,16 @@ pub(super) enum Token<'a> {
     Not,
     Open,
     Close,
+    OpenIndex,
+    CloseIndex,
     Comma,
     End,
 }
 
+pub(super) const BRACKETS: &str = "group with `(` and `)`; put a name with brackets in backticks";
+
 /// Longer symbols come before their prefixes.
-const SYMBOLS: [(&str, Token<'static>); 15] = [
+const SYMBOLS: [(&str, Token<'static>); 17] = [
     ("**", Token::Arithmetic(Binary::Pow)),
     ("<=", Token::Compare(Comparison::LessOrEqual)),
     (">=", Token::Compare(Comparison::GreaterOrEqual)),
@@ -37,6 +41,8 @@ const SYMBOLS: [(&str, Token<'static>); 15] = [
     ("^", Token::Arithmetic(Binary::Pow)),
     ("(", Token::Open),
     (")", Token::Close),
+    ("[", Token::OpenIndex),
+    ("]", Token::CloseIndex),
     (",", Token::Comma),
 ];
 
@@ -56,7 +62,7 @@ const FOREIGN: [(&[&str], &str); 16] = [
     (&["²", "³"], "write a power with `^`"),
     (&["%"], "write `fmod(a, b)` for a remainder"),
     (&["?", ":"], "write `if(condition, a, b)` for a choice; put a name with `:` in backticks"),
-    (&["[", "]", "{", "}"], "group with `(` and `)`; put a name with brackets in backticks"),
+    (&["{", "}"], BRACKETS),
     (&["#", "//"], "an expression cannot hold a comment"),
 ];
 

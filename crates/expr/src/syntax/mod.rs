@@ -47,7 +47,7 @@ pub enum Syntax {
     Boolean(bool),
     /// `'text'`, without the quotes.
     Text(String),
-    /// A variable, without any backticks.
+    /// A variable, without any backticks. An item or the length of a list is one too, called `pt[0]` or `len(pt)`.
     Name(String),
     /// `name(arguments)`, which includes `if`.
     Call(Box<Call>),
@@ -95,6 +95,20 @@ impl Ast {
             _ => None,
         });
         variables.collect()
+    }
+
+    /// Every quoted text.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.parts().filter_map(|ast| if let Syntax::Text(text) = &ast.syntax { Some(&**text) } else { None })
+    }
+
+    /// The variables that stand beside quoted text in a comparison.
+    pub fn compared_with_text(&self) -> Vec<&str> {
+        let comparisons =
+            self.parts().filter(|ast| matches!(ast.syntax, Syntax::Compare(..))).map(|ast| ast.syntax.children());
+        let sides =
+            comparisons.filter(|sides| sides.iter().any(|side| matches!(side.syntax, Syntax::Text(_)))).flatten();
+        sides.filter_map(|side| if let Syntax::Name(name) = &side.syntax { Some(&**name) } else { None }).collect()
     }
 
     /// The expression and all that it is made of, in the order of the text.

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use super::lexer::{Token, tokens};
+use super::lexer::{BRACKETS, Token, tokens};
 use super::{Ast, Call, MAX_DEPTH, MAX_LENGTH, Syntax};
 use crate::suggest::{choices, did_you_mean, nearest};
 use crate::unit::{Known, shift_decimal};
 use crate::{Binary, Comparison, Error, ErrorKind, Unit};
+
+const MAX_INDEX_DEPTH: usize = 8;
 
 /// Reads an expression.
 ///
@@ -163,6 +165,7 @@ impl<'a> Parser<'a> {
             }
             Token::Arithmetic(Binary::Sub) => self.prefixed(Level::Sign).map(Syntax::Negate),
             Token::Not if outer <= Level::Not => self.prefixed(Level::Not).map(Syntax::Not),
+            Token::Word("len") if self.tokens[self.position + 1].0 == Token::Open => self.length().map(Syntax::Name),
             Token::Word(name) if self.tokens[self.position + 1].0 == Token::Open => self.call(name, span),
             _ => self.atom(),
         };
@@ -216,12 +219,49 @@ impl<'a> Parser<'a> {
             Token::Word("true") => Syntax::Boolean(true),
             Token::Word("false") => Syntax::Boolean(false),
             Token::Word("pi") => Syntax::Pi,
-            Token::Word(name) | Token::QuotedName(name) => Syntax::Name(name.into()),
+            Token::Word(_) | Token::QuotedName(_) => return self.name(0).map(Syntax::Name),
             Token::Text(text) => Syntax::Text(text.into()),
             _ => return Err(self.expected_value()),
         };
         self.advance();
         Ok(syntax)
+    }
+
+    /// A name, with any index: `pt[0]`, `pt[-1]` or `pt[best[0]]`.
+    fn name(&mut self, depth: usize) -> Result<String, Error> {
+        let (Token::Word(name) | Token::QuotedName(name)) = self.peek() else { return Err(self.bad_index()) };
+        self.advance();
+        if !self.accept(Token::OpenIndex) {
+            return Ok(name.to_owned());
+        }
+        let sign = if self.accept(Token::Arithmetic(Binary::Sub)) { -1 } else { 1 };
+        let index = match self.peek() {
+            Token::Number(digits) => {
+                let index = digits.parse::<u32>().map_err(|_| self.bad_index())?;
+                self.advance();
+                (sign * i64::from(index)).to_string()
+            }
+            _ if sign == 1 && depth < MAX_INDEX_DEPTH => self.name(depth + 1)?,
+            _ => return Err(self.bad_index()),
+        };
+        if self.accept(Token::CloseIndex) { Ok(format!("{name}[{index}]")) } else { Err(self.bad_index()) }
+    }
+
+    fn bad_index(&self) -> Error {
+        syntax_error(self.span(), "an index is a whole number or a column, as in `pt[0]` or `pt[best]`")
+            .with_help(BRACKETS)
+    }
+
+    fn length(&mut self) -> Result<String, Error> {
+        self.advance();
+        self.advance();
+        if let Token::Word(name) | Token::QuotedName(name) = self.peek() {
+            self.advance();
+            if self.accept(Token::Close) {
+                return Ok(format!("len({name})"));
+            }
+        }
+        Err(syntax_error(self.span(), "`len` takes the name of a column of lists, as in `len(pt)`"))
     }
 
     fn number(&mut self, digits: &str) -> Result<Syntax, Error> {
@@ -284,7 +324,11 @@ impl<'a> Parser<'a> {
             Token::End => format!("expected a value after `{found}`"),
             _ => format!("expected a value, found `{found}`"),
         };
-        let help = (self.peek() == Token::Not).then(|| "use brackets: `(not ...)`".into());
+        let help = match self.peek() {
+            Token::Not => Some("use brackets: `(not ...)`".into()),
+            Token::OpenIndex | Token::CloseIndex => Some(BRACKETS.into()),
+            _ => None,
+        };
         syntax_error(self.span(), message).with_optional_help(help)
     }
 
@@ -296,6 +340,7 @@ impl<'a> Parser<'a> {
             }
             Token::Word(word) => operator_meant(word).or_else(|| nearest(word, ["and", "or"])).map(did_you_mean),
             Token::Open => Some("to multiply, write `*` before it".into()),
+            Token::OpenIndex | Token::CloseIndex => Some(BRACKETS.into()),
             Token::Comma => Some("join conditions with `and`; write decimals with a point".into()),
             _ => None,
         };
