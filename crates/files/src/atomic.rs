@@ -1,7 +1,7 @@
 //! An output file that appears whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::thread::{Builder, JoinHandle};
 
@@ -63,6 +63,16 @@ impl AtomicFile {
             (self.syncing, self.unsynced) = (self.writer.get_ref().try_clone().and_then(start).ok(), 0);
         }
         Ok(())
+    }
+
+    /// Replaces the first bytes, as a header that describes the rest needs. It fails on a pipe.
+    pub fn rewrite_start(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let mut rewrite = || {
+            self.writer.rewind()?;
+            self.writer.write_all(bytes)?;
+            self.writer.seek(SeekFrom::End(0)).map(drop)
+        };
+        rewrite().map_err(Error::at(&self.path))
     }
 
     /// The system reports a failed write only once, so an early sync's error must not be dropped.

@@ -61,10 +61,10 @@ impl Fit {
         device: &Device,
         engine: Engine,
     ) -> Result<Self, Error> {
-        let (tables, mut started) = (data.into().tables(model)?, Instant::now());
-        let total = Total::new(model, &tables, device, engine, || started = Instant::now())?;
+        let (data, mut started) = (data.into(), Instant::now());
+        let total = Total::new(model, &data, device, engine, || started = Instant::now())?;
         let mut notes = model.notes.clone();
-        for note in tables.iter().flat_map(|table| table.notes()) {
+        for note in data.tables(model)?.iter().flat_map(|table| table.notes()) {
             notes.extend((!notes.contains(note)).then(|| note.clone()));
         }
         let (model, device, method) = (model.clone(), device.clone(), Method::default());

@@ -48,7 +48,7 @@ mod validity;
 pub use after::{Goodness, Significance, Weighted};
 pub use engine::Engine;
 pub use error::Error;
-pub use events::{Data, Selection};
+pub use events::{Data, Reading, Selected, Selection};
 pub use fit::Fit;
 pub use generate::Generator;
 pub use hadrix_minimize::{Contour, Method, Objective, Order, ProfilePoint};

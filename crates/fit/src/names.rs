@@ -40,6 +40,8 @@ pub(crate) fn bin_index(
 pub(crate) struct Names<'a> {
     pub model: &'a Channel,
     table: &'a Table,
+    /// What the codes of text stand for.
+    texts: &'a [String],
     pub values: HashMap<&'a str, Value>,
     /// The table's columns that have been used. In the graph they are numbered from `first_column` on.
     columns: Vec<String>,
@@ -51,12 +53,17 @@ impl<'a> Names<'a> {
     pub fn new(model: &'a Channel, table: &'a Table, graph: &mut Graph, first_column: u32) -> Self {
         let fixed = model.parameters.iter().filter(|parameter| parameter.fixed);
         let values = fixed.map(|it| (it.name.as_str(), Value::real(graph.constant(it.start), Unit::UNKNOWN))).collect();
-        Self { model, table, values, columns: Vec::new(), first_column }
+        Self { model, table, texts: table.dictionary(), values, columns: Vec::new(), first_column }
     }
 
     /// With the observables as the table gives them, and all that the other formulas of a row need.
-    pub fn for_rows(model: &'a Channel, table: &'a Table, graph: &mut Graph) -> Result<Self, Error> {
-        let mut names = Self::new(model, table, graph, 0);
+    pub fn for_rows(
+        model: &'a Channel,
+        table: &'a Table,
+        texts: &'a [String],
+        graph: &mut Graph,
+    ) -> Result<Self, Error> {
+        let mut names = Self { texts, ..Self::new(model, table, graph, 0) };
         for (observable, _) in model.observables.iter().zip(&model.sources).filter(|(_, source)| source.is_none()) {
             if let Some(Column::Text(_)) = table.column(&observable.name) {
                 let message = format!("the column `{}` holds text, but an observable is a number", observable.name);
@@ -138,7 +145,7 @@ impl Scope for Names<'_> {
     }
 
     fn dictionary(&self, _: u32) -> &[String] {
-        self.table.dictionary()
+        self.texts
     }
 
     fn unit_policy(&self) -> UnitPolicy {

@@ -4,10 +4,6 @@ pub(crate) fn u16_at(bytes: &[u8], at: usize) -> u16 {
     u16::from_le_bytes([bytes[at], bytes[at + 1]])
 }
 
-pub(crate) fn u24_at(bytes: &[u8], at: usize) -> usize {
-    usize::from(u16_at(bytes, at)) | usize::from(bytes[at + 2]) << 16
-}
-
 pub(crate) fn u32_at(bytes: &[u8], at: usize) -> u32 {
     let word = &bytes[at..at + 4];
     u32::from_le_bytes([word[0], word[1], word[2], word[3]])

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use crate::Column;
+
 /// Codes count from 0 in the order of first use.
 #[derive(Debug, Default)]
 pub(crate) struct Dictionary(HashMap<String, u32>);
@@ -20,14 +22,17 @@ impl Dictionary {
         code
     }
 
-    /// Takes in the texts of `other`, and turns its `codes` into ours.
-    pub fn absorb(&mut self, other: Self, codes: &mut [u32]) {
-        if self.0.is_empty() {
-            *self = other;
-            return;
+    /// Turns the codes of a column, which are indices into `texts`, into ours.
+    pub fn recode(&mut self, column: &mut Column, texts: &[String]) {
+        let Column::Text(codes) = column.items_mut() else { return };
+        let mut known = vec![None; if texts.len() <= codes.len() { texts.len() } else { 0 }];
+        for code in codes {
+            let text = &texts[*code as usize];
+            *code = match known.get_mut(*code as usize) {
+                Some(ours) => *ours.get_or_insert_with(|| self.code(text)),
+                None => self.code(text),
+            };
         }
-        let ours: Vec<u32> = other.into_texts().into_iter().map(|text| self.code(&text)).collect();
-        codes.iter_mut().for_each(|code| *code = ours[*code as usize]);
     }
 
     pub fn into_texts(self) -> Vec<String> {

@@ -47,6 +47,32 @@ pub enum Error {
         /// What is wrong with it.
         problem: &'static str,
     },
+    /// A needed column is damaged, or of a kind that cannot be read.
+    #[error("{file}, column `{column}`: {problem}")]
+    Column {
+        /// The file, and the place in it if there is one.
+        file: String,
+        /// The column's name.
+        column: String,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// A name such as `pt[0]` stands for nothing.
+    #[error("cannot make `{name}`: {problem}")]
+    Derived {
+        /// The name.
+        name: String,
+        /// Why not.
+        problem: String,
+    },
+    /// A cut is no condition on the columns.
+    #[error("the cut `{cut}`, {problem}")]
+    Cut {
+        /// Its text, abridged if it is long.
+        cut: String,
+        /// What is wrong with it.
+        problem: String,
+    },
     /// A file lacks a needed column.
     #[error("{file} has no column `{column}`; {help}")]
     MissingColumn {

@@ -3,12 +3,10 @@
 /// How many bytes of a file's start are looked at.
 pub(crate) const START: u64 = 512;
 
-const SIGNATURES: [(&[u8], &str); 12] = [
-    (b"root\0", "it is a ROOT file, which cannot be read; export the tree as CSV, for example with uproot"),
-    (b"PAR1\x15", "it is a Parquet file, which cannot be read; export it as CSV"),
-    (b"\x93NUMPY", "it is a NumPy npy file, which cannot be read; export it as CSV"),
-    (b"\x89HDF", "it is an HDF5 file, which cannot be read; export it as CSV"),
-    (b"PK\x03\x04", "it is an xlsx or ods workbook or another zip archive; save it as CSV, or extract it"),
+const SIGNATURES: [(&[u8], &str); 10] = [
+    (b"\x89HDF", "it is an HDF5 file, which cannot be read; export it as Parquet or CSV"),
+    (b"ARROW1\0", "it is an Arrow or Feather file, which cannot be read; save it as Parquet"),
+    (b"PK\x03\x04", "it is an xlsx or ods workbook, an npz or another zip archive; save it as CSV, or extract it"),
     (b"\xD0\xCF\x11\xE0", "it is an xls workbook; save it as CSV"),
     (b"%PDF-", "it is a PDF document, not a table"),
     (b"\x1F\x8B", "it is compressed with gzip twice; decompress it first"),
@@ -35,6 +33,6 @@ pub(crate) fn describe(start: &[u8]) -> Option<&'static str> {
         [[1..=127, 0, 1..=127, 0] | [0, 1..=127, 0, 1..=127], ..] => {
             "it is binary, or UTF-16 with no byte-order mark; save it as UTF-8"
         }
-        _ => "it is a binary file, not a CSV table",
+        _ => "it is a binary file, and neither ROOT, Parquet nor npy",
     })
 }

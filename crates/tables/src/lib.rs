@@ -1,37 +1,59 @@
 //! Columns of numbers and text, from and to table files.
 //!
-//! A [`Table`] holds named [`Column`]s, and knows the file and line that each row came from. A [`Reader`] makes one
-//! from just the columns that you need, out of any number of files. The format is CSV as people really save it, plain
-//! or gzipped; what is ambiguous is refused with the reason. Nothing is printed, so pass on [`Table::notes`].
-//! A [`Schema`] writes a table row by row. This crate evaluates no expressions and knows no units.
+//! A [`Table`] holds named [`Column`]s, and knows the file and the place that each row came from. A [`Reader`] makes one
+//! from just the columns and rows that you need, out of any number of files, on every core. It reads ROOT's TTree,
+//! RNTuple and [`Histogram`]s, npy, Parquet with the feature `parquet`, and CSV as people really save it; what is
+//! ambiguous is refused with the reason. Nothing is printed, so pass on [`Table::notes`]. A [`Schema`] writes a table
+//! that need not fit in memory. This crate knows no units.
 //!
 //! ```
 //! use hadrix_tables::{Column, Reader, Table};
 //!
 //! let folder = tempfile::tempdir()?;
-//! let path = folder.path().join("dimuons.csv.gz");
+//! let path = folder.path().join("dimuons.root");
 //! Table::new().with("M", vec![3.0969, 3.6861])?.with_text("type", ["GG", "GT"])?.write(&path)?;
 //!
-//! let table = Reader::open(&[&path])?.read(&["M"])?;
-//! assert_eq!(table.column("M"), Some(&Column::Numbers(vec![3.0969, 3.6861])));
-//! assert!(table.place(1).ends_with("dimuons.csv.gz, line 3"));
+//! let table = Reader::open(&[&path])?.cut("type == 'GT'")?.read(&["M"])?;
+//! assert_eq!(table.column("M"), Some(&Column::Numbers(vec![3.6861])));
+//! assert!(table.place(0).ends_with("dimuons.root, entry 1"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod column;
+mod columnar;
 mod csv;
+mod cut;
+mod derived;
 mod dictionary;
 mod error;
+mod field;
 mod foreign;
+mod histogram;
 mod input;
+mod location;
+mod memory;
 mod names;
+mod npy;
 mod output;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod places;
+mod pool;
 mod reader;
+mod root;
+mod source;
+mod storage;
 mod table;
+mod words;
 
+pub use column::Column;
 pub use error::Error;
+pub use field::{Field, Type};
+pub use histogram::Histogram;
+pub use location::Location;
 pub use output::{Cell, Rows, Schema, Writer, check_writable};
-pub use reader::Reader;
-pub use table::{Column, Table};
+pub use reader::{Reader, Summary};
+pub use source::{Format, Object};
+pub use table::Table;

@@ -38,6 +38,12 @@ impl Names {
         if exact.is_empty() { any_case.to_vec() } else { exact }
     }
 
+    /// Whether a column has exactly this name, or just one has it in another letter case.
+    pub fn has(&self, name: &str) -> bool {
+        let matches = self.matches(name);
+        matches.len() == 1 || matches.iter().any(|&index| self.all[index] == name)
+    }
+
     /// The one column that answers to `name`.
     pub fn find(&self, name: &str, file: &str) -> Result<usize, Error> {
         match self.matches(name)[..] {

@@ -1,51 +1,79 @@
-//! Remembers the file and line of every row, in little memory.
+//! Remembers the file and the line or entry of every row, in little memory.
 
-/// Rows on evenly spaced lines of one file. A tidy file is a single run.
-#[derive(Clone, Copy, Debug)]
-struct Run {
-    file: usize,
-    row: usize,
-    line: u64,
-    step: u64,
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The rows of one file, as runs of consecutive numbers. A tidy file is a single run, and after a cut a row takes two
+/// bytes at most, as a rule.
+#[derive(Clone, Debug)]
+struct File {
+    /// Such as `data.csv, line`.
+    label: Arc<str>,
+    /// For each run but the last, the gap before it and its length, in groups of seven bits.
+    closed: Vec<u8>,
+    closed_end: u64,
+    last: Range<u64>,
+}
+
+impl File {
+    fn runs(&self) -> impl Iterator<Item = Range<u64>> {
+        let mut numbers = self
+            .closed
+            .split_inclusive(|byte| byte & 0x80 == 0)
+            .map(|groups| groups.iter().rev().fold(0, |number, group| number << 7 | u64::from(group & 0x7F)));
+        let mut end = 0;
+        let closed = std::iter::from_fn(move || {
+            let start = end + numbers.next()?;
+            end = start + numbers.next()?;
+            Some(start..end)
+        });
+        closed.chain([self.last.clone()])
+    }
+
+    fn push(&mut self, run: Range<u64>) {
+        if run.start != self.last.end {
+            for mut number in [self.last.start - self.closed_end, self.last.end - self.last.start] {
+                while number >= 0x80 {
+                    self.closed.push(number as u8 | 0x80);
+                    number >>= 7;
+                }
+                self.closed.push(number as u8);
+            }
+            (self.closed_end, self.last.start) = (self.last.end, run.start);
+        }
+        self.last.end = run.end;
+    }
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Places {
-    files: Vec<String>,
-    runs: Vec<Run>,
-    rows: usize,
-}
+pub(crate) struct Places(Vec<File>);
 
 impl Places {
-    pub fn rows(&self) -> usize {
-        self.rows
-    }
-
-    pub fn start_file(&mut self, name: &str) {
-        self.files.push(name.to_owned());
-    }
-
-    /// Adds a row of the latest file, below the row before it.
-    pub fn push(&mut self, line: u64) {
-        let (file, row) = (self.files.len() - 1, self.rows);
-        self.rows += 1;
-        match self.runs.last_mut().filter(|run| run.file == file) {
-            Some(run) if row == run.row + 1 => run.step = line - run.line,
-            Some(run) if run.line_of(row) == line => {}
-            _ => self.runs.push(Run { file, row, line, step: 1 }),
+    /// Adds rows with these numbers.
+    pub fn push(&mut self, label: &Arc<str>, run: Range<u64>) {
+        match self.0.last_mut() {
+            Some(file) if Arc::ptr_eq(&file.label, label) && file.last.end <= run.start => file.push(run),
+            _ => self.0.push(File { label: label.clone(), closed: Vec::new(), closed_end: 0, last: run }),
         }
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        other.0.iter().for_each(|file| file.runs().for_each(|run| self.push(&file.label, run)));
+    }
+
+    fn rows(&self) -> impl Iterator<Item = (&Arc<str>, u64)> {
+        self.0.iter().flat_map(|file| file.runs().flatten().map(|number| (&file.label, number)))
+    }
+
+    /// Those of the rows that are kept.
+    pub fn filtered(&self, keep: &[bool]) -> Self {
+        let mut kept = Self::default();
+        let rows = self.rows().zip(keep).filter(|(_, keep)| **keep);
+        rows.for_each(|((label, number), _)| kept.push(label, number..number + 1));
+        kept
     }
 
     pub fn describe(&self, row: usize) -> String {
-        match self.runs[..self.runs.partition_point(|run| run.row <= row)].last() {
-            Some(run) if row < self.rows => format!("{}, line {}", self.files[run.file], run.line_of(row)),
-            _ => format!("row {row}"),
-        }
-    }
-}
-
-impl Run {
-    fn line_of(&self, row: usize) -> u64 {
-        self.line + (row - self.row) as u64 * self.step
+        self.rows().nth(row).map_or_else(|| format!("row {row}"), |(label, number)| format!("{label} {number}"))
     }
 }

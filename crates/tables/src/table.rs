@@ -3,25 +3,18 @@
 use std::path::Path;
 
 use crate::dictionary::Dictionary;
+use crate::error::abridged;
+use crate::memory::make_room;
 use crate::places::Places;
-use crate::{Error, Reader, output};
+use crate::{Column, Error, Field, Reader, Schema, Type};
 
-/// The values of one column, one for each row.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Column {
-    /// A missing value is NaN.
-    Numbers(Vec<f64>),
-    /// True or false.
-    Booleans(Vec<bool>),
-    /// Indices into [`Table::dictionary`].
-    Text(Vec<u32>),
-}
+pub(crate) const ROUNDED: &str =
+    "is a whole number beyond 2^53 and would be rounded; if it is an identifier, compare it as quoted text";
 
 /// Named columns of equal length.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
-    pub(crate) columns: Vec<(String, Column)>,
+    pub(crate) columns: Vec<(Field, Column)>,
     pub(crate) rows: usize,
     pub(crate) dictionary: Vec<String>,
     pub(crate) places: Places,
@@ -36,12 +29,12 @@ impl Table {
 
     /// Adds a column of numbers. It must be as long as the others, and have a name of its own.
     pub fn with(self, name: impl Into<String>, values: Vec<f64>) -> Result<Self, Error> {
-        self.add(name.into(), values.len(), Column::Numbers(values))
+        self.add((name, Type::F64).into(), Column::Numbers(values))
     }
 
     /// Adds a column of conditions likewise.
     pub fn with_booleans(self, name: impl Into<String>, values: Vec<bool>) -> Result<Self, Error> {
-        self.add(name.into(), values.len(), Column::Booleans(values))
+        self.add((name, Type::Boolean).into(), Column::Booleans(values))
     }
 
     /// Adds a column of text. It must be as long as the others, and have a name of its own.
@@ -53,19 +46,54 @@ impl Table {
         let mut dictionary = Dictionary::from_texts(self.dictionary);
         let codes: Vec<u32> = values.into_iter().map(|text| dictionary.code(text.as_ref())).collect();
         self.dictionary = dictionary.into_texts();
-        self.add(name.into(), codes.len(), Column::Text(codes))
+        self.add((name, Type::Text).into(), Column::Text(codes))
     }
 
-    fn add(mut self, name: String, length: usize, column: Column) -> Result<Self, Error> {
-        if self.column(&name).is_some() {
-            return Err(Error::RepeatedName(name));
+    /// Adds a column with a list of numbers in each row likewise.
+    pub fn with_lists(
+        self,
+        name: impl Into<String>,
+        lists: impl IntoIterator<Item = impl AsRef<[f64]>>,
+    ) -> Result<Self, Error> {
+        let (mut ends, mut items) = (Vec::new(), Vec::new());
+        for list in lists {
+            items.extend_from_slice(list.as_ref());
+            ends.push(items.len());
         }
-        if length != self.rows && (self.rows != 0 || !self.columns.is_empty()) {
-            return Err(Error::Length { column: name, length, rows: self.rows });
+        self.add(Field::new(name, Type::F64, true), Column::Lists { ends, items: Column::Numbers(items).into() })
+    }
+
+    pub(crate) fn add(mut self, field: Field, column: Column) -> Result<Self, Error> {
+        if self.column(&field.name).is_some() {
+            return Err(Error::RepeatedName(field.name));
         }
-        self.rows = length;
-        self.columns.push((name, column));
+        if column.len() != self.rows && (self.rows != 0 || !self.columns.is_empty()) {
+            return Err(Error::Length { column: field.name, length: column.len(), rows: self.rows });
+        }
+        self.rows = column.len();
+        self.columns.push((field, column));
         Ok(self)
+    }
+
+    /// Adds a text to the dictionary, unless it is there.
+    pub(crate) fn code_of(&mut self, text: &str) -> u32 {
+        self.dictionary.iter().position(|known| known == text).unwrap_or_else(|| {
+            self.dictionary.push(text.to_owned());
+            self.dictionary.len() - 1
+        }) as u32
+    }
+
+    /// The error for a whole number that an `f64` cannot hold.
+    pub(crate) fn rounded(&self, name: &str, row: usize, value: i128) -> Error {
+        Error::Cell { place: self.place(row), column: abridged(name), cell: value.to_string(), problem: ROUNDED }
+    }
+
+    pub(crate) fn retain(&mut self, keep: &[bool]) {
+        if keep.contains(&false) {
+            let rows: Vec<usize> = (0..self.rows).filter(|&row| keep[row]).collect();
+            self.columns.iter_mut().for_each(|(_, column)| *column = column.take(&rows));
+            (self.rows, self.places) = (rows.len(), self.places.filtered(keep));
+        }
     }
 
     /// A table of these rows, in this order. It does not know which files they came from.
@@ -74,15 +102,7 @@ impl Table {
     /// If one is not a row of this table.
     #[must_use]
     pub fn take(&self, rows: &[usize]) -> Self {
-        fn at<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-            rows.iter().map(|&row| values[row]).collect()
-        }
-        let taken = |column: &Column| match column {
-            Column::Numbers(values) => Column::Numbers(at(values, rows)),
-            Column::Booleans(values) => Column::Booleans(at(values, rows)),
-            Column::Text(codes) => Column::Text(at(codes, rows)),
-        };
-        let columns = self.columns.iter().map(|(name, column)| (name.clone(), taken(column))).collect();
+        let columns = self.columns.iter().map(|(field, column)| (field.clone(), column.take(rows))).collect();
         Self { columns, rows: rows.len(), dictionary: self.dictionary.clone(), ..Self::default() }
     }
 
@@ -93,12 +113,14 @@ impl Table {
         reader.read(&names)
     }
 
-    /// Writes a file that appears whole or not at all, in the format of its ending: `.csv`, `.csv.gz` or `.tsv`.
+    /// Writes a file that appears whole or not at all, in [the format of its ending](Schema::new).
     ///
-    /// Every number reads back exactly. In a table of nothing but text, a column such as `007` needs
+    /// Every number reads back exactly. In a CSV file of nothing but text, a column such as `007` needs
     /// [`Reader::as_text`] to read back as text.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        output::write(self, path.as_ref())
+        let mut writer = Schema::new(path, self.fields().cloned())?.create()?;
+        writer.append_table(self)?;
+        writer.finish()?.commit().map_err(|error| Error::Write(error.into()))
     }
 
     /// The length of every column.
@@ -108,17 +130,22 @@ impl Table {
 
     /// The columns' names, in order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.columns.iter().map(|(name, _)| name.as_str())
+        self.fields().map(|field| field.name.as_str())
+    }
+
+    /// Their names with the types that they are stored as.
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.columns.iter().map(|(field, _)| field)
     }
 
     /// The columns with their names, in order.
     pub fn columns(&self) -> impl Iterator<Item = (&str, &Column)> {
-        self.columns.iter().map(|(name, column)| (name.as_str(), column))
+        self.columns.iter().map(|(field, column)| (field.name.as_str(), column))
     }
 
     /// The column with exactly this name.
     pub fn column(&self, name: &str) -> Option<&Column> {
-        self.columns.iter().find(|(known, _)| known == name).map(|(_, column)| column)
+        self.columns.iter().find(|(field, _)| field.name == name).map(|(_, column)| column)
     }
 
     /// The distinct texts of all text columns. Two cells have the same text if they have the same code.
@@ -126,7 +153,7 @@ impl Table {
         &self.dictionary
     }
 
-    /// Where the row with this index came from: `data.csv, line 123`, or for a table built in memory, the index itself,
+    /// Where the row with this index came from: `data.csv, line 123` or `data.root, entry 0`, or for a table built in memory, the index itself,
     /// as in `row 7`.
     pub fn place(&self, row: usize) -> String {
         self.places.describe(row)
@@ -135,5 +162,43 @@ impl Table {
     /// What the user should be told about how the files were read, such as lines that were skipped.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+}
+
+/// Joins batches that have the same fields.
+pub(crate) struct Gatherer {
+    /// The rows that there will be, or 0 if that is not known.
+    rows: usize,
+    all: Option<Table>,
+    dictionary: Dictionary,
+}
+
+impl Gatherer {
+    pub fn new(rows: usize) -> Self {
+        Self { rows, all: None, dictionary: Dictionary::default() }
+    }
+
+    pub fn append(&mut self, mut batch: Table) {
+        let ours: Vec<u32> = batch.dictionary.drain(..).map(|text| self.dictionary.code(&text)).collect();
+        for (_, column) in &mut batch.columns {
+            if let Column::Text(codes) = column.items_mut() {
+                codes.iter_mut().for_each(|code| *code = ours[*code as usize]);
+            }
+        }
+        let Some(all) = &mut self.all else { return self.all = Some(batch) };
+        for ((_, all), (_, more)) in all.columns.iter_mut().zip(batch.columns) {
+            if let Column::Numbers(numbers) = all
+                && (1..self.rows).contains(&numbers.capacity())
+            {
+                make_room(numbers, self.rows);
+            }
+            all.append(more);
+        }
+        all.places.append(&batch.places);
+        all.rows += batch.rows;
+    }
+
+    pub fn finish(self) -> Table {
+        Table { dictionary: self.dictionary.into_texts(), ..self.all.unwrap_or_default() }
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hadrix_selections::{CandidateTable, Lines, Row, Value};
-use hadrix_tables::{Cell, Rows, Schema};
+use hadrix_tables::{Cell, Rows, Schema, Type};
 
 use crate::Error;
 use crate::variables::{EVENT_VARIABLES, Origin};
@@ -11,7 +11,13 @@ use crate::variables::{EVENT_VARIABLES, Origin};
 /// The event's variables that lead a row.
 const IDENTITY: [&str; 2] = ["run", "event"];
 /// The columns that follow them, and say whose row it is.
-const OWNER: [&str; 5] = ["line", "container", "candidate", "first_line", "n_candidates"];
+const OWNER: [(&str, Type); 5] = [
+    ("line", Type::Text),
+    ("container", Type::Text),
+    ("candidate", Type::U32),
+    ("first_line", Type::U8),
+    ("n_candidates", Type::U32),
+];
 
 #[derive(Debug)]
 pub(crate) struct Candidates {
@@ -27,8 +33,10 @@ impl Candidates {
         of_events.sort_by_key(|&at| !IDENTITY.contains(&EVENT_VARIABLES[at].0));
         let table = CandidateTable::new(lines, of_events);
         let (identity, rest) = table.names().split_at(IDENTITY.len());
-        let names = identity.iter().map(String::as_str).chain(OWNER).chain(rest.iter().map(String::as_str));
-        Ok(Self { schema: Schema::new(path, names)?, table })
+        // A variable is absent from the rows of other containers, and only floats can say so.
+        let rest = rest.iter().map(|name| (&**name, Type::F64));
+        let fields = identity.iter().map(|name| (&**name, Type::U64)).chain(OWNER).chain(rest);
+        Ok(Self { schema: Schema::new(path, fields)?, table })
     }
 
     pub fn encode(&self, rows: &mut Rows, row: Row<'_>) -> Result<(), Error> {

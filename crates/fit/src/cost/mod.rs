@@ -15,7 +15,7 @@ pub(crate) use sandwich::{Spread, sandwich};
 
 use crate::density::Density;
 use crate::engine::Modules;
-use crate::events::select_all;
+use crate::events::Data;
 use crate::model::Channel;
 use crate::{Engine, Error, Model, Selection};
 
@@ -42,20 +42,20 @@ pub(crate) fn rise<'a>(channels: impl Iterator<Item = (&'a Channel, [f64; 2])>, 
 }
 
 impl Total {
-    /// `tables` has one for each channel. Calls `selected` when only the compilation and the copy are left.
+    /// Calls `selected` when only the compilation and the copy are left.
     pub fn new(
         model: &Model,
-        tables: &[&Table],
+        data: &Data<'_>,
         device: &Device,
         engine: Engine,
         selected: impl FnOnce(),
     ) -> Result<Self, Error> {
-        let density = |(channel, table): (&Channel, &&Table)| {
+        let density = |(channel, table): (&Channel, &Table)| {
             channel.require_table(table)?;
             Density::new(channel, table)
         };
-        let densities = model.channels.iter().zip(tables).map(density).collect::<Result<Vec<_>, _>>()?;
-        let (events, selection) = select_all(model, tables, &densities)?;
+        let densities = model.channels.iter().zip(data.tables(model)?).map(density).collect::<Result<Vec<_>, _>>()?;
+        let (events, selection) = data.select_all(model, &densities)?;
         selected();
 
         let (offsets, mut unblinded) = (model.offsets(), model.clone());

@@ -253,7 +253,7 @@ fn drop_others_observables(channels: &mut [Channel]) {
     }
 }
 
-fn check_bins(channel: &Channel) -> Result<(), Error> {
+pub(super) fn check_bins(channel: &Channel) -> Result<(), Error> {
     for observable @ Observable { name, range, intervals, place, .. } in &channel.observables {
         let Some(edges) = observable.bin_edges() else {
             let message = format!("the cost \"{}\" needs the bins of `{name}`", channel.cost);

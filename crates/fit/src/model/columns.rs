@@ -6,19 +6,21 @@ use std::path::Path;
 use hadrix_expr::syntax::Syntax;
 use hadrix_expr::{Ast, Comparison, suggest};
 use hadrix_files::Input;
-use hadrix_tables::{Reader, Table};
+use hadrix_tables::{Column, Format, Reader, Table};
 
 use super::{CATEGORY_COLUMN, Channel, Formula, Model, Place};
 use crate::Error;
 
 /// What a table is read for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(crate) enum Purpose<'a> {
     Fit,
-    /// A fit, after which it is written again.
-    Copy,
+    /// A fit, after which it is written to this file.
+    Copy(&'a Path),
     Template,
 }
+
+type Keep<'a> = &'a (dyn Fn(&Table) -> Vec<bool> + Sync);
 
 /// A use of a column of the data.
 pub(crate) struct ColumnUse<'a> {
@@ -36,31 +38,36 @@ fn names_outside_isnan(ast: &Ast) -> impl Iterator<Item = &str> {
 }
 
 impl Model {
-    /// Reads the columns that the model needs from one or more files. `-` is standard input.
+    /// Reads the columns that the model needs from one or more files, named as for a [`Reader`]. To keep only the rows
+    /// that it will fit, use [`select`](Self::select).
     pub fn read_data(&self, paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
         self.read_data_of(&[], paths)
     }
 
     /// As [`read_data`](Self::read_data), for only these categories, or for all if none is named.
     pub fn read_data_of(&self, categories: &[&str], paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
-        self.read_for(categories, paths, Purpose::Fit)
+        self.read_for(&self.indices_of(categories)?, paths, Purpose::Fit, 0, None)
     }
 
-    /// As [`read_data_of`](Self::read_data_of), with the columns that the model does not need too.
-    pub fn read_all_columns(&self, categories: &[&str], paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
-        self.read_for(categories, paths, Purpose::Copy)
-    }
-
-    pub(super) fn read_for(
+    /// `keep` chooses among the rows of a batch, and leaves at least one.
+    pub(crate) fn read_for(
         &self,
-        categories: &[&str],
+        channels: &[usize],
         paths: &[impl AsRef<Path>],
-        purpose: Purpose,
+        purpose: Purpose<'_>,
+        threads: usize,
+        keep: Option<Keep<'_>>,
     ) -> Result<Table, Error> {
-        let named = categories.iter().map(|name| Ok(&self.channels[self.category_index(name)?]));
-        let channels: Vec<&Channel> =
-            if categories.is_empty() { self.channels.iter().collect() } else { named.collect::<Result<_, Error>>()? };
-        let mut reader = Reader::open(paths)?;
+        let channels: Vec<&Channel> = channels.iter().map(|&index| &self.channels[index]).collect();
+        if let Some(bins) = channels[0].read_histograms(paths)? {
+            return Ok(bins);
+        }
+        let mut reader = Reader::open(paths)?.threads(threads);
+        if reader.formats().any(|format| format == Format::Histogram) && channels.iter().any(|it| it.fits_events()) {
+            return Err(Error::Unsuitable(
+                "the data include a histogram, whose bins would be taken for events".to_owned(),
+            ));
+        }
         let source = paths.first().map(|path| Input::new(path).to_string()).unwrap_or_default();
         let (mut names, mut seen) = (Vec::new(), HashSet::new());
         for channel in &channels {
@@ -80,16 +87,23 @@ impl Model {
             ));
         }
         let mut names: Vec<String> = names.into_iter().map(String::from).collect();
-        if purpose == Purpose::Copy {
-            // A column that the model spells in another case takes that spelling.
-            let respelt = |name: &String| {
-                let is_respelt = |it: &&String| it.eq_ignore_ascii_case(name) && !reader.names().contains(it);
-                names.iter().find(is_respelt).unwrap_or(name).clone()
-            };
-            let all: Vec<String> = reader.names().iter().map(respelt).collect();
+        if let Purpose::Copy(path) = purpose {
+            let mut all = reader.names().to_vec();
+            for (name, reason) in reader.unfit_for(path) {
+                all.retain(|known| *known != name);
+                reader.note(format!("the column `{name}` is left out of {}, as {reason}", path.display()));
+            }
+            for name in &mut all {
+                // A column that the model spells in another case takes that spelling.
+                let is_it = |it: &&String| *it == name || it.eq_ignore_ascii_case(name) && !reader.names().contains(it);
+                match names.iter().find(is_it) {
+                    Some(needed) => name.clone_from(needed),
+                    None => reader = reader.exactly(name),
+                }
+            }
             names.splice(..0, all);
         }
-        let table = reader.read(&names)?;
+        let table = if let Some(keep) = keep { reader.read_where(&names, keep) } else { reader.read(&names) }?;
         match (table.rows(), paths.len()) {
             (0, 1) => Err(Error::NoEvents(format!("{source} has no rows"))),
             (0, _) => Err(Error::NoEvents(format!("{source} and the other files have no rows"))),
@@ -121,7 +135,17 @@ impl Model {
 impl Channel {
     pub(crate) fn require_table(&self, table: &Table) -> Result<(), Error> {
         let names: Vec<String> = table.names().map(String::from).collect();
-        self.require_columns("the table", |name| table.column(name).is_some(), &names).map(drop)
+        self.require_columns("the table", |name| table.column(name).is_some(), &names)?;
+        let is_list = |found: &ColumnUse<'_>| matches!(table.column(found.name), Some(Column::Lists { .. }));
+        self.column_uses().into_iter().find(is_list).map_or(Ok(()), |ColumnUse { name, place }| {
+            let help = format!("use an item, as in {name}[0], or len({name})");
+            Err(place.error(&format!("the column `{name}` has a list in each row"), Some(&help)))
+        })
+    }
+
+    /// Every quoted text in its formulas.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.formulas_in_use().into_iter().flat_map(|(formula, _)| formula.ast.texts())
     }
 
     /// The first use of each column that a fit needs.
@@ -223,13 +247,8 @@ impl Channel {
 
     /// The names that stand beside quoted text in a comparison. An observable is a number all the same.
     fn compared_with_text(&self) -> Vec<&str> {
-        let mut names = Vec::new();
-        for (first, rest) in self.comparisons() {
-            let sides = std::iter::once(first).chain(rest.iter().map(|link| &link.1)).map(Ast::syntax);
-            if sides.clone().any(|side| matches!(side, Syntax::Text(_))) {
-                names.extend(sides.filter_map(|side| if let Syntax::Name(name) = side { Some(&**name) } else { None }));
-            }
-        }
+        let mut names: Vec<_> =
+            self.formulas_in_use().into_iter().flat_map(|it| it.0.ast.compared_with_text()).collect();
         let plain = self.observables.iter().zip(&self.sources).filter(|(_, source)| source.is_none());
         names.retain(|name| plain.clone().all(|(observable, _)| observable.name != *name));
         names

@@ -9,6 +9,7 @@ mod constraint;
 mod definitions;
 mod file;
 mod formula;
+mod histogram;
 mod template;
 mod variables;
 
@@ -20,6 +21,7 @@ pub use blinding::Blinding;
 pub use builder::ModelBuilder;
 pub use category::{Category, Cost};
 pub(crate) use channel::{CATEGORY_COLUMN, Channel, Content};
+pub(crate) use columns::Purpose;
 pub use constraint::Constraint;
 pub(crate) use constraint::Gaussian;
 pub(crate) use definitions::Definitions;
@@ -180,6 +182,14 @@ impl Model {
 
     pub(crate) fn category_index(&self, name: &str) -> Result<usize, Error> {
         place_among(self.categories(), name, ["category", "categories"])
+    }
+
+    /// The channels of these categories, or all if none is named.
+    pub(crate) fn indices_of(&self, categories: &[&str]) -> Result<Vec<usize>, Error> {
+        match categories {
+            [] => Ok((0..self.channels.len()).collect()),
+            _ => categories.iter().map(|name| self.category_index(name)).collect(),
+        }
     }
 
     pub(crate) fn free(&self) -> impl Iterator<Item = &Parameter> + Clone {

@@ -8,6 +8,7 @@ use hadrix_tables::Table;
 use super::category::Keys;
 use super::columns::Purpose;
 use super::formula::Written;
+use super::histogram::Binned;
 use super::{ModelBuilder, Observable, Place, bin_of};
 use crate::Error;
 use crate::events::Events;
@@ -90,7 +91,8 @@ impl Template {
         Self { source: Some(Source::Contents(contents.into())), ..self }
     }
 
-    /// Makes it from the rows of these files instead.
+    /// Makes it from the rows of these files instead, or from the histograms that they name. An axis without bins
+    /// then takes theirs.
     pub fn files(self, paths: impl IntoIterator<Item: Into<PathBuf>>) -> Self {
         Self { source: Some(Source::Files(paths.into_iter().map(Into::into).collect())), ..self }
     }
@@ -155,7 +157,7 @@ impl Template {
         };
         let model = builder.build("1")?;
         let table = match &self.source {
-            Some(Source::Files(paths)) => model.read_for(&[], paths, Purpose::Template)?.into(),
+            Some(Source::Files(paths)) => model.read_for(&[0], paths, Purpose::Template, 0, None)?.into(),
             Some(Source::Table(table)) => table.clone(),
             _ if self.kind == Kind::Kde => return Err(self.error("needs a `file` of rows")),
             _ => return Err(self.error("needs `contents`, or a `file` of rows")),
@@ -191,17 +193,21 @@ impl Template {
         let edges = self.axes.iter().map(|axis| {
             axis.bin_edges().ok_or_else(|| self.error(&format!("needs the `bins` of its axis `{}`", axis.name)))
         });
-        let edges = edges.collect::<Result<Vec<_>, _>>()?;
+        let (edges, given) = match (Binned::read(self.paths(), &self.axes)?, &self.source) {
+            (Some(Binned { edges, contents, .. }), _) => (edges, Some(contents)),
+            (None, Some(Source::Contents(contents))) => (edges.collect::<Result<_, _>>()?, Some(contents.clone())),
+            (None, _) => (edges.collect::<Result<Vec<_>, _>>()?, None),
+        };
         if edges.iter().map(|edges| edges.len() as f64 - 1.0).product::<f64>() > MAX_CELLS as f64 {
             return Err(self.error(&format!("has more than {} bins", crate::report::grouped(MAX_CELLS))));
         }
         let count = edges.iter().map(|edges| edges.len() - 1).product();
-        let contents = match &self.source {
-            Some(Source::Contents(_)) if self.keys.cut.is_some() || self.keys.weight.is_some() => {
-                return Err(self.error("has `contents`, so it takes no `cut` or `weight`"));
+        let contents = match given {
+            Some(_) if self.keys.cut.is_some() || self.keys.weight.is_some() => {
+                return Err(self.error("has `contents` or a histogram, so it takes no `cut` or `weight`"));
             }
-            Some(Source::Contents(contents)) => contents.clone(),
-            _ => filled(&edges, count, &self.rows(definitions, notes)?),
+            Some(contents) => contents,
+            None => filled(&edges, count, &self.rows(definitions, notes)?),
         };
         if contents.len() != count || !contents.iter().all(|content| content.is_finite()) {
             return Err(self.error(&format!("needs a finite content for each of its bins, which are {count}")));

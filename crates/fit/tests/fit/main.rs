@@ -23,6 +23,7 @@ mod pitfalls;
 mod properties;
 mod random;
 mod references;
+mod selected;
 mod shapes;
 mod size;
 mod templates;

@@ -121,7 +121,7 @@ fn lifetime_with_the_sweights_of_the_mass_fit_is_reproduced() {
     let (mass, Some(reference)) = (Model::parse(D0, "d0.toml").unwrap(), reference("d0_lifetime_weighted")) else {
         return;
     };
-    let data = mass.read_all_columns(&[], &[data_dir().unwrap().join("fit/D0KpiData.csv.gz")]).unwrap();
+    let data = Table::read(data_dir().unwrap().join("fit/D0KpiData.csv.gz")).unwrap();
     let (mut fit, reference) = (Fit::new(&mass, &data, &cpu()).unwrap(), &reference["variant_sweights"]);
     let result = fit.minimize().unwrap();
     let weighted = fit.sweights(&result, &data).unwrap().remove(0).table;

@@ -83,7 +83,7 @@ fn table_that_cannot_be_written_or_would_replace_an_input_is_refused_at_once() {
     folder.write("events.csv", folder.read("toy.mdf"));
     let before = folder.names();
     let refusals = [
-        ("toy.mdf --candidates out.root", ".csv, .csv.gz, .tsv"),
+        ("toy.mdf --candidates out.h5", ".csv, .csv.gz, .tsv"),
         ("toy.mdf --candidates -", "the summary"),
         ("toy.mdf -o out.mdf --candidates absent/out.csv", "absent/out.csv"),
         ("events.csv --candidates events.csv", "named twice"),

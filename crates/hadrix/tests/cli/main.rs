@@ -6,6 +6,7 @@ mod convert;
 mod demo;
 mod failures;
 mod fit;
+mod formats;
 mod inspect;
 mod lines;
 #[cfg(target_os = "linux")]

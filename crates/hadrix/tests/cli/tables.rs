@@ -13,9 +13,9 @@ fn inspect_lists_columns_with_their_types_and_ranges() {
     folder.write("data.csv", TABLE);
     let commonest = json!([{ "value": "GG", "rows": 3 }, { "value": "GT", "rows": 1 }]);
     let columns = json!([
-        { "name": "M", "type": "number", "min": 3.0969, "max": 9.4603, "missing": 1, "infinite": 1 },
-        { "name": "type", "type": "text", "distinct": 2, "commonest": commonest },
-        { "name": "passed", "type": "boolean", "true": 3, "false": 1 },
+        { "name": "M", "type": "number", "stored": null, "list": false, "min": 3.0969, "max": 9.4603, "missing": 1, "infinite": 1 },
+        { "name": "type", "type": "text", "stored": null, "list": false, "distinct": 2, "commonest": commonest },
+        { "name": "passed", "type": "boolean", "stored": null, "list": false, "true": 3, "false": 1 },
     ]);
     let expected = json!({ "format": "csv", "rows": 4, "columns": columns, "warnings": [] });
     assert_eq!(folder.json("inspect data.csv", 0), expected);
@@ -64,7 +64,7 @@ fn unreadable_column_is_status_3_and_does_not_hide_the_others() {
 fn file_that_is_no_table_is_status_1_with_the_cause() {
     let folder = Folder::new();
     let cases: [(&str, &[u8], &str); 3] =
-        [("a.csv", b"", "empty"), ("b.csv", b"x,y\n1,2\n3\n", "line 3"), ("c.root", b"root\0\0\xF5\x0A", "ROOT")];
+        [("a.csv", b"", "empty"), ("b.csv", b"x,y\n1,2\n3\n", "line 3"), ("c.root", b"root\0\0\xF5\x0A", "cut off")];
     for (name, bytes, cause) in cases {
         folder.write(name, bytes);
         assert_mentions(&folder.run(&format!("inspect {name}"), 1).err, &[name, cause]);

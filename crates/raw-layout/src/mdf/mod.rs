@@ -24,9 +24,7 @@
 //! # Ok::<(), ReadError>(())
 //! ```
 
-mod block_count;
 mod checksum;
-mod codecs;
 mod compression;
 mod damage;
 mod event;

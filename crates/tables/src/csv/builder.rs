@@ -1,12 +1,14 @@
 //! Collects the cells of one column, and finds out its type on the way.
 
-use super::decimal::{BadCell, Marks, Proof};
+use std::mem::take;
+
+use super::decimal::{At, BadCell, Marks, Proof};
 use super::formula::without_guard;
 use super::notes::Oddity;
 use super::split::Cell;
 use super::value::{Value, ordinary};
-use crate::Column;
 use crate::dictionary::Dictionary;
+use crate::{Column, Type};
 
 /// A column's type is that of most of its first so many values.
 const VOTERS: usize = 256;
@@ -52,28 +54,28 @@ impl Builder {
 
     /// `quotes_mean_text` says that the file does not put quotes around everything.
     #[inline]
-    pub fn push(&mut self, row: usize, cell: Cell<'_>, quotes_mean_text: bool) -> Result<(), BadCell> {
+    pub fn push(&mut self, at: At, cell: Cell<'_>, quotes_mean_text: bool) -> Result<(), BadCell> {
         match self.kind {
-            Some(Kind::Numbers) => self.push_number(row, cell.bytes),
-            Some(Kind::Booleans) => self.push_boolean(row, cell.bytes),
+            Some(Kind::Numbers) => self.push_number(at, cell.bytes),
+            Some(Kind::Booleans) => self.push_boolean(at, cell.bytes),
             Some(Kind::Text) => {
                 self.push_text(cell);
                 Ok(())
             }
-            None => self.push_as_any(row, cell, quotes_mean_text),
+            None => self.push_as_any(at, cell, quotes_mean_text),
         }
     }
 
     #[inline]
-    fn push_number(&mut self, row: usize, cell: &[u8]) -> Result<(), BadCell> {
-        let Some(number) = ordinary(cell) else { return self.push_unusual_number(row, cell) };
-        self.marks.add_without_comma(row, cell);
+    fn push_number(&mut self, at: At, cell: &[u8]) -> Result<(), BadCell> {
+        let Some(number) = ordinary(cell) else { return self.push_unusual_number(at, cell) };
+        self.marks.add_without_comma(at, cell);
         self.numbers.push(number);
         Ok(())
     }
 
-    fn push_unusual_number(&mut self, row: usize, cell: &[u8]) -> Result<(), BadCell> {
-        let bad = |problem| Err(BadCell { row, cell: cell.to_vec(), problem });
+    fn push_unusual_number(&mut self, at: At, cell: &[u8]) -> Result<(), BadCell> {
+        let bad = |problem| Err(BadCell { at, cell: cell.to_vec(), problem });
         let number = match Value::of(cell) {
             Value::Missing => f64::NAN,
             Value::Number(number) => number,
@@ -81,15 +83,15 @@ impl Builder {
             Value::GroupedDigits => return bad("has marks between its thousands; save the file without them"),
             Value::Boolean(_) | Value::Text => return bad("is not a number, unlike most of the column"),
         };
-        self.marks.add(row, cell);
+        self.marks.add(at, cell);
         self.numbers.push(number);
         Ok(())
     }
 
-    fn push_boolean(&mut self, row: usize, cell: &[u8]) -> Result<(), BadCell> {
+    fn push_boolean(&mut self, at: At, cell: &[u8]) -> Result<(), BadCell> {
         let Value::Boolean(flag) = Value::of(cell) else {
             return Err(BadCell {
-                row,
+                at,
                 cell: cell.to_vec(),
                 problem: "is not true or false, unlike most of the column",
             });
@@ -102,12 +104,12 @@ impl Builder {
         self.codes.push(self.dictionary.code(without_guard(&cell.text())));
     }
 
-    fn push_as_any(&mut self, row: usize, cell: Cell<'_>, quotes_mean_text: bool) -> Result<(), BadCell> {
+    fn push_as_any(&mut self, at: At, cell: Cell<'_>, quotes_mean_text: bool) -> Result<(), BadCell> {
         if self.not_numbers.is_none() {
-            self.not_numbers = self.push_number(row, cell.bytes).err();
+            self.not_numbers = self.push_number(at, cell.bytes).err();
         }
         if self.not_booleans.is_none() {
-            self.not_booleans = self.push_boolean(row, cell.bytes).err();
+            self.not_booleans = self.push_boolean(at, cell.bytes).err();
         }
         self.push_text(cell);
 
@@ -128,7 +130,7 @@ impl Builder {
         let Votes { numbers, booleans, text, bare, marked_as_text } = self.votes;
         let is_quoted = marked_as_text && !bare;
         self.is_quoted_numbers = is_quoted && numbers > 0 && booleans + text == 0;
-        let all = std::mem::take(self);
+        let all = take(self);
         let objection;
         (*self, objection) = if !is_quoted && numbers >= booleans + text {
             (
@@ -145,7 +147,7 @@ impl Builder {
 
     /// Checks the decimal marks of the file that has ended, and says what the user should know of them.
     pub fn end_file(&mut self, proof: Proof) -> Result<Option<Oddity>, BadCell> {
-        match std::mem::take(&mut self.marks).settle(proof) {
+        match take(&mut self.marks).settle(proof) {
             Err(bad) if self.kind.is_none() => {
                 self.not_numbers.get_or_insert(bad);
                 Ok(None)
@@ -159,17 +161,24 @@ impl Builder {
         if self.kind.is_none() { self.decide() } else { Ok(()) }
     }
 
-    /// The column, with its text coded by `dictionary`.
-    pub fn into_column(mut self, dictionary: &mut Dictionary) -> Column {
-        self.numbers.shrink_to_fit();
-        self.booleans.shrink_to_fit();
-        self.codes.shrink_to_fit();
+    pub fn is_decided(&self) -> bool {
+        self.kind.is_some()
+    }
+
+    /// An empty one of the same type.
+    pub fn fork(&self) -> Self {
+        Self { kind: self.kind, ..Self::default() }
+    }
+
+    /// The values so far, with their text coded by `dictionary`.
+    pub fn take(&mut self, dictionary: &mut Dictionary) -> (Type, Column) {
         match self.kind {
-            Some(Kind::Numbers) => Column::Numbers(self.numbers),
-            Some(Kind::Booleans) => Column::Booleans(self.booleans),
+            Some(Kind::Numbers) => (Type::F64, Column::Numbers(take(&mut self.numbers))),
+            Some(Kind::Booleans) => (Type::Boolean, Column::Booleans(take(&mut self.booleans))),
             Some(Kind::Text) | None => {
-                dictionary.absorb(self.dictionary, &mut self.codes);
-                Column::Text(self.codes)
+                let mut column = Column::Text(take(&mut self.codes));
+                dictionary.recode(&mut column, &take(&mut self.dictionary).into_texts());
+                (Type::Text, column)
             }
         }
     }

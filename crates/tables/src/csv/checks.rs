@@ -1,7 +1,7 @@
 //! Refuses lines below the header that would put wrong rows into a table, or keep right ones out.
 
 use super::layout::Layout;
-use super::lines::Line;
+use super::pieces::Line;
 use super::split::{Separator, Splitter};
 use super::value::{Value, decode};
 

@@ -51,10 +51,13 @@ impl Proof {
     }
 }
 
+/// The index of a file, and a line in it.
+pub(super) type At = (usize, u64);
+
 /// A cell that cannot be read, and why.
 #[derive(Clone, Debug)]
 pub(super) struct BadCell {
-    pub row: usize,
+    pub at: At,
     pub cell: Vec<u8>,
     pub problem: &'static str,
 }
@@ -62,31 +65,37 @@ pub(super) struct BadCell {
 /// The marks in one column of one file.
 #[derive(Debug, Default)]
 pub(super) struct Marks {
-    /// The first row and cell with each.
-    point: Option<(usize, Vec<u8>)>,
-    comma: Option<(usize, Vec<u8>)>,
+    /// The first place and cell with each.
+    point: Option<(At, Vec<u8>)>,
+    comma: Option<(At, Vec<u8>)>,
     proof: Proof,
 }
 
 impl Marks {
     /// For a number that is known to have no comma.
     #[inline]
-    pub fn add_without_comma(&mut self, row: usize, number: &[u8]) {
+    pub fn add_without_comma(&mut self, at: At, number: &[u8]) {
         if !self.proof.point && number.iter().any(|byte| !matches!(byte, b'0'..=b'9' | b'-')) {
-            self.add(row, number);
+            self.add(at, number);
         }
     }
 
-    pub fn add(&mut self, row: usize, number: &[u8]) {
+    pub fn add(&mut self, at: At, number: &[u8]) {
         let Some(mark) = Mark::of(number) else { return };
         let first = if mark.is_comma { &mut self.comma } else { &mut self.point };
-        first.get_or_insert_with(|| (row, number.to_vec()));
+        first.get_or_insert_with(|| (at, number.to_vec()));
         self.proof.add(number);
+    }
+
+    /// Adds those of the rows that follow.
+    pub fn append(&mut self, later: Self) {
+        self.proof.absorb(&later);
+        (self.point, self.comma) = (self.point.take().or(later.point), self.comma.take().or(later.comma));
     }
 
     /// Checks the column's marks against what the whole file proves, and says what the user should know of them.
     pub fn settle(self, file: Proof) -> Result<Option<Oddity>, BadCell> {
-        let ((row, cell), problem) = match (self.point, self.comma) {
+        let ((at, cell), problem) = match (self.point, self.comma) {
             (Some(point), Some(comma)) if point.0 < comma.0 => {
                 (comma, "has a comma, but other numbers of the column have a point; use one decimal mark, and no other")
             }
@@ -104,6 +113,6 @@ impl Marks {
             (Some(_), None) if file.has_semicolons && !file.point => return Ok(Some(Oddity::DoubtfulPoints)),
             (_, comma) => return Ok(comma.map(|_| Oddity::DecimalCommas)),
         };
-        Err(BadCell { row, cell, problem })
+        Err(BadCell { at, cell, problem })
     }
 }

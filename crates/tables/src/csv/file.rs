@@ -3,25 +3,33 @@
 use super::checks;
 use super::collector::Collector;
 use super::layout::Layout;
-use super::lines::Lines;
 use super::notes::Oddity;
+use super::pieces::{Piece, Pieces};
 use super::split::Splitter;
-use crate::Error;
 use crate::input::{Input, Stream};
+use crate::pool::Pool;
+use crate::{Error, Table};
 
 /// A file whose header has been read.
 pub(crate) struct CsvFile {
-    lines: Lines,
+    pieces: Pieces,
     layout: Layout,
+}
+
+struct Parser<'a> {
+    name: &'a str,
+    layout: &'a Layout,
+    splitter: Splitter,
+    indices: &'a [usize],
 }
 
 impl CsvFile {
     pub fn new(name: &str, stream: Stream) -> Result<Self, Error> {
-        let mut lines = Lines::new(Input::new(name, stream)?)?;
-        let (head, is_all) = lines.ahead();
-        let layout = Layout::find(name, head, is_all).map_err(|error| lines.input.blame(error))?;
-        lines.skip(layout.body.0, layout.body.1);
-        Ok(Self { lines, layout })
+        let mut pieces = Pieces::new(Input::new(name, stream)?)?;
+        let (head, is_all) = pieces.ahead();
+        let layout = Layout::find(name, head, is_all).map_err(|error| pieces.input.blame(error))?;
+        pieces.go_to(layout.body.0, layout.body.1);
+        Ok(Self { pieces, layout })
     }
 
     /// One for each column, empty if it has no name.
@@ -29,35 +37,108 @@ impl CsvFile {
         &self.layout.names
     }
 
-    /// Gives the collector the columns at `indices`.
-    pub fn read(mut self, indices: &[usize], collector: &mut Collector) -> Result<(), Error> {
-        self.read_rows(indices, collector).map_err(|error| self.lines.input.blame(error))
+    /// Puts batches of the columns at `indices` through `refine`, on the pool, and then into `sink`. Unless this
+    /// `is_last`, rows whose types are still open stay in the collector for the next file.
+    pub fn read<R: Send, E: From<Error>>(
+        mut self,
+        indices: &[usize],
+        collector: &mut Collector,
+        is_last: bool,
+        pool: &Pool,
+        refine: &(impl Fn(Result<Table, Error>) -> Result<R, Error> + Sync),
+        mut sink: impl FnMut(Result<R, Error>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (layout, name) = (&self.layout, &self.pieces.input.name.clone());
+        let parser = Parser { name, layout, splitter: Splitter::new(layout.separator), indices };
+        let mut failure = None;
+        let read = parser.read(&mut self.pieces, collector, is_last, pool, refine, &mut |refined| {
+            failure = sink(Ok(refined)).err();
+            failure.is_none()
+        });
+        failure.map_or_else(|| read.map_err(|error| self.pieces.input.blame(error).into()), Err)
+    }
+}
+
+impl Parser<'_> {
+    /// `sink` says whether to go on.
+    fn read<R: Send>(
+        &self,
+        pieces: &mut Pieces,
+        collector: &mut Collector,
+        is_last: bool,
+        pool: &Pool,
+        refine: &(impl Fn(Result<Table, Error>) -> Result<R, Error> + Sync),
+        sink: &mut dyn FnMut(R) -> bool,
+    ) -> Result<(), Error> {
+        let (name, layout) = (self.name, self.layout);
+        collector.start_file(name);
+        layout.titles.iter().for_each(|&line| collector.notes.add(Oddity::Title, name, Some(line)));
+        if layout.is_commented {
+            collector.notes.add(Oddity::CommentedHeader, name, Some(layout.header.0));
+        }
+        let mut rest = None;
+        while !collector.decide(false)?
+            && let Some(piece) = pieces.next()
+        {
+            rest = self.parse(&piece?.after(rest), collector)?;
+        }
+        let is_decided = collector.decide(false)?;
+        if is_decided {
+            let (blank, first) = (collector.fork(), collector.batch());
+            let parse = |piece: &Piece| {
+                let mut fork = blank.fork();
+                self.parse(piece, &mut fork).map(|rest| (fork.batch(), fork, rest))
+            };
+            // A thread takes for granted that its piece starts outside quotes. If it does not, it is parsed again.
+            let guess = |piece: Result<Piece, Error>| piece.map(|piece| (parse(&piece), piece));
+            let mut join = |guessed: Result<_, Error>| {
+                let (guess, piece): (_, Piece) = guessed?;
+                let (batch, fork);
+                (batch, fork, rest) = if rest.is_none() { guess } else { parse(&piece.after(rest.take())) }?;
+                collector.join(fork);
+                Ok(batch)
+            };
+            let stopped = pool.scope(|workers| {
+                let batches = [Ok(first)].into_iter().chain(workers.map(pieces, &guess).map(&mut join));
+                workers
+                    .map(batches, refine)
+                    .find_map(|it| it.map(|it| (!sink(it)).then_some(())).transpose())
+                    .transpose()
+            })?;
+            if stopped.is_some() {
+                return Ok(());
+            }
+        }
+        if collector.rows_of_file == 0 {
+            collector.notes.add(Oddity::NoRows, name, None);
+        }
+        collector.end_file(name, layout.proof)?;
+        if is_last && !is_decided {
+            collector.decide(true)?;
+            sink(refine(Ok(collector.batch()))?);
+        }
+        Ok(())
     }
 
-    fn read_rows(&mut self, indices: &[usize], collector: &mut Collector) -> Result<(), Error> {
-        let (layout, name) = (&self.layout, self.lines.input.name.clone());
-        let (splitter, rows_before) = (Splitter::new(layout.separator), collector.places.rows());
-        collector.places.start_file(&name);
-        layout.titles.iter().for_each(|&line| collector.notes.add(Oddity::Title, &name, Some(line)));
-        if layout.is_commented {
-            collector.notes.add(Oddity::CommentedHeader, &name, Some(layout.header.0));
-        }
-        while let Some(line) = self.lines.next(&splitter)? {
-            let mut note = |oddity| collector.notes.add(oddity, &name, Some(line.number));
-            let refuse = |problem| Error::line(&name, line.number, problem);
+    /// Gives back a last line that goes on in the next piece.
+    fn parse(&self, piece: &Piece, collector: &mut Collector) -> Result<Option<Piece>, Error> {
+        let Self { name, layout, splitter, indices } = self;
+        piece.lines(name, splitter, |line| {
+            let mut note = |oddity| collector.notes.add(oddity, name, Some(line.number));
+            let refuse = |problem| Error::line(name, line.number, problem);
             if line.text().is_empty() {
-                continue;
+                return Ok(());
             } else if line.text() == layout.header.1 {
                 note(Oddity::RepeatedHeader);
             } else if line.extent.is_comment {
-                checks::comment(layout, &splitter, &line).map_err(refuse)?;
+                checks::comment(layout, splitter, line).map_err(refuse)?;
                 note(Oddity::Comment);
             } else if line.cells().all(|cell| cell.bytes.is_empty() && !cell.is_quoted) {
                 // Quotes make a row: `""` is how pandas writes a missing value in a table of one column.
                 note(Oddity::EmptyRow);
             } else {
-                checks::width(layout, &line).map_err(refuse)?;
-                if checks::is_summary(layout, &line).map_err(refuse)? {
+                checks::width(layout, line).map_err(refuse)?;
+                if checks::is_summary(layout, line).map_err(refuse)? {
                     note(Oddity::Summary);
                 }
                 if line.extent.breaks != 0 {
@@ -66,12 +147,9 @@ impl CsvFile {
                 if line.extent.end == line.extent.next {
                     note(Oddity::NoLineEnd);
                 }
-                collector.push(&line, indices, layout.quotes_mean_text)?;
+                collector.push(line, indices, layout.quotes_mean_text)?;
             }
-        }
-        if collector.places.rows() == rows_before {
-            collector.notes.add(Oddity::NoRows, &name, None);
-        }
-        collector.end_file(&name, layout.proof)
+            Ok(())
+        })
     }
 }

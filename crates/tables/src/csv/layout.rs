@@ -5,14 +5,14 @@
 
 use super::decimal::Proof;
 use super::formula::without_guard;
-use super::lines::{MAX_LINE_BYTES, TOO_LONG};
+use super::pieces::{MAX_LINE_BYTES, TOO_LONG};
 use super::sample::{Row, Sample};
 use super::split::Separator;
 use super::value::{Value, decode};
 use crate::Error;
 use crate::error::abridged;
 
-pub(super) const MAX_COLUMNS: usize = 50_000;
+pub(crate) const MAX_COLUMNS: usize = 50_000;
 
 /// In the order of preference, where two fit equally well.
 const SEPARATORS: [u8; 4] = *b"\t;,|";

@@ -1,6 +1,6 @@
 //! CSV and its relatives.
 //!
-//! `split` cuts a line into cells, and `lines` feeds it a stream. `layout` tries each separator on the start of a file
+//! `split` cuts a line into cells, and `pieces` feeds it a stream. `layout` tries each separator on the start of a file
 //! to find the header. `file` then puts every row through the `checks` and hands it to the `collector`, which has a
 //! `builder` for each needed column.
 
@@ -11,13 +11,15 @@ mod decimal;
 mod file;
 mod formula;
 mod layout;
-mod lines;
 mod notes;
+mod pieces;
 mod sample;
 mod split;
 mod value;
 mod write;
 
-pub(crate) use collector::{Collector, OnBadColumn};
+pub(crate) use collector::Collector;
 pub(crate) use file::CsvFile;
+pub(crate) use layout::MAX_COLUMNS;
+pub(crate) use value::decode;
 pub(crate) use write::{check_names, header, push_row};

@@ -47,6 +47,16 @@ impl Notes {
         }
     }
 
+    /// Adds those of the rows that follow.
+    pub fn append(&mut self, later: Self) {
+        for (oddity, place, count) in later.0 {
+            match self.0.iter_mut().find(|(known, ..)| *known == oddity) {
+                Some((.., more)) => *more += 1 + count,
+                None => self.0.push((oddity, place, count)),
+            }
+        }
+    }
+
     pub fn into_sentences(self) -> impl Iterator<Item = String> {
         self.0.into_iter().map(|(oddity, place, more)| match more {
             0 => format!("{place}: {}", oddity.describe()),

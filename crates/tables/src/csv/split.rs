@@ -168,7 +168,15 @@ fn closing_quote(bytes: &[u8], mut at: usize, is_all: bool) -> Result<usize, Sto
     }
 }
 
-fn line_ends(bytes: &[u8]) -> u64 {
-    let ends_line = |at: usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-    (0..bytes.len()).filter(|&at| ends_line(at)).count() as u64
+pub(super) fn line_ends(bytes: &[u8]) -> u64 {
+    let Some((last, before)) = bytes.split_last() else { return 0 };
+    // Counts of one byte, without branches, let the compiler use wide registers.
+    let ends = |(bytes, next): (&[u8], &[u8])| {
+        let pairs = bytes.iter().zip(next);
+        pairs.fold(0_u8, |sum, (&byte, &next)| {
+            sum.wrapping_add(u8::from((byte == b'\n') | (byte == b'\r') & (next != b'\n')))
+        })
+    };
+    let blocks = before.chunks(224).zip(bytes[1..].chunks(224));
+    blocks.map(|block| u64::from(ends(block))).sum::<u64>() + u64::from(matches!(last, b'\n' | b'\r'))
 }

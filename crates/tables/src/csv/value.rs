@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::table::ROUNDED;
+
 /// From 2^53 on, an `f64` does not hold every whole number.
 const EXACT_BELOW: f64 = (1_u64 << 53) as f64;
 
@@ -43,9 +45,7 @@ impl Value {
             Ok(number) if number.is_infinite() && plain.contains(|c: char| c.is_ascii_digit()) => {
                 Self::Unfit("is beyond 1.8e308, the largest number")
             }
-            Ok(number) if is_rounded_whole(&plain, number) => Self::Unfit(
-                "is a whole number beyond 2^53 and would be rounded; if it is an identifier, compare it as quoted text",
-            ),
+            Ok(number) if is_rounded_whole(&plain, number) => Self::Unfit(ROUNDED),
             Ok(number) => Self::Number(number),
             Err(_) if is_grouped(&plain) => Self::GroupedDigits,
             Err(_) => Self::Text,
@@ -60,7 +60,7 @@ pub(super) fn ordinary(cell: &[u8]) -> Option<f64> {
 }
 
 /// UTF-8, or else Latin-1 as Windows extends it.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::from)
 }
 

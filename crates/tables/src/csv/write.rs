@@ -1,9 +1,6 @@
 //! Encodes a table so that it reads back the same, here and in other programs.
 
-use std::collections::HashSet;
-
 use super::formula::needs_guard;
-use super::layout::MAX_COLUMNS;
 use super::value::Value;
 use crate::Cell;
 use crate::error::abridged;
@@ -13,18 +10,8 @@ const PLAIN_BELOW: f64 = 1e15;
 
 /// Says why the header would not read back, if it would not.
 pub(crate) fn check_names(names: &[String]) -> Result<(), String> {
-    if !(1..=MAX_COLUMNS).contains(&names.len()) {
-        return Err(format!("the table has {} columns, but must have from 1 to {MAX_COLUMNS}", names.len()));
-    }
-    if let Some(name) = names.iter().find(|name| name.is_empty() || name.trim() != *name) {
-        return Err(format!("the name `{}` is empty, or starts or ends with a space", abridged(name)));
-    }
     if names.iter().all(|name| Value::of(name.as_bytes()) != Value::Text) {
         return Err("the columns' names would be taken for a row of data; use words".to_owned());
-    }
-    let mut seen = HashSet::new();
-    if let Some(name) = names.iter().find(|name| !seen.insert(*name)) {
-        return Err(format!("two columns would be called `{}`", abridged(name)));
     }
     names.iter().try_for_each(|name| check_text(name))
 }
@@ -48,31 +35,26 @@ pub(crate) fn header(names: &[String], separator: u8) -> Vec<u8> {
     line
 }
 
-/// Appends a line of `width` cells, or says why they are none.
+/// Appends a line, or says why the cells make none.
 pub(crate) fn push_row<'a>(
     out: &mut Vec<u8>,
     separator: u8,
-    width: usize,
     cells: impl IntoIterator<Item = Cell<'a>>,
 ) -> Result<(), String> {
-    let mut count = 0;
-    for cell in cells {
+    for (index, cell) in cells.into_iter().enumerate() {
         match cell {
             // A line of nothing but empty cells would be skipped.
-            Cell::Missing if count == 0 => push_number(out, f64::NAN),
+            Cell::Missing if index == 0 => push_number(out, f64::NAN),
             Cell::Missing => {}
             Cell::Number(number) => push_number(out, number),
             Cell::Single(number) => push_number(out, number),
             Cell::Whole(number) if (number as f64) < PLAIN_BELOW => push_number(out, number as f64),
             Cell::Whole(number) => out.extend_from_slice(number.to_string().as_bytes()),
+            Cell::Signed(number) => out.extend_from_slice(number.to_string().as_bytes()),
             Cell::Boolean(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
             Cell::Text(text) => check_text(text).map(|()| push_quoted(out, text))?,
         }
         out.push(separator);
-        count += 1;
-    }
-    if count != width {
-        return Err(format!("a row has {count} cells, but the table has {width} columns"));
     }
     out.pop();
     out.push(b'\n');

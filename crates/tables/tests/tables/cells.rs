@@ -83,7 +83,8 @@ fn column_asked_for_as_text_keeps_its_spelling() {
 
 #[test]
 fn survey_keeps_the_columns_that_can_be_read() {
-    let (table, bad) = open("x,y,z,z\n1,2,0,0\n3,?,0,0\n").unwrap().survey().unwrap();
+    let mut table = hadrix_tables::Table::new();
+    let bad = open("x,y,z,z\n1,2,0,0\n3,?,0,0\n").unwrap().survey(|batch| table = batch).unwrap().unreadable;
     assert_eq!(Vec::from_iter(table.names()), ["x"]);
     assert_eq!(Vec::from_iter(bad.iter().map(|(name, _)| name)), ["z", "y"]);
 }

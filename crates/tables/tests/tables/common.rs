@@ -45,3 +45,33 @@ pub fn assert_refused<T: std::fmt::Debug>(result: Result<T, Error>, parts: &[&st
 pub fn assert_noted(table: &Table, part: &str) {
     assert!(table.notes().iter().any(|note| note.contains(part)), "{part:?} is not in {:?}", table.notes());
 }
+
+/// A file that ROOT, uproot, pyarrow or NumPy wrote, perhaps with an object after a colon.
+pub fn sample(name: &str) -> String {
+    format!("{}/tests/files/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Each row of a column in words, which keep every bit but those of a NaN.
+#[track_caller]
+pub fn cells(table: &Table, name: &str) -> Vec<String> {
+    fn of(column: &Column, table: &Table) -> Vec<String> {
+        match column {
+            Column::Numbers(values) => values.iter().map(f64::to_string).collect(),
+            Column::Booleans(values) => values.iter().map(bool::to_string).collect(),
+            Column::Signed(values) => values.iter().map(i64::to_string).collect(),
+            Column::Unsigned(values) => values.iter().map(u64::to_string).collect(),
+            Column::Text(codes) => codes.iter().map(|&code| table.dictionary()[code as usize].clone()).collect(),
+            Column::Lists { ends, items } => {
+                let (items, starts) = (of(items, table), [&0].into_iter().chain(ends));
+                starts.zip(ends).map(|(&start, &end)| format!("[{}]", items[start..end].join(" "))).collect()
+            }
+            other => panic!("{other:?}"),
+        }
+    }
+    of(table.column(name).unwrap_or_else(|| panic!("no `{name}` in {table:?}")), table)
+}
+
+/// These columns, with whole numbers of 64 bits as they are.
+pub fn read_exactly(reader: Reader, names: &[&str]) -> Result<Table, Error> {
+    names.iter().copied().fold(reader, Reader::exactly).read(names)
+}

@@ -36,8 +36,34 @@ fn muon_types_are_text() {
     assert_eq!(texts(&table, "Type2").iter().filter(|&&text| text == "T").count(), 801);
 }
 
+/// The values are from uproot 5.7.9, whose sums are pairwise.
 #[test]
-fn root_file_is_named_as_such() {
+fn tree_is_the_same_in_five_compressions() {
     let Some(data) = data_dir() else { return };
-    assert_refused(Table::read(data.join("fit/root/uproot-Zmumu-zlib.root")), &["ROOT file"]);
+    for codec in ["uncompressed", "zlib", "lz4", "lzma", "zstd"] {
+        let table = Table::read(data.join(format!("fit/root/uproot-Zmumu-{codec}.root"))).unwrap();
+        let (mass, sum) = (numbers(&table, "M"), |name| numbers(&table, name).iter().sum::<f64>());
+        assert_eq!(
+            (table.rows(), table.names().count(), mass[0], mass[2303]),
+            (2304, 20, 82.4626915551, 96.6567276544)
+        );
+        assert!((sum("M") - 184_794.471_228_147_77).abs() < 1e-8 && (sum("pt1") - 85_373.343_972).abs() < 1e-6);
+        let count = |kind| texts(&table, "Type").iter().filter(|&&text| text == kind).count();
+        assert_eq!((sum("Q1"), ["GG", "GT", "TT"].map(count)), (60.0, [516, 1145, 643]));
+    }
+}
+
+#[test]
+fn rntuple_has_the_muons_of_cms() {
+    let Some(data) = data_dir() else { return };
+    let table =
+        Table::read(data.join("fit/root/Run2012BC_DoubleMuParked_Muons_1000evts_rntuple_v1-0-0-0.root")).unwrap();
+    let items = |name| match table.column(name) {
+        Some(Column::Lists { items, .. }) if let Column::Numbers(values) = &**items => values,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!((table.rows(), items("Muon_pt").len(), items("Muon_charge").iter().sum()), (1000, 2372, 74.0));
+    assert!((items("Muon_pt").iter().sum::<f64>() - 44_958.018_493_175_51).abs() < 1e-8);
+    assert_eq!(cells(&table, "Muon_pt")[0], "[10.763696670532227 15.736522674560547]");
+    assert_eq!(numbers(&table, "nMuon").iter().sum::<f64>(), 2372.0);
 }

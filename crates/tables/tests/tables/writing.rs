@@ -1,6 +1,6 @@
 //! Building tables, and what their files look like.
 
-use hadrix_tables::{Cell, Column, Rows, Schema, Table, check_writable};
+use hadrix_tables::{Cell, Column, Rows, Schema, Table, Type, check_writable};
 
 use crate::common::*;
 
@@ -47,7 +47,7 @@ fn what_would_not_read_back_is_refused_and_leaves_no_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = |name| folder.path().join(name);
     let named = |name: &str| Table::new().with(name, vec![1.0]).unwrap();
-    for name in ["a.root", "a.gz", "csv"] {
+    for name in ["a.h5", "a.gz", "csv"] {
         assert_refused(check_writable(name), &[name, ".csv, .csv.gz, .tsv"]);
         assert_refused(named("x").write(path(name)), &[name, ".csv, .csv.gz, .tsv"]);
     }
@@ -63,7 +63,8 @@ fn streamed_rows_read_back_and_give_the_same_bytes_however_they_are_grouped() {
     let folder = tempfile::tempdir().unwrap();
     for name in ["a.csv", "a.tsv", "a.csv.gz"] {
         let path = folder.path().join(name);
-        let schema = Schema::new(&path, ["first", "id", "x", "tag", "late", "never"]).unwrap();
+        let schema =
+            Schema::new(&path, ["first", "id", "x", "tag", "late", "never"].map(|name| (name, Type::F64))).unwrap();
         let numbers: Vec<u32> = (0..9000).collect();
         let bytes = |group: usize| {
             let mut writer = schema.create().unwrap();
@@ -91,5 +92,8 @@ fn streamed_rows_read_back_and_give_the_same_bytes_however_they_are_grouped() {
         let present = |name| column(name).iter().filter(|number| !number.is_nan()).count();
         assert_eq!(["first", "late", "never"].map(present), [0, 4000, 0]);
     }
-    assert_refused(Schema::new("a.csv", ["x", "y", "x"]), &["a.csv", "two columns", "`x`"]);
+    assert_refused(
+        Schema::new("a.csv", ["x", "y", "x"].map(|name| (name, Type::F64))),
+        &["a.csv", "two columns", "`x`"],
+    );
 }

@@ -130,7 +130,14 @@ fn constraint(constraint: &Constraint) -> String {
 
 /// The way to a file from `folder`: relative if it lies inside that, and otherwise absolute.
 fn way_to(file: &Path, folder: &Path) -> Result<String, String> {
-    let full = file.canonicalize().map_err(|cause| format!("it must refer to {}: {cause}", file.display()))?;
+    // A pattern, or the name of an object in a ROOT file, follows the part that exists.
+    let find = || {
+        let name = std::path::absolute(file)?;
+        let known = name.ancestors().find(|part| part.exists()).unwrap_or(&name);
+        let rest = name.components().skip(known.components().count());
+        known.canonicalize().map(|known| rest.fold(known, |full, part| full.join(part)))
+    };
+    let full = find().map_err(|cause| format!("it must refer to {}: {cause}", file.display()))?;
     let way = folder.canonicalize().ok().and_then(|folder| full.strip_prefix(folder).ok()).unwrap_or(&full);
     way.to_str().map(quoted).ok_or_else(|| format!("the name {} is not Unicode", file.display()))
 }

@@ -16,7 +16,7 @@ use crate::sample::Sample;
 pub struct Args {
     #[command(flatten)]
     model: ModelArgs,
-    /// The table to write: .csv, .csv.gz or .tsv
+    /// The table to write: .root, .parquet, .npy, .csv, .csv.gz or .tsv
     #[arg(short, long, value_name = "TABLE")]
     output: PathBuf,
     #[command(flatten)]

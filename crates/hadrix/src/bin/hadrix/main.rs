@@ -42,7 +42,7 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    /// Rewrite raw-data files as one MDF or MEP file
+    /// Rewrite raw-data files as one MDF or MEP file, or tables as one of any format
     Convert(convert::Args),
     /// Simulate collisions, trigger on them and fit the D0 peak, with no input
     Demo(demo::Args),
@@ -52,7 +52,7 @@ enum Command {
     Fit(fit::Args),
     /// Draw events from a model at its starting values
     Generate(generate::Args),
-    /// Show the events, banks and reports of a raw-data file, or the columns of a table
+    /// Show the events, banks and reports of a raw-data file, or the trees and columns of a table
     Inspect(inspect::Args),
     /// List the shapes that a model can call, with their formulas
     Shapes,

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use hadrix::fit::Model;
+use hadrix::tables::Location;
 use serde_json::json;
 
 use crate::outcome::Outcome;
@@ -27,7 +28,8 @@ pub fn assignment(text: &str) -> Result<(String, f64), String> {
 impl ModelArgs {
     /// The model file, and those that it names.
     pub fn files(&self, model: &Model) -> Vec<PathBuf> {
-        [self.model.clone()].into_iter().chain(model.files().map(PathBuf::from)).collect()
+        let named = Location::expand(&model.files().collect::<Vec<_>>()).unwrap_or_default();
+        [self.model.clone()].into_iter().chain(named.into_iter().map(|location| location.path)).collect()
     }
 
     pub fn read(&self) -> Result<Model> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use hadrix::files::{AtomicFile, Input, same_file};
+use hadrix::tables::Field;
 
 /// Endings of files that are of another format, or that a run reads: geometry, truth and configurations.
 const FOREIGN: [&str; 9] = ["mdf", "jsonl", "mep", "root", "csv", "parquet", "npy", "bin", "toml"];
@@ -54,6 +55,19 @@ pub fn check_table<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf
     check_apart(path, inputs)?;
     hadrix::tables::check_writable(path)?;
     check_creatable(path)
+}
+
+/// The fields, with names that the format of `path` takes: a branch cannot be called `pt[0]`.
+pub fn fields_for(path: &Path, fields: impl Iterator<Item = Field>, mut tell: impl FnMut(String)) -> Vec<Field> {
+    const RESERVED: [char; 4] = ['[', ']', '/', ':'];
+    let mut fields: Vec<Field> = fields.collect();
+    let is_root = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("root"));
+    for field in fields.iter_mut().filter(|field| is_root && field.name.contains(RESERVED)) {
+        let name = field.name.replace(']', "").replace(RESERVED, "_");
+        tell(format!("`{}` is called `{name}` in {}", field.name, path.display()));
+        field.name = name;
+    }
+    fields
 }
 
 /// Checks the path for an output in the format whose usual ending is `format`.

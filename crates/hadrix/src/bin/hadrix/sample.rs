@@ -44,10 +44,10 @@ impl Sample {
         }
         let inputs = Inputs::new(model, &self.conditions)?;
         outputs.iter().try_for_each(|output| crate::output::check_apart(output, inputs.paths()))?;
-        let tables = inputs.read(model, false)?;
+        let tables = inputs.read(model, 0, None)?;
         tables
             .iter()
-            .flat_map(|table| table.notes())
+            .flat_map(|table| table.table().notes())
             .for_each(|note| crate::outcome::say(format_args!("warning: {note}")));
         draw(generator.conditions(inputs.data(&tables)))
     }

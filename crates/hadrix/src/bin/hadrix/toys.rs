@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use hadrix::fit::{Ensemble, Pulls, Study, Toy};
 use hadrix::plot::words::count;
-use hadrix::tables::{Cell, Rows, Schema, Writer};
+use hadrix::tables::{Cell, Field, Rows, Schema, Type, Writer};
 use serde_json::{Map, Value, json};
 
 use crate::compute::Compute;
@@ -27,7 +27,7 @@ pub struct Args {
     toys: usize,
     #[command(flatten)]
     sample: Sample,
-    /// Write a row for each toy, with its values and errors: .csv, .csv.gz or .tsv
+    /// Write a row for each toy, with its values and errors: .root, .parquet, .npy, .csv, .csv.gz or .tsv
     #[arg(short, long, value_name = "TABLE")]
     output: Option<PathBuf>,
     /// Draw each parameter's pulls into this folder
@@ -45,11 +45,10 @@ struct Log(Schema, Writer);
 
 impl Log {
     fn create(path: &PathBuf, ensemble: &Ensemble) -> Result<Self> {
-        let own = ["toy", "toy_seed", "toy_events", "toy_status", "toy_nll"].map(String::from);
-        let schema = Schema::new(
-            path,
-            own.into_iter().chain(ensemble.names().flat_map(|it| [it.to_owned(), format!("{it}_error")])),
-        )?;
+        let counts = ["toy", "toy_seed", "toy_events"].map(|name| (name, Type::U64));
+        let own = counts.into_iter().chain([("toy_status", Type::Text), ("toy_nll", Type::F64)]).map(Field::from);
+        let fitted = ensemble.names().flat_map(|it| [it.to_owned(), format!("{it}_error")]);
+        let schema = Schema::new(path, own.chain(fitted.map(|name| (name, Type::F64).into())))?;
         let writer = schema.create()?;
         Ok(Self(schema, writer))
     }

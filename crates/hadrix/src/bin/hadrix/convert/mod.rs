@@ -3,6 +3,7 @@
 mod input;
 mod names;
 mod summary;
+mod table;
 
 use std::path::{Path, PathBuf};
 
@@ -20,7 +21,7 @@ use crate::{interrupt, output, progress};
 
 /// More threads than this only wait for the one that writes, unless they compress.
 const MOST_PLAIN_THREADS: usize = 8;
-const TABLE_ENDINGS: [&str; 7] = ["csv", "tsv", "gz", "root", "parquet", "npy", "xlsx"];
+const TABLE_ENDINGS: [&str; 5] = ["csv", "tsv", "root", "parquet", "npy"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum Compression {
@@ -38,12 +39,18 @@ enum Compression {
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// MDF or MEP files, known by their contents; `-` is standard input
+    /// MDF or MEP files, or tables: ROOT (FILE or FILE:TREE), Parquet, npy or CSV; `-` is standard input
     #[arg(required = true, value_name = "IN")]
     inputs: Vec<PathBuf>,
-    /// The file to write; its ending, .mdf or .mep, chooses the format
+    /// The file to write; its ending chooses the format: .mdf, .mep, .root, .parquet, .npy, .csv, .csv.gz or .tsv
     #[arg(value_name = "OUT")]
     output: PathBuf,
+    /// Tables: keep only the rows for which this holds, such as "pt > 500 and len(Muon_pt) >= 2"
+    #[arg(long, value_name = "CONDITION")]
+    cut: Option<String>,
+    /// Tables: the columns to keep, such as "mass,B_*,first=Muon_pt[0]" [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    columns: Vec<String>,
     /// MEP: the events in a packet, which is held in memory [default: 1000, or as many as fit in 256 MiB]
     #[arg(long, value_name = "N", value_parser = from_one_to(mep::Builder::MAX_EVENTS))]
     packing: Option<usize>,
@@ -65,7 +72,7 @@ pub struct Args {
     /// Stop at damage, instead of skipping it
     #[arg(long)]
     strict: bool,
-    /// Worker threads [default: every core, or at most 8 without compression]
+    /// Worker threads [default: every core, or at most 8 for raw data without compression]
     #[arg(long, value_name = "N", value_parser = from_one_to(Job::MAX_THREADS))]
     threads: Option<usize>,
 }
@@ -103,10 +110,10 @@ impl Args {
                 let asked = self.packing.map(|packing| mep::WriteOptions { packing, most_bytes: usize::MAX });
                 Ok(Target::Mep(asked.unwrap_or_default()))
             }
-            other if TABLE_ENDINGS.contains(&other) => {
-                bail!("cannot write {name}: tables cannot be converted yet; only raw data can, to .mdf or .mep")
-            }
-            _ => bail!("cannot write {name}: its ending names no format; the last name must end in .mdf or .mep"),
+            _ => bail!(
+                "cannot write {name}: its ending names no format; the last name must end in .mdf or .mep for raw data, or \
+                 in .root, .parquet, .npy, .csv, .csv.gz or .tsv for a table"
+            ),
         }
     }
 
@@ -131,15 +138,25 @@ fn explain(input: &Path, error: &Error) -> anyhow::Error {
     match error {
         Error::Write(_) | Error::Thread(_) => anyhow!("{error}"),
         Error::Banks { .. } => anyhow!("{name}: {error}; --drop-banks leaves them out"),
-        Error::Read(_) if !error.is_damage() && TABLE_ENDINGS.contains(&&*ending(input)) && ending(input) != "gz" => {
-            anyhow!("{name}: {error}; tables cannot be converted yet")
+        Error::Read(_) if !error.is_damage() && TABLE_ENDINGS.contains(&&*ending(input)) => {
+            anyhow!("{name}: {error}; a table cannot become raw data")
         }
         _ => anyhow!("{name}: {error}"),
     }
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
+    if hadrix::tables::check_writable(&args.output).is_ok() {
+        let is_plain = args.packing.is_none() && args.compression == Compression::None && args.level.is_none();
+        ensure!(
+            is_plain && !args.no_checksum && !args.drop_banks,
+            "{} is a table, but --packing, --compression, --no-checksum and --drop-banks are for raw data",
+            args.output.display()
+        );
+        return table::run(args);
+    }
     let options = args.options()?;
+    ensure!(args.cut.is_none() && args.columns.is_empty(), "--cut and --columns are for tables, not for raw data");
     let (format, stop) = (options.target.format(), options.stop.clone());
     output::check_apart(&args.output, &args.inputs)?;
     check_inputs(&args.inputs)?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use hadrix::fit::{FitResult, Model, Weighted};
 use hadrix::plot::words::count;
+use hadrix::tables::Schema;
 use serde_json::json;
 
 use crate::inputs::Inputs;
@@ -31,15 +32,16 @@ fn of_category(path: &Path, category: &str) -> PathBuf {
 }
 
 impl Args {
-    pub fn copies_rows(&self) -> bool {
-        self.sweights.is_some()
+    /// Where the fitted rows will be written, if they are.
+    pub fn copy(&self) -> Option<&Path> {
+        self.sweights.as_deref()
     }
 
     /// Finds a bad name before the fit.
     pub fn check<'a>(
         &self,
         model: &Model,
-        inputs: &Inputs<'_>,
+        inputs: &Inputs,
         read: impl Iterator<Item = &'a PathBuf> + Clone,
     ) -> Result<()> {
         if let Some(path) = &self.save {
@@ -69,13 +71,17 @@ impl Args {
         Ok(())
     }
 
-    pub fn write_sweights(&self, all: Vec<Weighted>, inputs: &Inputs<'_>, outcome: &mut Outcome) -> Result<()> {
+    pub fn write_sweights(&self, all: Vec<Weighted>, inputs: &Inputs, outcome: &mut Outcome) -> Result<()> {
         let Some(path) = &self.sweights else { return Ok(()) };
         let mut written = Vec::new();
         for Weighted { categories, table, columns, .. } in all {
             let leader = inputs.leaders().find(|leader| categories.iter().any(|category| category == leader));
             let path = leader.map_or(path.clone(), |category| of_category(path, category));
-            table.write(&path)?;
+            let fields =
+                output::fields_for(&path, table.fields().cloned(), |note| outcome.text += &format!("\n{note}.\n"));
+            let mut writer = Schema::new(&path, fields)?.create()?;
+            writer.append_table(&table)?;
+            writer.finish()?.commit()?;
             let (rows, name) = (count(table.rows() as u64, "row"), path.display().to_string());
             outcome.text += &format!("\nWrote {rows} with {} to {name}.\n", columns.join(", "));
             written.push(json!({ "path": name, "rows": table.rows(), "columns": columns }));

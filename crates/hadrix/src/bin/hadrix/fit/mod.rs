@@ -39,7 +39,7 @@ enum MethodChoice {
 pub struct Args {
     #[command(flatten)]
     model: ModelArgs,
-    /// The tables, which make one data set: CSV, also gzipped; `-` is standard input. CATEGORY=FILE is for that category alone
+    /// The tables, which make one data set: ROOT (FILE or FILE:TREE, or a histogram), Parquet, npy or CSV, or patterns such as 'data/*.root'; `-` is standard input. CATEGORY=FILE is for that category alone
     #[arg(value_name = "DATA", required = true)]
     data: Vec<PathBuf>,
     /// Find each parameter's asymmetric errors from the profile likelihood
@@ -85,18 +85,19 @@ pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
     }
     let model = args.model.read()?;
     let model = if args.generated { model.for_generated() } else { model };
+    let inputs = Inputs::new(&model, &args.data)?;
+    let model = inputs.adapt(model)?;
     ensure!(
         !(args.minos && model.is_weighted()),
         "--minos: with weights, the rise of the likelihood has no statistical meaning; leave it out, and use the \
          errors of the sandwich estimate"
     );
-    let inputs = Inputs::new(&model, &args.data)?;
     let own = args.model.files(&model);
     args.profiles.check(&model)?;
     args.files.check(&model, &inputs, inputs.paths().chain(&own))?;
     let plots = args.plots.prepare(&model, inputs.paths().chain(&own), as_json)?;
     let started = Instant::now();
-    let tables = inputs.read(&model, args.files.copies_rows())?;
+    let tables = inputs.read(&model, args.compute.threads.unwrap_or(0), args.files.copy())?;
     let reading = started.elapsed();
 
     let engine = match args.engine {
@@ -108,7 +109,7 @@ pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
         |device| Fit::with_engine(&model, inputs.data(&tables), device, engine),
         device_error,
     )?;
-    let tables = args.files.copies_rows().then_some(tables);
+    let tables = args.files.copy().map(|_| tables);
     let mut fit = ready.work.method(match args.method {
         MethodChoice::Auto => Method::Auto,
         MethodChoice::VariableMetric => Method::VariableMetric,

@@ -1,20 +1,18 @@
-//! `hadrix inspect` for a table: its columns, their types and their ranges.
+//! `hadrix inspect` for a table: its trees, and their columns.
 
 use std::collections::HashMap;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::Result;
-use hadrix::plot::words::{count, grouped, table};
-use hadrix::tables::{Column, Reader};
+use hadrix::plot::words::{count, table};
+use hadrix::tables::{Format, Location, Object, Reader};
 use serde_json::{Value, json};
 
+use super::values::{Values, printable};
 use crate::outcome::{Outcome, Warnings};
 
 /// How many bytes of a file's start tell its format.
 pub const START: u64 = 48;
-/// How many of a text column's values are listed.
-const COMMONEST: usize = 5;
 /// Endings of tables, also of those that the reader can only name.
 const ENDINGS: [&str; 6] = ["csv", "tsv", "root", "parquet", "npy", "xlsx"];
 
@@ -25,105 +23,89 @@ pub fn is_table(path: &Path, start: &[u8]) -> bool {
     // An MDF record starts with its size, three times, which could be any of those marks by chance.
     let is_record = matches!(start.as_chunks::<4>().0, [a, b, c, ..] if a == b && b == c);
     let is_text = !start.is_empty() && !start.contains(&0);
+    let is_binary = [&b"root\0"[..], b"PAR1", b"\x93NUMPY"].iter().any(|mark| start.starts_with(mark));
     ENDINGS.contains(&&*ending)
-        || (!["mdf", "mep"].contains(&&*ending) && (is_text || (is_gzip_or_utf16 && !is_record)))
+        || (!["mdf", "mep"].contains(&&*ending) && (is_text || ((is_gzip_or_utf16 || is_binary) && !is_record)))
 }
 
-/// What is said about one column.
-struct Summary {
-    kind: &'static str,
-    text: String,
-    json: Value,
-}
+fn describe(name: &str, reader: Reader, warnings: &mut Warnings) -> Result<Outcome> {
+    let (format, mut names) = (reader.formats().next().unwrap_or(Format::Csv), reader.names().to_vec());
+    let mut found: HashMap<String, Values> = HashMap::new();
+    let summary = reader.survey(|batch| {
+        for (field, (name, column)) in batch.fields().zip(batch.columns()) {
+            found.entry(name.to_owned()).or_insert_with(|| Values::new(field)).add(column, batch.dictionary());
+        }
+    })?;
+    summary.notes.into_iter().for_each(|note| warnings.add(note));
+    names.retain(|name| summary.unreadable.iter().all(|(bad, _)| bad != name));
 
-fn numbers(values: &[f64]) -> Summary {
-    let finite = values.iter().copied().filter(|value| value.is_finite());
-    let (min, max) = (finite.clone().reduce(f64::min), finite.reduce(f64::max));
-    let missing = values.iter().filter(|value| value.is_nan()).count() as u64;
-    let infinite = values.iter().filter(|value| value.is_infinite()).count() as u64;
-    let mut parts = Vec::from_iter(min.zip(max).map(|(min, max)| format!("{} to {}", brief(min), brief(max))));
-    let odd = [(missing, "MISSING"), (infinite, "INFINITE")].into_iter().filter(|(number, _)| *number != 0);
-    parts.extend(odd.map(|(number, what)| format!("{} {what}", grouped(number))));
-    let json = json!({ "min": min, "max": max, "missing": missing, "infinite": infinite });
-    Summary { kind: "number", text: parts.join(", "), json }
-}
-
-/// A whole number in full, and any other to seven digits.
-fn brief(number: f64) -> String {
-    if number.fract() == 0.0 && number.abs() < 1e16 {
-        return number.to_string();
-    }
-    let rounded: f64 = format!("{number:.6e}").parse().unwrap_or(number);
-    if (1e-4..1e7).contains(&rounded.abs()) { rounded.to_string() } else { format!("{rounded:e}") }
-}
-
-fn booleans(flags: &[bool]) -> Summary {
-    let yes = flags.iter().filter(|&&flag| flag).count() as u64;
-    let no = flags.len() as u64 - yes;
-    let text = format!("{} true, {} false", grouped(yes), grouped(no));
-    Summary { kind: "boolean", text, json: json!({ "true": yes, "false": no }) }
-}
-
-fn texts(codes: &[u32], dictionary: &[String]) -> Summary {
-    let mut counts: HashMap<u32, u64> = HashMap::new();
-    codes.iter().for_each(|&code| *counts.entry(code).or_default() += 1);
-    let mut counts: Vec<(&str, u64)> =
-        counts.into_iter().map(|(code, rows)| (&*dictionary[code as usize], rows)).collect();
-    counts.sort_unstable_by_key(|&(text, rows)| (std::cmp::Reverse(rows), text));
-    let distinct = counts.len();
-    counts.truncate(COMMONEST);
-
-    let mut parts: Vec<String> =
-        counts.iter().map(|&(text, rows)| format!("\"{}\" ({})", printable(text, 24), grouped(rows))).collect();
-    parts.extend((distinct > COMMONEST).then(|| format!("and {} more", grouped((distinct - COMMONEST) as u64))));
-    let commonest: Vec<Value> = counts.iter().map(|(text, rows)| json!({ "value": text, "rows": rows })).collect();
-    Summary { kind: "text", text: parts.join(", "), json: json!({ "distinct": distinct, "commonest": commonest }) }
-}
-
-/// At most `longest` characters, none of which can upset a terminal.
-fn printable(text: &str, longest: usize) -> String {
-    let shown: String = text.chars().take(longest).map(|c| if c.is_control() { '\u{FFFD}' } else { c }).collect();
-    if text.chars().nth(longest).is_some() { shown + "..." } else { shown }
-}
-
-pub fn run(name: &str, stream: impl Read + Send + 'static) -> Result<Outcome> {
-    let (data, unreadable) = Reader::from_stream(name, stream)?.survey()?;
-    let mut warnings = Warnings::default();
-    data.notes().iter().for_each(|note| warnings.add(note.clone()));
-    unreadable.iter().for_each(|(_, error)| warnings.add_recurring(error));
-
-    let readable = data.columns().map(|(name, column)| match column {
-        Column::Numbers(values) => (name, numbers(values)),
-        Column::Booleans(flags) => (name, booleans(flags)),
-        Column::Text(codes) => (name, texts(codes, data.dictionary())),
-        _ => (name, Summary { kind: "other", text: String::new(), json: json!({}) }),
+    let readable = names.iter().filter_map(|name| Some((name, found.get(name)?.describe(format == Format::Csv))));
+    let others = summary.unreadable.iter().map(|(name, error)| {
+        warnings.add_recurring(error);
+        let json = json!({ "name": name, "type": "unreadable", "error": error.to_string() });
+        (name, ("unreadable".to_owned(), "UNREADABLE".to_owned(), json))
     });
-    let others = unreadable.iter().map(|(name, error)| {
-        (
-            &**name,
-            Summary { kind: "unreadable", text: "UNREADABLE".into(), json: json!({ "error": error.to_string() }) },
-        )
-    });
-    let summaries: Vec<(&str, Summary)> = readable.chain(others).collect();
-
-    let rows = summaries.iter().map(|(name, summary)| [printable(name, 80), summary.kind.into(), summary.text.clone()]);
+    let split = |(name, (kind, text, json)): (&String, _)| ([printable(name, 80), kind, text], json);
+    let (rows, columns): (Vec<_>, Vec<Value>) = readable.chain(others).map(split).unzip();
+    let (height, width) = (count(summary.rows, "row"), count(columns.len() as u64, "column"));
     let text = format!(
-        "{name}: CSV, {} of {}\n\n{}",
-        count(data.rows() as u64, "row"),
-        count(summaries.len() as u64, "column"),
-        table(["Column", "Type", "Values"], 3, rows)
+        "{name}: {format}, {height} of {width}\n\n{}",
+        table(["Column", "Type", "Values"], 3, rows.into_iter())
     );
-    let columns = summaries.into_iter().map(|(name, summary)| {
-        let details = summary.json.as_object().cloned().unwrap_or_default();
-        Value::from_iter(
-            [("name".to_owned(), json!(name)), ("type".to_owned(), json!(summary.kind))].into_iter().chain(details),
-        )
-    });
-    let json = json!({
-        "format": "csv",
-        "rows": data.rows(),
-        "columns": columns.collect::<Vec<Value>>(),
-        "warnings": warnings.finish(),
-    });
-    Ok(Outcome { text, json, caveat: !unreadable.is_empty() })
+    let json = json!({ "format": format.to_string().to_lowercase(), "rows": summary.rows, "columns": columns });
+    Ok(Outcome { text, json, caveat: !summary.unreadable.is_empty() })
+}
+
+/// Lists the objects of a ROOT file, and describes each tree. The keys of an only tree are at the top of the JSON too.
+fn describe_root(file: &Location, objects: &[Object], warnings: &mut Warnings) -> Result<Outcome> {
+    let rows = objects.iter().map(|it| [printable(&it.path, 80), printable(&it.class, 40), it.cycle.to_string()]);
+    let listing = table(["Object", "Class", "Cycle"], 2, rows);
+    let mut text = format!("{file}: ROOT, {}\n\n{listing}", count(objects.len() as u64, "object"));
+    let (mut trees, mut caveat) = (Vec::new(), false);
+    let is_tree = |object: &&Object| matches!(object.format, Some(Format::TTree | Format::RNTuple));
+    for object in objects.iter().filter(is_tree) {
+        let mut location = file.clone();
+        location.object = Some(object.path.clone());
+        let name = printable(&location.to_string(), 400);
+        let mut tree = match Reader::at(&[location]).map_err(Into::into).and_then(|it| describe(&name, it, warnings)) {
+            Ok(tree) => tree,
+            Err(error) if objects.iter().filter(is_tree).count() == 1 => return Err(error),
+            Err(error) => {
+                warnings.add_recurring(&error);
+                Outcome {
+                    text: format!("{name}: UNREADABLE\n"),
+                    json: json!({ "error": error.to_string() }),
+                    caveat: true,
+                }
+            }
+        };
+        (text, caveat, tree.json["name"]) = (text + "\n" + &tree.text, caveat || tree.caveat, json!(object.path));
+        trees.push(tree.json);
+    }
+    let only = |key: &str| if let [tree] = &trees[..] { tree[key].clone() } else { Value::Null };
+    let objects: Vec<Value> =
+        objects.iter().map(|it| json!({ "name": it.path, "class": it.class, "cycle": it.cycle })).collect();
+    let json = json!({ "format": "root", "rows": only("rows"), "columns": only("columns"), "objects": objects, "trees": trees });
+    Ok(Outcome { text, json, caveat })
+}
+
+fn with_warnings(describe: impl FnOnce(&mut Warnings) -> Result<Outcome>) -> Result<Outcome> {
+    let mut warnings = Warnings::default();
+    let mut outcome = describe(&mut warnings)?;
+    outcome.json["warnings"] = warnings.finish().into();
+    Ok(outcome)
+}
+
+pub fn of_stream(name: &str, stream: impl std::io::Read + Send + 'static) -> Result<Outcome> {
+    with_warnings(|warnings| describe(name, Reader::from_stream(name, stream)?, warnings))
+}
+
+/// Several files are one data set.
+pub fn of_files(name: &str, files: &[Location]) -> Result<Outcome> {
+    with_warnings(|warnings| match files {
+        [file @ Location { object: None, .. }] if let Some(objects) = Object::list(file)? => {
+            describe_root(file, &objects, warnings)
+        }
+        _ => describe(name, Reader::at(files)?, warnings),
+    })
 }

@@ -75,7 +75,7 @@ pub struct Args {
     /// Write the selected and the marked events here, with their reports
     #[arg(short, long, value_name = "OUT.mdf")]
     pub output: Option<PathBuf>,
-    /// Write a row for each candidate of each line, ready for `fit`: .csv, .csv.gz or .tsv
+    /// Write a row for each candidate of each line, ready for `fit`: .root, .parquet, .npy, .csv, .csv.gz or .tsv
     #[arg(long, value_name = "TABLE")]
     pub candidates: Option<PathBuf>,
     /// Write a line of JSON for every event, with its tracks

@@ -102,10 +102,19 @@ pub(super) fn shrink_zstd(body: &[u8], _: u8) -> Option<Vec<u8>> {
 }
 
 pub(super) fn expand_zstd(mut input: &[u8], plain_len: usize) -> Result<Vec<u8>, String> {
+    #[cfg(feature = "libzstd")]
+    let whole = input;
     let mut frame = FrameDecoder::new();
     frame.set_max_window_size(MAX_HISTORY.into());
     frame.init(&mut input).map_err(|error| error.to_string())?;
     block_count::check_zstd(input)?;
+    // A stream that fails here is expanded again, so that the reason is the same in every build.
+    #[cfg(feature = "libzstd")]
+    if zstd::zstd_safe::find_frame_compressed_size(whole) == Ok(whole.len())
+        && let Ok(plain) = zstd::bulk::decompress(whole, plain_len)
+    {
+        return exactly(plain, plain_len, 0);
+    }
     let limit = BlockDecodingStrategy::UptoBytes(plain_len + 1);
     if !frame.decode_blocks(&mut input, limit).map_err(|error| error.to_string())? {
         return Err(TOO_LONG.to_owned());

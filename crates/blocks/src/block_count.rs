@@ -2,7 +2,7 @@
 //!
 //! A decoder sets up tables for each block, however little it holds, so a million tiny ones would take seconds.
 
-use crate::words::{pad4, u24_at};
+use crate::u24_at;
 
 /// One for each KiB of the longest body. Unless told otherwise, writers put tens of KiB in a block.
 pub(super) const MAX_BLOCKS: usize = 16 << 10;
@@ -32,7 +32,7 @@ pub(super) fn check_xz(stream: &[u8]) -> Result<(), String> {
     let Some(first) = after_header(FIRST_BLOCK_AT) else { return Ok(()) };
     let size = |high, low| usize::from(u16::from_be_bytes([high, low])) + 1;
     check(first, |at| match *stream.get(at..)? {
-        [0, ..] => after_header(pad4(at + 1) + check_len),
+        [0, ..] => after_header((at + 1).next_multiple_of(4) + check_len),
         [1 | 2, high, low, ..] => Some(at + 3 + size(high, low)),
         [0x80..0xC0, _, _, high, low, ..] => Some(at + 5 + size(high, low)),
         [0xC0..=0xFF, _, _, high, low, ..] => Some(at + 6 + size(high, low)),
