@@ -10,13 +10,14 @@ use crate::ci::sanitizers::MEMORY;
 use crate::shell::{Run, create_folder};
 
 const DECODERS: &str = "decoders";
-const TARGETS: [&str; 5] = ["mdf", "mep", "reports", "geometry", DECODERS];
+const TARGETS: [&str; 10] =
+    ["mdf", "mep", "reports", "geometry", "root", "csv", "npy", "expression", "model", DECODERS];
 /// What `cargo fuzz` uses to see which branches an input takes. It needs no nightly compiler.
-const COVERAGE: &str = "-Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=4 \
+const COVERAGE: &str = "--cfg=fuzzing -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=4 \
     -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table \
     -Cllvm-args=-sanitizer-coverage-trace-compares";
 /// An input that takes more seconds is a hang, and an allocation of more megabytes a bomb.
-const LIMITS: [&str; 3] = ["-timeout=60", "-malloc_limit_mb=256", "-max_len=32768"];
+const LIMITS: [&str; 3] = ["-timeout=60", "-malloc_limit_mb=256", "-max_len=65536"];
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -34,7 +35,8 @@ fn fuzzer(name: &str, folder: &Path) -> Result<Command> {
     let mut build = cargo("build --package hadrix-fuzz --example libfuzzer --target host-tuple --features libfuzzer");
     build.arg("--target-dir").arg(folder).env("RUSTFLAGS", COVERAGE);
     if name != DECODERS {
-        return Ok(Command::new(Executables::build(build.arg("--no-default-features"))?.get("libfuzzer")?));
+        build.arg("--no-default-features").args((name == "model").then_some("--features=model"));
+        return Ok(Command::new(Executables::build(&mut build)?.get("libfuzzer")?));
     }
     ensure!(MEMORY.available(folder)?, "no program runs with the sanitizers; install their libraries");
     let built = Executables::build(MEMORY.instrument_with_coverage(&mut build))?;

@@ -6,10 +6,14 @@
 mod banks;
 #[cfg(feature = "decoders")]
 mod decoders;
+mod expression;
 mod geometry;
 mod mdf;
 mod mep;
+#[cfg(feature = "model")]
+mod model;
 mod reports;
+mod tables;
 
 /// Something to fuzz.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +32,16 @@ pub const TARGETS: &[Target] = &[
     Target { name: "mep", run: mep::run, seeds: mep::seeds },
     Target { name: "reports", run: reports::run, seeds: reports::seeds },
     Target { name: "geometry", run: geometry::run, seeds: geometry::seeds },
+    Target { name: "root", run: |input| input.starts_with(b"root\0") && tables::run(input), seeds: tables::root_seeds },
+    Target { name: "csv", run: tables::run, seeds: tables::csv_seeds },
+    Target {
+        name: "npy",
+        run: |input| input.starts_with(b"\x93NUMPY") && tables::run(input),
+        seeds: tables::npy_seeds,
+    },
+    Target { name: "expression", run: expression::run, seeds: expression::seeds },
+    #[cfg(feature = "model")]
+    Target { name: "model", run: model::run, seeds: model::seeds },
     #[cfg(feature = "decoders")]
     Target { name: "decoders", run: decoders::run, seeds: decoders::seeds },
 ];

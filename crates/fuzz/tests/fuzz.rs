@@ -63,3 +63,21 @@ fn geometry_readers_withstand_mutated_files() {
 fn decoders_withstand_mutated_banks() {
     fuzz("decoders", 4000);
 }
+
+#[test]
+fn table_readers_withstand_mutated_files() {
+    fuzz("root", 600);
+    fuzz("csv", 2000);
+    fuzz("npy", 2000);
+}
+
+#[test]
+fn expression_parser_withstands_mutated_text() {
+    fuzz("expression", 5000);
+}
+
+#[test]
+#[cfg(feature = "model")]
+fn model_reader_withstands_mutated_files() {
+    fuzz("model", 600);
+}
