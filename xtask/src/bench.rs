@@ -18,14 +18,15 @@ pub struct Args {
     /// What to measure; `all` is one CPU thread, and the GPU if there is one
     #[arg(long, value_parser = ["cpu", "cuda", "all"], default_value = "all")]
     device: String,
-    /// Which half to measure
-    #[arg(long, value_parser = ["trigger", "fit", "all"], default_value = "all")]
+    /// Which part to measure
+    #[arg(long, value_parser = ["trigger", "fit", "tables", "all"], default_value = "all")]
     part: String,
 }
 
 /// Runs the benchmarks, or writes their bundle.
 pub fn run(args: &Args) -> Result<()> {
-    let packages = "--package hadrix --bin hadrix --package hadrix-fit --example fit_speed";
+    let packages = "--package hadrix --bin hadrix --package hadrix-fit --example fit_speed \
+        --package hadrix-tables --example read_speed";
     let built = Executables::build(&mut cargo(&format!("build --release {packages} --features hadrix-fit/baseline")))?;
     let scripts = [
         include_str!("../scripts/bench-trigger.sh"),
@@ -36,6 +37,8 @@ pub fn run(args: &Args) -> Result<()> {
     let mut bundle = Bundle::create(args.bundle.as_deref(), "bench", &script)?;
     bundle.add_executable("hadrix", built.get("hadrix")?)?;
     bundle.add_executable("fit_speed", built.get("fit_speed")?)?;
+    bundle.add_executable("read_speed", built.get("read_speed")?)?;
+    bundle.write("table_speed.py".as_ref(), include_bytes!("../scripts/table_speed.py"))?;
     bundle.write("peak.toml".as_ref(), include_bytes!("../../docs/examples/peak.toml"))?;
     bundle.write("roofit.py".as_ref(), include_bytes!("../scripts/roofit.py"))?;
     bundle.write("few_lines.toml".as_ref(), include_bytes!("../scripts/few_lines.toml"))?;

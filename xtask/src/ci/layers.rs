@@ -6,8 +6,9 @@ use super::verdict::Outcome;
 use crate::cargo::cargo;
 use crate::shell::Run;
 
-const WITHOUT_CPP: [&str; 13] = [
+const WITHOUT_CPP: [&str; 14] = [
     "abi",
+    "blocks",
     "files",
     "raw-layout",
     "event-model",
@@ -25,10 +26,12 @@ const NEED_CPP: [&str; 2] = ["cc", "hadrix-kernels-cu"];
 
 /// A package that needs C++ among those that a user of `hadrix-NAME` builds, with all its features on.
 ///
-/// `zstd`, which a feature of `raw-layout` brings, needs only C.
+/// `zstd`, which features of three of them bring, needs only C.
 fn cpp_dependency(name: &str) -> Result<Option<&'static str>> {
     let mut tree = cargo(&format!("tree --package hadrix-{name} --all-features --edges no-dev --prefix none"));
-    let tree = tree.args(if name == "raw-layout" { &["--prune", "zstd"][..] } else { &[] }).read()?;
+    let tree = tree
+        .args(if ["blocks", "raw-layout", "tables"].contains(&name) { &["--prune", "zstd"][..] } else { &[] })
+        .read()?;
     Ok(NEED_CPP.into_iter().find(|&package| tree.lines().any(|line| line.split(' ').next() == Some(package))))
 }
 

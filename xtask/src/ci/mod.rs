@@ -3,6 +3,7 @@
 mod layers;
 mod lints;
 mod nvrtc;
+mod peers;
 pub mod sanitizers;
 mod verdict;
 mod wheel;
@@ -33,6 +34,7 @@ const STEPS: &[Step] = &[
     Step { name: "facade", check: || cargo("check --package hadrix --no-default-features").run().map(Outcome::ran) },
     Step { name: "docs", check: lints::docs },
     Step { name: "tests", check: || cargo("test --workspace --no-fail-fast").run().map(Outcome::ran) },
+    Step { name: "peers", check: peers::check },
     Step { name: "nvrtc-12", check: || nvrtc::test(&nvrtc::CUDA_12) },
     Step { name: "nvrtc-13", check: || nvrtc::test(&nvrtc::CUDA_13) },
     Step { name: "asan-ubsan", check: || sanitizers::test(&sanitizers::MEMORY) },
@@ -45,9 +47,13 @@ pub struct Args {
     steps: Vec<String>,
 }
 
+fn is_hosted() -> bool {
+    env::var("CI").is_ok_and(|value| value == "true")
+}
+
 /// Runs the steps, also those after one that fails, and prints a table of them.
 pub fn run(args: &Args) -> Result<()> {
-    let may_skip = !env::var("CI").is_ok_and(|value| value == "true");
+    let may_skip = !is_hosted();
     let chosen = STEPS.iter().filter(|step| args.steps.is_empty() || args.steps.iter().any(|name| name == step.name));
     let start = Instant::now();
     let (mut table, mut failed) = (String::new(), Vec::new());

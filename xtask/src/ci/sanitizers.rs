@@ -90,7 +90,9 @@ pub fn test(sanitizers: &Sanitizers) -> Result<Outcome> {
         return Ok(Outcome::Unavailable(format!("no program runs with -fsanitize={names}; install its libraries")));
     }
     let mut build = integration_tests(&TESTS);
-    let built = Executables::build(sanitizers.instrument(&mut build).args(["--no-run", "--target-dir"]).arg(&folder))?;
+    // A folder of its own spares the next ordinary build. After CI there is none, and sharing spares this one.
+    let target = if super::is_hosted() { target_folder()? } else { folder };
+    let built = Executables::build(sanitizers.instrument(&mut build).args(["--no-run", "--target-dir"]).arg(target))?;
     for name in TESTS {
         let executable = built.get(name)?;
         sanitizers.ensure_instrumented(executable)?;
