@@ -74,6 +74,26 @@ impl Places {
     }
 
     pub fn describe(&self, row: usize) -> String {
-        self.rows().nth(row).map_or_else(|| format!("row {row}"), |(label, number)| format!("{label} {number}"))
+        let mut left = row as u64;
+        for (file, run) in self.0.iter().flat_map(|file| file.runs().map(move |run| (file, run))) {
+            match left.checked_sub(run.end - run.start) {
+                Some(beyond) => left = beyond,
+                None => return format!("{} {}", file.label, run.start + left),
+            }
+        }
+        format!("row {row}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_far_row_is_found_without_counting_to_it() {
+        let (mut places, label) = (Places::default(), "a.root, entry".into());
+        [3..5, 10..1 << 60].into_iter().for_each(|run| places.push(&label, run));
+        assert_eq!(places.describe(1), "a.root, entry 4");
+        assert_eq!(places.describe(1 << 59), format!("a.root, entry {}", (1_u64 << 59) + 8));
     }
 }
