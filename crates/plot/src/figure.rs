@@ -1,8 +1,9 @@
 //! What a figure shows.
 
-use crate::Axis;
+use crate::map::Map;
 use crate::style::Style;
 use crate::text::{clean, clean_lines};
+use crate::{Axis, Cell, Shading};
 
 /// One panel of points and curves, with an optional panel of pulls beneath it.
 ///
@@ -17,6 +18,7 @@ pub struct Figure {
     pub(crate) series: Vec<Series>,
     pub(crate) curves: Vec<(Curve, Style)>,
     pub(crate) pulls: Vec<Pull>,
+    pub(crate) map: Option<Map>,
     pub(crate) notes: Vec<String>,
     pub(crate) warnings: Vec<String>,
 }
@@ -89,6 +91,7 @@ impl Figure {
             series: Vec::new(),
             curves: Vec::new(),
             pulls: Vec::new(),
+            map: None,
             notes: Vec::new(),
             warnings: Vec::new(),
         }
@@ -122,6 +125,12 @@ impl Figure {
     pub fn pulls(mut self, pulls: Vec<Pull>) -> Self {
         let usable = pulls.into_iter().filter(|pull| pull.x.is_finite() && !pull.value.is_nan());
         self.pulls = usable.map(|pull| Pull { half_width: length(pull.half_width), ..pull }).collect();
+        self
+    }
+
+    /// Sets coloured cells, which lie beneath any points and curves. `label` says what their values are.
+    pub fn map(mut self, label: &str, cells: Vec<Cell>, shading: Shading) -> Self {
+        self.map = Some(Map::new(clean(label), cells, shading));
         self
     }
 

@@ -1,4 +1,4 @@
-//! Draws data with error bars, fitted curves and pulls as SVG, PNG or text for a terminal.
+//! Draws data with error bars, fitted curves, pulls and maps as SVG, PNG or text for a terminal.
 //!
 //! Build a [`Figure`] from two [`Axis`] values, then call [`Figure::svg`] or [`Figure::terminal`].
 //! Ranges, ticks and the place of the legend are chosen for you. Any input gives a figure: values that
@@ -35,6 +35,7 @@
 mod axis;
 mod figure;
 mod geometry;
+mod map;
 #[cfg(feature = "png")]
 mod png;
 mod ranges;
@@ -49,5 +50,6 @@ pub mod words;
 
 pub use axis::Axis;
 pub use figure::{Curve, Figure, Point, Pull};
+pub use map::{Cell, Shading};
 #[cfg(feature = "png")]
 pub use png::Error;

@@ -1,7 +1,7 @@
 //! Chooses the ranges that the caller left automatic.
 
 use crate::scale::Scale;
-use crate::{Axis, Curve, Figure};
+use crate::{Axis, Cell, Curve, Figure};
 
 /// The range of every pull panel, so that figures can be compared at a glance.
 pub const PULLS: Scale = Scale { low: -5.0, high: 5.0, log: false };
@@ -15,7 +15,17 @@ impl Figure {
     /// The scales of x and y, before any room is made for a legend.
     pub(crate) fn scales(&self) -> [Scale; 2] {
         let x = self.x.scale(self.x_extent());
-        [x, self.y.scale(if self.y.log { self.log_y_extent(x) } else { self.linear_y_extent(x) })]
+        let of_cells = extent(&self.y, self.cells().flat_map(|cell| cell.y));
+        [
+            x,
+            self.y.scale(
+                of_cells.unwrap_or_else(|| if self.y.log { self.log_y_extent(x) } else { self.linear_y_extent(x) }),
+            ),
+        ]
+    }
+
+    fn cells(&self) -> impl Iterator<Item = &Cell> {
+        self.map.iter().flat_map(|map| &map.cells)
     }
 
     fn x_extent(&self) -> [f64; 2] {
@@ -23,7 +33,11 @@ impl Figure {
         let bins = points.chain(self.pulls.iter().map(|pull| (pull.x, pull.half_width)));
         let edges = bins.flat_map(|(x, half_width)| [x - half_width, x, x + half_width]);
         let vertices = self.curves.iter().flat_map(|(curve, _)| &curve.vertices).map(|vertex| vertex[0]);
-        extent(&self.x, edges.chain(vertices)).unwrap_or(if self.x.log { [1.0, 10.0] } else { [0.0, 1.0] })
+        extent(&self.x, edges.chain(vertices).chain(self.cells().flat_map(|cell| cell.x))).unwrap_or(if self.x.log {
+            [1.0, 10.0]
+        } else {
+            [0.0, 1.0]
+        })
     }
 
     /// Covers zero and everything that is drawn.

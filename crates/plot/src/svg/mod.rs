@@ -6,6 +6,7 @@ mod axes;
 mod canvas;
 mod font;
 mod key;
+mod map;
 mod marks;
 mod placement;
 
@@ -39,12 +40,20 @@ impl Figure {
         let pull_frame = (!self.pulls.is_empty()).then_some(Rect { top: FRAMES.bottom - PULL_HEIGHT, ..FRAMES });
         let frame = Rect { bottom: pull_frame.map_or(FRAMES.bottom, |pulls| pulls.top - PANEL_GAP), ..FRAMES };
         let panel = Panel { frame, x, y };
-        let (panel, key) = placement::inside(self, panel)
-            .unwrap_or_else(|| (panel, placement::beside(self, [FRAMES.right, FRAMES.top], FRAMES.height() + 14.0)));
+        let mut canvas = Canvas::default();
+        let edge = self.map.as_ref().map_or(FRAMES.right, |it| {
+            map::draw_cells(&mut canvas, &panel, it);
+            map::draw_bar(&mut canvas, frame, it)
+        });
+        let (panel, key) = self
+            .map
+            .is_none()
+            .then(|| placement::inside(self, panel))
+            .flatten()
+            .unwrap_or_else(|| (panel, placement::beside(self, [edge, FRAMES.top], FRAMES.height() + 14.0)));
         let main = Axes::new(panel);
         let pulls = pull_frame.map(|frame| marks::pull_axes(&main, frame));
 
-        let mut canvas = Canvas::default();
         let left = self.draw_y_captions(&mut canvas, &main, pulls.as_ref());
         marks::draw_data(&mut canvas, &main.panel, self);
         main.draw_frame(&mut canvas);
@@ -59,7 +68,7 @@ impl Figure {
         }
         let bottom = self.draw_footer(&mut canvas, pulls.as_ref().unwrap_or(&main));
         let top = self.draw_header(&mut canvas, &main);
-        let right = key.iter().map(|(_, rect)| rect.right).fold(main.right(), f64::max);
+        let right = key.iter().map(|(_, rect)| rect.right).fold(main.right().max(edge), f64::max);
         canvas.finish(Rect { left, top, right, bottom }.grown(MARGIN))
     }
 

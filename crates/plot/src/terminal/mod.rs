@@ -1,6 +1,7 @@
 //! Lays a figure out as lines of text.
 
 mod grid;
+mod map;
 mod marks;
 mod page;
 
@@ -41,6 +42,7 @@ impl Figure {
 
         let mut grid = Grid::new(inner, rows);
         let panel = Panel { frame: grid.frame(), x, y };
+        let shades = self.map.as_ref().map(|it| map::draw(&mut grid, &panel, it));
         let legend = marks::draw_data(&mut grid, &panel, self);
         write_panel(&mut page, &grid, &panel, &y_labels, gutter);
         if !self.pulls.is_empty() {
@@ -60,7 +62,7 @@ impl Figure {
         page.flow(legend.iter().map(|entry| {
             [span(&entry.sample, entry.colour), span(&format!(" {}", shorten(entry.label, LABEL)), INK)].concat()
         }));
-        page.flow(self.notes.iter().flat_map(|note| wrap(note, columns)).map(|line| span(&line, INK)));
+        page.flow(shades.iter().chain(&self.notes).flat_map(|note| wrap(note, columns)).map(|line| span(&line, INK)));
         page.finish()
     }
 }

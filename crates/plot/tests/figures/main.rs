@@ -3,6 +3,7 @@
 mod fixture;
 mod geometry;
 mod key;
+mod map;
 #[cfg(feature = "png")]
 mod png;
 mod random;
