@@ -109,7 +109,7 @@ impl<'f> Entry<'f> {
         self.items_of(&self.member.node, wanted, "[\"a\", \"b\"]")?.iter().map(text).collect()
     }
 
-    fn items_of<'n>(&self, list: &'n Node, wanted: &str, example: &str) -> Result<&'n [Node], Error> {
+    pub(crate) fn items_of<'n>(&self, list: &'n Node, wanted: &str, example: &str) -> Result<&'n [Node], Error> {
         let Value::List(items) = &list.value else {
             let help = format!("write it in square brackets, as in {example}");
             return Err(self.file.error(list.span.clone(), &format!("`{}` must be {wanted}", self.key()), Some(&help)));
@@ -145,7 +145,7 @@ impl<'f> Entry<'f> {
 }
 
 /// Fails with advice, if there is any.
-fn number(node: &Node) -> Result<f64, Option<&'static str>> {
+pub(crate) fn number(node: &Node) -> Result<f64, Option<&'static str>> {
     match &node.value {
         Value::Number(number) => number.map_err(Some),
         Value::Text(text) if text.trim().parse::<f64>().is_ok() => Err(Some(DROP_QUOTES)),

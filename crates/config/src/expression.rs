@@ -2,6 +2,8 @@
 
 use hadrix_expr::{Graph, Scope, Unit, Value};
 
+use crate::entry::number;
+use crate::tree::{self, Node};
 use crate::{Entry, Error, Text};
 
 struct NoNames;
@@ -23,6 +25,36 @@ impl Entry<'_> {
             return self.text();
         }
         Ok(Text { value: format!("{:?}", self.finite(self.number()?)?), span: self.span() })
+    }
+
+    /// The value as a list of what [`expression`](Self::expression) takes.
+    pub fn expressions(&self) -> Result<Vec<Text>, Error> {
+        self.expressions_of(&self.member.node, "a list of numbers or formulas", "[1, \"a\"]")
+    }
+
+    /// The value as a list of such lists.
+    pub fn expression_rows(&self) -> Result<Vec<Vec<Text>>, Error> {
+        let (wanted, example) = ("a list of lists of numbers or formulas", "[[1, 0], [\"a\", \"b\"]]");
+        let rows = self.items_of(&self.member.node, wanted, example)?;
+        rows.iter().map(|row| self.expressions_of(row, wanted, example)).collect()
+    }
+
+    fn expressions_of(&self, list: &Node, wanted: &str, example: &str) -> Result<Vec<Text>, Error> {
+        let text = |item: &Node| {
+            let value = match (&item.value, number(item)) {
+                (tree::Value::Text(value), _) => value.clone(),
+                (_, Ok(number)) if number.is_finite() => format!("{number:?}"),
+                _ => {
+                    return Err(self.file.error(
+                        item.span.clone(),
+                        &format!("`{}` must be {wanted}", self.key()),
+                        None,
+                    ));
+                }
+            };
+            Ok(Text { value, span: item.span.clone() })
+        };
+        self.items_of(list, wanted, example)?.iter().map(text).collect()
     }
 
     /// The value as a finite amount of the dimension of `unit`, in MeV, mm, ns and rad: `200` or `"0.2 GeV"`.
