@@ -8,6 +8,9 @@ use crate::problem::{Outcome, Point, Problem, Quality};
 use crate::stencil::{Design, Stencil};
 use crate::{Matrix, Objective, Order, Vector};
 
+/// With so many parameters, the asymmetry of central differences shows their noise reliably.
+const MANY: usize = 10;
+
 /// Derivatives with respect to the multiples of some directions.
 struct Derivatives {
     gradient: Vector,
@@ -55,12 +58,23 @@ pub(crate) fn measure<O: Objective>(problem: &mut Problem<O>, point: &mut Point,
     if accurate && problem.smooth && problem.order == Order::Value {
         problem.measure_noise(point)?;
     }
-    let design = axis_design(problem, point, accurate);
+    let mut design = axis_design(problem, point, accurate);
     let free = problem.free();
     let axes: Vec<_> = free.iter().map(|&i| problem.axis(i)).collect();
-    let Some(stencils) = fit_all(problem, point, &axes, design)? else { return Ok(false) };
-    let Some(found) = differentiate(problem, point, &stencils, accurate)? else { return Ok(false) };
+    let Some(mut stencils) = fit_all(problem, point, &axes, design)? else { return Ok(false) };
+    let Some(mut found) = differentiate(problem, point, &stencils, accurate)? else { return Ok(false) };
     store(problem, point, &free, &found);
+    // The other sides take a quarter of the calls that the eigenvectors would, and often suffice.
+    if accurate
+        && design.forward
+        && free.len() >= MANY
+        && !suffices(gradient_error(design, found.asymmetry), &eigen(scaled_block(problem, point, &free)).0)
+        && add_other_sides(problem, point, &mut stencils)?
+        && let Some(central) = differentiate(problem, point, &stencils, true)?
+    {
+        (found, design.forward) = (central, false);
+        store(problem, point, &free, &found);
+    }
     point.quality = quality;
     problem.rescale(point, f64::INFINITY);
     if accurate {
@@ -68,6 +82,31 @@ pub(crate) fn measure<O: Objective>(problem: &mut Problem<O>, point: &mut Point,
         refine(problem, point, design, found.asymmetry, lopsided)?;
     }
     Ok(true)
+}
+
+/// Makes forward differences central. False if a limit or an invalid point is in the way of one.
+fn add_other_sides<O: Objective>(
+    problem: &mut Problem<O>,
+    point: &Point,
+    stencils: &mut [Stencil],
+) -> Outcome<bool, O> {
+    for Stencil { direction, samples, .. } in stencils {
+        match Stencil::at(problem, point, direction, &[-samples[0].0], Order::Gradient)? {
+            Ok(other) => samples.extend(other.samples),
+            Err(_) => return Ok(false),
+        }
+    }
+    Ok(true)
+}
+
+/// The relative error of differences of the gradient.
+fn gradient_error(design: Design, asymmetry: f64) -> f64 {
+    asymmetry.max(if design.forward { 0.03 * design.fraction } else { 0.3 * design.fraction.powi(2) })
+}
+
+/// Whether a scaled Hessian with these eigenvalues can bear that relative error.
+fn suffices(error: f64, eigenvalues: &Vector) -> bool {
+    error < 1e-3 * eigenvalues.iter().fold(1.0, |least, value| value.abs().min(least))
 }
 
 /// Steps that balance noise against the higher derivatives, or that are wide enough to average over kinks.
@@ -99,7 +138,7 @@ fn refine<O: Objective>(
         Order::Value => 0.3 * first.fraction.powi(2),
         // With so few parameters, the asymmetry is no guide to the error.
         _ if free.len() <= 2 => f64::INFINITY,
-        _ => asymmetry.max(0.03 * first.fraction),
+        _ => gradient_error(first, asymmetry),
     };
     let fraction = match first.order {
         Order::Value => first.fraction,
@@ -110,7 +149,7 @@ fn refine<O: Objective>(
     let (mut inner, outer): (Vec<_>, Vec<_>) =
         free.iter().partition(|&&i| clearance(i) > 4.0 * fraction && point.hessian[(i, i)] != 0.0);
     let (values, vectors) = eigen(scaled_block(problem, point, &inner));
-    if error < 1e-3 * values.iter().fold(1.0, |least, value| value.abs().min(least)) {
+    if suffices(error, &values) {
         return Ok(());
     }
     let rotated = inner.len();
