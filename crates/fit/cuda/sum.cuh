@@ -112,19 +112,22 @@ HX_DEVICE void sum_over_events(const PassArgs& args) {
   const u64 stride = u64(gridDim.x) * THREADS;
   u64 row = u64(blockIdx.x) * THREADS + threadIdx.x;
 
-  // Each event's columns are fetched while the one before it is worked on.
+  // Each event's columns are fetched while the one before it is worked on. Many would take too many registers, and keep
+  // the memory busy anyway.
+  constexpr bool FETCHES_AHEAD = COLUMNS <= 8;
   double next[COLUMNS + 1];
   const auto fetch = [&](u64 at) {
 #pragma unroll
     for (u32 column = 0; column != COLUMNS; ++column) next[column] = __ldg(args.columns + column * args.rows + at);
   };
   Pass pass;
-  fetch(lesser(row, args.rows - 1));
+  if (FETCHES_AHEAD) fetch(lesser(row, args.rows - 1));
   for (; row < args.rows; row += stride) {
     double x[COLUMNS + 1];
+    if (!FETCHES_AHEAD) fetch(row);
 #pragma unroll
     for (u32 column = 0; column != COLUMNS; ++column) x[column] = next[column];
-    fetch(lesser(row + stride, args.rows - 1));
+    if (FETCHES_AHEAD) fetch(lesser(row + stride, args.rows - 1));
     pass.add(args, row, x);
   }
 

@@ -106,7 +106,7 @@ impl Fit {
         self.minimize_from(&self.model.starts(), Vec::new())
     }
 
-    fn minimize_from(&mut self, start: &[f64], mut history: Vec<String>) -> Result<FitResult, Error> {
+    pub(crate) fn minimize_from(&mut self, start: &[f64], mut history: Vec<String>) -> Result<FitResult, Error> {
         let started = Instant::now();
         let mut minimum = match self.minimizer(start).minimize(&mut self.total) {
             Err(minimize::Error::InvalidStart) => {
@@ -144,7 +144,7 @@ impl Fit {
                     let mut history = result.history.clone();
                     let note = "Minos met a lower minimum, and the fit moved there".to_owned();
                     history.extend((!history.contains(&note)).then_some(note));
-                    result = self.minimize_from(x, history)?;
+                    result = FitResult { minima: result.minima.clone(), ..self.minimize_from(x, history)? };
                     restarts += 1;
                     intervals.clear();
                 }
@@ -173,7 +173,7 @@ impl Fit {
         Ok(self.minimizer(&minimum.x).contour(&mut self.total, minimum, parameters, rise, points)?)
     }
 
-    /// The events and the fitted model along one observable, with the components and the pulls.
+    /// The events and the fitted model along one observable, with the components and the pulls; or a Dalitz plot.
     pub fn figure(&self, result: &FitResult, view: &View) -> Result<Figure, Error> {
         self.check_length(result.values.len())?;
         report::figure(&self.context(), result, view)
@@ -189,7 +189,7 @@ impl Fit {
         Ok(programs)
     }
 
-    fn minimizer(&self, start: &[f64]) -> Minimizer {
+    pub(crate) fn minimizer(&self, start: &[f64]) -> Minimizer {
         minimizer(self.model.free(), start).method(self.method).rise(self.total.rise())
     }
 

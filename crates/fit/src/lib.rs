@@ -2,7 +2,8 @@
 //!
 //! A [`Model`] comes from a model file or from a builder with the same words. A [`Fit`] binds it to data on a
 //! device, and gives a [`FitResult`] that says how far it can be trusted. [`shapes`] has the densities that a model
-//! can call, and shows how to add one. This crate knows no detector and no raw data.
+//! can call, and shows how to add one. [`dalitz`] has the amplitudes of three-body decays.
+//! This crate knows no detector and no raw data.
 //!
 //! ```
 //! use hadrix_fit::{Device, Fit, Model, Observable, Parameter};
@@ -29,7 +30,9 @@
 //! ```
 
 mod after;
+mod amplitude;
 mod cost;
+pub mod dalitz;
 mod density;
 mod engine;
 mod error;
@@ -38,6 +41,7 @@ mod fit;
 mod generate;
 mod model;
 mod names;
+mod plane;
 mod quadrature;
 mod report;
 pub mod shapes;
@@ -45,7 +49,7 @@ mod templates;
 mod toys;
 mod validity;
 
-pub use after::{Goodness, Significance, Weighted};
+pub use after::{Goodness, LocalMinimum, Significance, Weighted};
 pub use engine::Engine;
 pub use error::Error;
 pub use events::{Data, Reading, Selected, Selection};
@@ -56,5 +60,5 @@ pub use hadrix_plot::Figure;
 pub use hadrix_runtime::Device;
 pub use hadrix_tables::Table;
 pub use model::{Blinding, Category, Constraint, Cost, Model, ModelBuilder, Observable, Parameter, Template};
-pub use report::{CategoryResult, Caveat, CaveatKind, ErrorMethod, Estimate, FitResult, Quantity, View};
+pub use report::{CategoryResult, Caveat, CaveatKind, ErrorMethod, Estimate, FitResult, Map, Quantity, View};
 pub use toys::{Ensemble, Pulls, Study, Toy};

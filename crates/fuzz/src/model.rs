@@ -22,6 +22,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     examples![
         "d0_lifetime_weighted",
         "d0_mass_cut",
+        "d0_pipipi0",
         "per_event_resolution",
         "tails",
         "upsilon_binned",

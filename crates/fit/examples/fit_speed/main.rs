@@ -28,7 +28,7 @@ fn median(mut run: impl FnMut(u32) -> Result<Duration>) -> Result<f64> {
 
 /// Microseconds from new parameter values to the result on the host. Every parameter changes at every call.
 fn call(fit: &mut Fit, case: &Case, order: Order) -> Result<String> {
-    let start: Vec<f64> = case.start.parameters().iter().map(|parameter| parameter.start()).collect();
+    let start: Vec<f64> = case.start.parameters().iter().filter(|it| !it.is_fixed()).map(|it| it.start()).collect();
     let mut gradient = vec![0.0; if order >= Order::Gradient { start.len() } else { 0 }];
     let mut hessian = vec![0.0; if order >= Order::Hessian { start.len().pow(2) } else { 0 }];
     let seconds = median(|run| {
@@ -44,7 +44,7 @@ fn call(fit: &mut Fit, case: &Case, order: Order) -> Result<String> {
 fn whole_fit(fit: &mut Fit, case: &Case) -> Result<(String, f64)> {
     let result = fit.minimize()?;
     let is_near = |(found, truth): (&hadrix_fit::Estimate, &hadrix_fit::Parameter)| {
-        (found.value - truth.start()).abs() < 5.0 * found.error
+        (found.value - truth.start()).abs() <= 5.0 * found.error
     };
     if !result.is_valid() || !result.parameters.iter().zip(case.truth.parameters()).all(is_near) {
         return Err(format!("the fit of {} missed the truth:\n{result}", case.name).into());
@@ -76,6 +76,19 @@ fn fits(device: &Device, cases: &[(&Case, u32)], folder: Option<&Path>) -> Resul
         let (newton, nll) = whole_fit(&mut fit, case)?;
         let (metric, _) = whole_fit(&mut fit.method(Method::VariableMetric), case)?;
         println!("| `{}` | 10^{power} | {calls} | {newton} | {metric} | {nll:.3} |", case.name);
+    }
+    Ok(())
+}
+
+fn amplitudes(device: &Device, power: u32) -> Result<()> {
+    println!(
+        "\n| {device} | Events | Value, µs | With gradient | Fit, ms (calls) | Minimum |\n|---|---|---|---|---|---|"
+    );
+    for case in &models::dalitz()? {
+        let mut fit = Fit::new(&case.start, &draw(case, power)?, device)?;
+        let (value, gradient) = (call(&mut fit, case, Order::Value)?, call(&mut fit, case, Order::Gradient)?);
+        let (whole, nll) = whole_fit(&mut fit, case)?;
+        println!("| {} | 10^{power} | {value} | {gradient} | {whole} | {nll:.3} |", case.name);
     }
     Ok(())
 }
@@ -113,5 +126,6 @@ fn main() -> Result<()> {
         _ => return Err("usage: fit_speed cpu|cuda [FOLDER]".into()),
     };
     fits(&device, &cases, arguments.get(1).map(Path::new))?;
+    amplitudes(&device, power - 1)?;
     engines(&device, [peak, &models::thirty_nodes()?], power)
 }

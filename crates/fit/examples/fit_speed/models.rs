@@ -47,6 +47,15 @@ pub fn tails() -> Result<Case, Error> {
     case("tails", formula, &parameters)
 }
 
+/// The 16 components of D0 -> pi0 pi+ pi-, from the truth: with the coefficients free, and with the rho's shape too.
+pub fn dalitz() -> Result<[Case; 2], Error> {
+    let text = include_str!("../../../../docs/examples/d0_pipipi0.toml");
+    let free = text.replace("\nrho_mass = 0.7758", "\nrho_mass = { start = 0.7758 }");
+    let free = free.replace("\nrho_width = 0.1503", "\nrho_width = { start = 0.1503 }");
+    let case = |name, text| Model::parse(text, name).map(|truth| Case { name, start: truth.clone(), truth });
+    Ok([case("`dalitz` (a)", text)?, case("`dalitz` (b)", &free)?])
+}
+
 /// Thirty nodes: the sum of five peaks of four Gaussians each, and of three exponentials.
 pub fn thirty_nodes() -> Result<Case, Error> {
     let peak = |k: u32| {

@@ -4,13 +4,16 @@ use std::fmt;
 
 use super::chi2::log_tail;
 use crate::cost::Part;
-use crate::report::{Bin, Projection, Spectrum, count, significant};
+use crate::report::{Bin, Marginal, Projection, Spectrum, count, significant};
 use crate::{Cost, Error, Fit, FitResult};
 
 /// Neighbouring bins are joined until they expect this many events. With weights they need this many entries, as the
 /// variance is then taken from those.
 const LEAST_EXPECTED: f64 = 5.0;
 const LEAST_ENTRIES: f64 = 25.0;
+/// A Dalitz plot has cells of about this many events, and at most so many along a side.
+const PER_CELL: f64 = 40.0;
+const MOST_CELLS: f64 = 40.0;
 /// A smaller p-value draws a warning.
 const POOR: f64 = 1e-3;
 
@@ -72,7 +75,7 @@ fn chi2_of(part: &Part, bin: Bin) -> f64 {
     }
 }
 
-/// The cost's own bins or points, or else the bins of each observable. `None` if those would take too long.
+/// The cost's own bins or points, or else the bins of each observable and Dalitz plot. `None` if those would take too long.
 fn histograms(part: &Part, values: &[f64]) -> Option<Vec<Vec<Bin>>> {
     if part.channel.cost == Cost::Unbinned {
         let of_observable = |index| {
@@ -82,7 +85,15 @@ fn histograms(part: &Part, values: &[f64]) -> Option<Vec<Vec<Bin>>> {
                 Spectrum::new(part, values, index, &mut projection).bins.into_iter().map(|it| it.1).collect(),
             ))
         };
-        return (0..part.channel.observables.len()).map(of_observable).collect();
+        let of_plane = |plane| {
+            let (edges, mut bins) = Marginal::new(part, values, plane, false).ok()?.grid(PER_CELL, MOST_CELLS);
+            // Back and forth, so that the bins that are joined are neighbours.
+            bins.chunks_mut(edges[1].len() - 1).step_by(2).for_each(<[Bin]>::reverse);
+            Some(joined(part, bins))
+        };
+        let integrator = &part.density.integrator;
+        let lines = (0..part.channel.observables.len()).filter(|&index| integrator.plane_of(index).is_none());
+        return lines.map(of_observable).chain(integrator.planes.iter().map(of_plane)).collect();
     }
     let [contents, variances] = part.sum.contents();
     let bin = |(row, expected): (usize, f64)| Bin { content: contents[row], variance: variances[row], expected };

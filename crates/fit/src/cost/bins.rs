@@ -56,7 +56,7 @@ impl Bin<'_> {
 
     /// `term` must use no observable but those of `over`.
     fn integral(&mut self, term: &Term, over: Set) -> Node {
-        let unnormalised = match (&term.function, term.range) {
+        let unnormalised = match (&term.function, &term.shared[..]) {
             (Function::Sum, _) => {
                 let zero = self.graph.constant(-0.0);
                 Some(term.parameters.iter().zip(&term.children).fold(zero, |sum, (&coefficient, child)| {
@@ -66,7 +66,7 @@ impl Bin<'_> {
                 }))
             }
             (Function::Product, _) => Some(self.product(&term.children, over)),
-            (Function::Shape(shape), Some([low, high])) => {
+            (Function::Shape(shape), &[low, high]) => {
                 let [from, to] = self.sides[term.columns[0] as usize];
                 let integral = self.graph.build(|it| {
                     let parameters = term.parameters.iter().map(|&node| it.expr(node)).collect();

@@ -215,7 +215,9 @@ fn refined(
     } else {
         events.effective()
     };
-    density.refined(channel, own, &Probes { columns: &events.sample(PROBES), events: count, are_even })
+    let (finer, error) =
+        density.refined(channel, own, &Probes { columns: &events.sample(PROBES), events: count, are_even })?;
+    Ok((finer.as_ref().unwrap_or(density).with_finer_planes(channel, own, count)?.or(finer), error))
 }
 
 /// A finer sum if `sum` is too coarse at `own`, and the chi-square by which the one to use may be wrong.

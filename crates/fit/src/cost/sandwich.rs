@@ -117,8 +117,12 @@ impl Total {
             let (mut spread, rows) = (Spread::new(part)?, &part.sum.rows);
             let sums = spread.summands.for_cpu();
             spread.add(&part.places, &x, &mut matrix, |scalars, totals| {
-                Cpu::new(self.modules.device.cpu_threads().unwrap_or(1), rows.len())
-                    .sum_rows(&sums, rows, scalars, totals);
+                Cpu::new(self.modules.device.cpu_threads().unwrap_or(1), rows.len()).sum_rows(
+                    &sums,
+                    rows.columns(),
+                    scalars,
+                    totals,
+                );
                 Ok(())
             })?;
         }

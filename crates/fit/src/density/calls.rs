@@ -6,15 +6,17 @@ use hadrix_expr::syntax::{Call, Syntax};
 use hadrix_expr::{Ast, ErrorKind, Expr, Graph, Node, Scope, Unit, UnitPolicy, Value, suggest};
 use hadrix_tables::Table;
 
+use super::decays::{Flavour, LoweredDecay, planes};
 use super::uses::{FIRST_PART, Set, Uses};
 use crate::Error;
 use crate::model::{Channel, Origin};
 use crate::names::{Names, bin_index};
+use crate::plane::Plane;
 use crate::report::count;
 use crate::shapes::{Joint, Shape, Signature, Unbounded};
 
 /// The functions on densities, which only a model's formula can call.
-pub(crate) const COMBINATORS: [&str; 3] = ["pdf", "convolve", "choose"];
+pub(crate) const COMBINATORS: [&str; 7] = ["pdf", "convolve", "choose", "conjugate", "mirror", "intensity", "mixing"];
 
 /// The most arguments of a shape that takes any number before its parameters.
 const MAX_AXES: usize = 32;
@@ -60,6 +62,17 @@ pub(super) enum Part {
         over: Option<Set>,
         body: Node,
     },
+    Decay {
+        flavour: Flavour,
+        is_normalised: bool,
+    },
+    /// With q/p in polar form.
+    Mixing {
+        flavours: [Flavour; 2],
+        time: usize,
+        given: Given,
+        ratio: [Node; 2],
+    },
     /// A use of a definition that holds a density.
     Named {
         name: String,
@@ -72,6 +85,8 @@ pub(crate) struct Lowered {
     pub(super) formula: Node,
     pub(super) parts: Vec<Part>,
     pub choices: Vec<Choice>,
+    pub(super) decays: Vec<LoweredDecay>,
+    pub(super) planes: Vec<Arc<Plane>>,
     /// The other columns that the formula uses.
     pub(super) conditions: Vec<String>,
 }
@@ -82,16 +97,16 @@ impl std::fmt::Debug for Lowered {
     }
 }
 
-struct Calls<'a> {
-    names: Names<'a>,
-    parts: Vec<Part>,
+pub(super) struct Calls<'a> {
+    pub names: Names<'a>,
+    pub parts: Vec<Part>,
     choices: Vec<Choice>,
     /// The definition that is being lowered.
     definition: Option<&'a str>,
 }
 
-pub(super) fn lower(model: &Channel, table: &Table) -> Result<Lowered, Error> {
-    let graph = &mut Graph::new();
+/// With the definitions that the channel's formulas need.
+fn scope<'a>(graph: &mut Graph, model: &'a Channel, table: &'a Table) -> Result<Calls<'a>, Error> {
     let mut names = Names::new(model, table, graph, super::uses::FIRST_CONDITION);
     for (observable, index) in model.observables.iter().zip(0..) {
         names.values.insert(&observable.name, Value::real(graph.column(index), observable.known_unit()));
@@ -100,13 +115,27 @@ pub(super) fn lower(model: &Channel, table: &Table) -> Result<Lowered, Error> {
         names.values.insert(&parameter.name, Value::real(graph.scalar(index), Unit::UNKNOWN));
     }
     let mut calls = Calls { names, parts: Vec::new(), choices: Vec::new(), definition: None };
-    for (name, formula) in model.definitions.needed_by([&model.formula]) {
+    for (name, formula) in model.definitions.needed_by(model.formulas()) {
         calls.definition = Some(name);
         let value = graph.lower(&formula.ast, &mut calls).map_err(|error| formula.locate(&error))?;
         calls.names.values.insert(name, value);
     }
-    calls.definition = None;
+    Ok(Calls { definition: None, ..calls })
+}
+
+pub(super) fn lower_decays(model: &Channel) -> Result<(Graph, Vec<LoweredDecay>), Error> {
+    let (mut graph, table) = (Graph::new(), Table::new());
+    let mut calls = scope(&mut graph, model, &table)?;
+    let decays = model.decays.iter().map(|decay| calls.decay(&mut graph, decay)).collect::<Result<_, _>>()?;
+    Ok((graph, decays))
+}
+
+pub(super) fn lower(model: &Channel, table: &Table) -> Result<Lowered, Error> {
+    let graph = &mut Graph::new();
+    let mut calls = scope(graph, model, table)?;
     let formula = graph.lower_real(&model.formula.ast, &mut calls).map_err(|error| model.formula.locate(&error))?;
+    let decays = model.decays.iter().map(|decay| calls.decay(graph, decay)).collect::<Result<Vec<_>, _>>()?;
+    let planes = planes(graph, model, &decays)?;
     let choices = std::mem::take(&mut calls.choices);
 
     // A fault in a definition should show even if nothing uses it yet. Those of other categories show there.
@@ -121,16 +150,18 @@ pub(super) fn lower(model: &Channel, table: &Table) -> Result<Lowered, Error> {
         graph: std::mem::take(graph),
         formula,
         choices,
+        decays,
+        planes,
         parts: calls.parts,
         conditions: calls.names.into_columns(),
     })
 }
 
-fn wrong_argument(ast: &Ast, message: String) -> hadrix_expr::Error {
+pub(super) fn wrong_argument(ast: &Ast, message: String) -> hadrix_expr::Error {
     hadrix_expr::Error::new(ErrorKind::Argument, ast.span(), message)
 }
 
-fn wrong_call(call: &Call, message: String) -> hadrix_expr::Error {
+pub(super) fn wrong_call(call: &Call, message: String) -> hadrix_expr::Error {
     hadrix_expr::Error::new(ErrorKind::Argument, call.name_span.clone(), message)
 }
 
@@ -164,7 +195,7 @@ impl Calls<'_> {
         Value::real(graph.column(FIRST_PART + self.parts.len() as u32 - 1), Unit::UNKNOWN)
     }
 
-    fn observable(&self, call: &Call, ast: &Ast) -> Result<usize, hadrix_expr::Error> {
+    pub fn observable(&self, call: &Call, ast: &Ast) -> Result<usize, hadrix_expr::Error> {
         let names = self.names.model.observables.iter().map(|observable| observable.name.as_str());
         let found = names.clone().position(|known| matches!(ast.syntax(), Syntax::Name(name) if name == known));
         found.ok_or_else(|| {
@@ -174,7 +205,7 @@ impl Calls<'_> {
     }
 
     /// The parameters in a call whose first `axes` arguments use the observables `own`.
-    fn given(
+    pub fn given(
         &mut self,
         graph: &mut Graph,
         call: &Call,
@@ -241,6 +272,9 @@ impl Calls<'_> {
         };
         let observable = self.observable(call, x)?;
         let declared = &self.names.model.observables[observable];
+        if self.names.model.decays.iter().any(|decay| decay.observables.contains(&declared.name)) {
+            return Err(wrong_argument(x, "there is no convolution across a Dalitz plot".to_owned()));
+        }
         let width = declared.range[1] - declared.range[0];
         let mut window = [-width, width];
         for (end, ast) in window.iter_mut().zip(&call.arguments[3..]) {
@@ -288,6 +322,10 @@ impl Calls<'_> {
 
 impl Scope for Calls<'_> {
     fn variable(&mut self, graph: &mut Graph, name: &str) -> Option<Value> {
+        if let Some(decay) = self.names.model.decays.iter().position(|decay| decay.name == name) {
+            let flavour = Flavour { decay, is_conjugate: false, is_mirrored: false };
+            return Some(self.stand_in(graph, Part::Decay { flavour, is_normalised: true }));
+        }
         let value = self.names.variable(graph, name)?;
         Some(match value.as_real().filter(|&body| !graph.is_uniform(body) && Uses::of(graph, body).parts) {
             Some(body) => self.stand_in(graph, Part::Named { name: name.to_owned(), body }),
@@ -307,6 +345,8 @@ impl Scope for Calls<'_> {
             (_, Some(shape), _) => self.joint(graph, call, shape.clone())?,
             (.., "pdf") => self.pdf(graph, call)?,
             (.., "convolve") => self.convolution(graph, call)?,
+            (.., "conjugate" | "mirror" | "intensity") => self.of_decay(graph, call)?,
+            (.., "mixing") => self.mixing(graph, call)?,
             (.., "choose") => return Ok(Some(Value::real(self.choice(graph, call)?, Unit::UNKNOWN))),
             _ => return bin_index(graph, call, self),
         };

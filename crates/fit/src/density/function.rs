@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use hadrix_expr::{Graph, Input, Node, Op};
 
+use crate::amplitude::{Interference, Wave};
 use crate::shapes::{Arguments, Shape};
 
 /// An entry of the function table.
@@ -20,6 +21,11 @@ pub(crate) enum Function {
     Branch,
     /// Any other arithmetic. Its scalars are the parameters, and its columns the node's and then the children.
     Formula(Arc<Template>),
+    /// A resonance, or any other wave of an amplitude. The masses and the radii are shared. A walk skips it, as its
+    /// parent reads its value from the event's cached columns.
+    Wave(Arc<Wave>),
+    /// The waves in its columns, each times two of its parameters, squared; times its last child, the efficiency.
+    Interference(Arc<Interference>),
     /// A row's share of the cost. It takes the root's value as its one child.
     Metric(Metric),
 }
@@ -62,6 +68,10 @@ impl Function {
                     let terms = parameters.into_iter().zip(children).map(|(coefficient, child)| coefficient * child);
                     terms.reduce(|sum, term| sum + term).unwrap_or(builder.number(0.0))
                 }
+                Self::Wave(_) => builder.number(f64::NAN),
+                Self::Interference(form) => {
+                    form.value(builder, [&operands.parameters, columns], |_| true) * children[0]
+                }
                 Self::Branch => children[0].select(children[1], children[2]),
                 Self::Metric(Metric::Value) => children[0],
                 Self::Metric(_) => {
@@ -84,6 +94,8 @@ impl fmt::Debug for Function {
             Self::Product => "product",
             Self::Branch => "branch",
             Self::Formula(_) => "formula",
+            Self::Wave(_) => "wave",
+            Self::Interference(_) => "interference",
             Self::Metric(_) => "metric",
         })
     }

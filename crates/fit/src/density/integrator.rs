@@ -6,8 +6,10 @@ use std::sync::Arc;
 use hadrix_expr::{Binary, Comparison, Graph, Node};
 
 use super::separate::separate;
-use super::{Exact, Function, Set, Term, Uses};
+use super::{Exact, Function, Lowered, Set, Term, Uses};
+use crate::amplitude::Core;
 use crate::model::hull;
+use crate::plane::Plane;
 use crate::quadrature::{Integral, MAX_DIMENSIONS, graded};
 
 /// The most observables in an integral by a fixed rule, and the most boxes that intervals make in an exact one.
@@ -21,6 +23,8 @@ pub(crate) enum Obstacle {
     PerEvent,
     /// It needs quadrature in too many observables.
     Dimensions,
+    /// It ties the observables of a Dalitz plot to other columns.
+    Entangled,
 }
 
 impl Obstacle {
@@ -30,11 +34,22 @@ impl Obstacle {
                 "it has no closed form, differs from event to event, and does not split into parts of at most \
                  {MAX_DIMENSIONS_PER_EVENT} observables"
             ),
+            Self::Entangled => {
+                "it does not split into a few products of a function on the Dalitz plot and one of the other columns"
+                    .to_owned()
+            }
             Self::Dimensions => {
                 format!("it has no closed form and does not split into parts of at most {MAX_DIMENSIONS} observables")
             }
         }
     }
+}
+
+/// The fields of an [`Integrator`] of the same names.
+pub(crate) struct Rules {
+    pub fineness: u32,
+    pub plane_fineness: u32,
+    pub reference: Vec<f64>,
 }
 
 /// A graph, and the numerical integrals that its scalars after the free parameters stand for.
@@ -52,15 +67,45 @@ pub(crate) struct Integrator {
     pub fineness: u32,
     pub has_rule: bool,
     may_use_rule: bool,
+    pub planes: Vec<Arc<Plane>>,
+    /// The parameters for which the quadratures on those are made, and their fineness.
+    pub reference: Vec<f64>,
+    pub plane_fineness: u32,
+    /// The amplitudes, by their squares.
+    pub cores: HashMap<Node, Arc<Core>>,
+    /// For each shape with a peak: its distance from that, and the same in widths.
+    pub(super) peaks: Vec<(Node, Node)>,
     /// By the integrand and the bits of its ranges.
-    known: HashMap<(Node, Vec<[u64; 2]>), Node>,
+    pub(super) known: HashMap<(Node, Vec<[u64; 2]>), Node>,
 }
 
 impl Integrator {
-    pub fn new(graph: Graph, intervals: Vec<Vec<[f64; 2]>>, parameters: usize, fineness: u32) -> Self {
+    pub fn new(source: &Lowered, intervals: Vec<Vec<[f64; 2]>>, rules: Rules) -> Self {
+        let Rules { fineness, plane_fineness, reference } = rules;
         let ranges = intervals.iter().map(|intervals| hull(intervals)).collect();
-        let (integrals, held, has_rule, may_use_rule, known) = Default::default();
-        Self { graph, intervals, ranges, scalars: parameters, integrals, held, fineness, has_rule, may_use_rule, known }
+        let (integrals, held, has_rule, may_use_rule, cores, peaks, known) = Default::default();
+        let (graph, planes, scalars) = (source.graph.clone(), source.planes.clone(), reference.len());
+        Self {
+            graph,
+            intervals,
+            ranges,
+            scalars,
+            integrals,
+            held,
+            fineness,
+            has_rule,
+            may_use_rule,
+            planes,
+            reference,
+            plane_fineness,
+            cores,
+            peaks,
+            known,
+        }
+    }
+
+    pub fn rules(&self) -> Rules {
+        Rules { fineness: self.fineness, plane_fineness: self.plane_fineness, reference: self.reference.clone() }
     }
 
     pub fn intervals(&self, observable: usize) -> &[[f64; 2]] {
@@ -73,8 +118,9 @@ impl Integrator {
         std::mem::replace(&mut self.intervals[observable], intervals)
     }
 
-    /// `formula`, but zero in the gaps between the intervals of these observables.
+    /// `formula`, but zero in the gaps between the intervals of these observables, and beyond their Dalitz plots.
     pub fn outside_gaps(&mut self, formula: Node, over: Set) -> Node {
+        let formula = self.within_planes(formula, over);
         self.graph.build(|it| {
             let gaps = over.iter().flat_map(|axis| self.intervals[axis].windows(2).map(move |pair| (axis, pair)));
             let masked = gaps.fold(it.expr(formula), |formula, (axis, pair)| {
@@ -91,7 +137,9 @@ impl Integrator {
     }
 
     pub fn volume(&self, over: Set) -> f64 {
-        over.iter().map(|axis| self.intervals[axis].iter().map(|[low, high]| high - low).sum::<f64>()).product()
+        let lines = self.planes_in(over).fold(over, |rest, plane| rest - plane.set());
+        let lengths = lines.iter().map(|axis| self.intervals[axis].iter().map(|[low, high]| high - low).sum::<f64>());
+        lengths.chain(self.planes_in(over).map(|plane| plane.area)).product()
     }
 
     fn times(&mut self, a: Node, b: Node) -> Node {
@@ -169,7 +217,7 @@ impl Integrator {
                 Ok(term.normalisation.map_or(integral, |factor| self.times(integral, factor)))
             }
             Function::Branch => {
-                let chosen_by = Uses::of(&self.graph, term.children[0].value).observables & over;
+                let chosen_by = self.observables_of(term.children[0].value) & over;
                 match (
                     self.of_term(&term.children[1], over - chosen_by),
                     self.of_term(&term.children[2], over - chosen_by),
@@ -186,9 +234,8 @@ impl Integrator {
     }
 
     fn product(&mut self, factors: &[Term], mut over: Set) -> Result<Node, Obstacle> {
-        let uses = |graph: &Graph, node| Uses::of(graph, node).observables;
         let mut values: Vec<(Node, Set)> =
-            factors.iter().map(|it| (it.value, it.over | uses(&self.graph, it.value))).collect();
+            factors.iter().map(|it| (it.value, it.over | self.observables_of(it.value))).collect();
 
         // A factor is integrated alone once no other uses its observables, as f(x | y) is before g(y).
         let mut waiting: Vec<usize> = (0..factors.len()).collect();
@@ -199,7 +246,7 @@ impl Integrator {
         }) {
             let index = waiting.remove(place);
             if let Ok(integral) = self.of_term(&factors[index], factors[index].over & over) {
-                values[index] = (integral, uses(&self.graph, integral));
+                values[index] = (integral, self.observables_of(integral));
                 over = over - factors[index].over;
             }
         }
@@ -233,8 +280,16 @@ impl Integrator {
         }))
     }
 
-    fn numerical(&mut self, formula: Node, over: Set) -> Result<Node, Obstacle> {
-        let used = Uses::of(&self.graph, formula).observables & over;
+    fn observables_of(&self, node: Node) -> Set {
+        self.closed(Uses::of(&self.graph, node).observables)
+    }
+
+    pub(super) fn numerical(&mut self, formula: Node, over: Set) -> Result<Node, Obstacle> {
+        let used = self.observables_of(formula) & over;
+        let plane = self.planes_in(used).next().cloned();
+        if let Some(plane) = plane {
+            return self.over_plane(formula, &plane, over);
+        }
         if used.is_empty() {
             return Ok(self.times_volume(formula, over));
         }

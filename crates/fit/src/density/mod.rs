@@ -1,11 +1,14 @@
 //! What a model means: a tree of densities, and its integral over the observables.
 
 mod calls;
+mod decays;
 mod exact;
 mod fineness;
 mod function;
 mod integrator;
+mod intensity;
 mod normalise;
+mod over_plane;
 mod point;
 mod separate;
 mod term;
@@ -15,18 +18,22 @@ mod uses;
 use std::sync::Arc;
 
 pub(crate) use calls::{COMBINATORS, Choice, Lowered};
+pub(crate) use decays::amplitudes;
 pub(crate) use exact::Exact;
-pub(crate) use fineness::{FINE_ENOUGH, Probes};
+pub(crate) use fineness::{FINE_ENOUGH, PlaneAccuracy, Probes};
 pub(crate) use function::{Function, Metric, Operands, Template};
 use hadrix_expr::{Binary, Graph, Input, Node, Op};
 use hadrix_tables::Table;
 pub(crate) use integrator::Integrator;
+use integrator::Rules;
 pub(crate) use point::{Point, Scalars, graph_columns, run_once};
 pub(crate) use term::Term;
 use tree::Tree;
 pub(crate) use uses::{FIRST_CONDITION, Set, Uses};
 
+use crate::amplitude::Amplitude;
 use crate::model::{Channel, Origin};
+use crate::plane::Fractions;
 use crate::{Cost, Error};
 
 /// For a chain of them, the time grows as the square of their number.
@@ -102,6 +109,8 @@ pub(crate) struct Density {
     /// What the negative log-likelihood has besides the events' shares: the expected count if it is extended.
     pub extra: Node,
     pub densities: Vec<Normalised>,
+    /// Each flavour of a decay that it uses.
+    pub amplitudes: Vec<Arc<Amplitude>>,
     pub requirements: Vec<Requirement>,
     pub warnings: Vec<String>,
     pub smooth: bool,
@@ -113,12 +122,13 @@ impl Density {
         if model.definitions.names().count() > MAX_DEFINITIONS {
             return Err(model.formula.error(&format!("there are more than {MAX_DEFINITIONS} definitions"), None));
         }
-        Self::with_fineness(model, calls::lower(model, table)?.into(), 0)
+        let rules = Rules { fineness: 0, plane_fineness: 0, reference: model.starts() };
+        Self::with_rules(model, calls::lower(model, table)?.into(), rules)
     }
 
-    fn with_fineness(model: &Channel, source: Arc<Lowered>, fineness: u32) -> Result<Self, Error> {
+    fn with_rules(model: &Channel, source: Arc<Lowered>, rules: Rules) -> Result<Self, Error> {
         let intervals = model.observables.iter().map(|observable| observable.intervals.clone()).collect();
-        let integrator = Integrator::new(source.graph.clone(), intervals, model.free().count(), fineness);
+        let integrator = Integrator::new(&source, intervals, rules);
         Self::of(Tree::new(model, integrator, &source)).map_err(|message| model.formula.error(&message, None))
     }
 
@@ -195,6 +205,7 @@ impl Density {
             metric: Metric::Logarithm { is_weighted: false },
             shares_code: model.name.is_some(),
             densities: tree.normalised,
+            amplitudes: tree.amplitudes,
             requirements: tree.requirements,
             warnings: tree.warnings,
             smooth: tree.smooth,
@@ -231,6 +242,16 @@ impl Density {
     pub fn column_nodes(&self, graph: &mut Graph) -> Vec<Node> {
         let conditions = (FIRST_CONDITION..).take(self.conditions.len() + self.extras);
         (0..self.observables() as u32).chain(conditions).map(|column| graph.column(column)).collect()
+    }
+
+    /// Of each of its amplitudes, for parameters near these.
+    pub fn fractions(&self, values: &[f64]) -> Vec<Fractions> {
+        let Integrator { graph, plane_fineness, .. } = &self.integrator;
+        let of = |amplitude: &Arc<Amplitude>| {
+            let plane = self.integrator.plane_of(amplitude.axes[0])?;
+            Some(Fractions::new(&mut graph.clone(), plane, amplitude, values, *plane_fineness))
+        };
+        self.amplitudes.iter().filter_map(of).collect()
     }
 
     pub fn at(&self, parameters: &[f64]) -> Point {

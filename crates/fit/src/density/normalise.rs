@@ -42,7 +42,7 @@ impl Tree<'_> {
     }
 
     /// Notes what a shape demands of its parameters, and returns those conditions.
-    fn require(&mut self, shape: &dyn Joint, Given { arguments, origins }: &Given) -> Vec<Node> {
+    pub fn require(&mut self, shape: &dyn Joint, Given { arguments, origins }: &Given) -> Vec<Node> {
         let (signature, first) = (shape.signature(), self.requirements.len());
         self.integrator.graph.build(|builder| {
             let parameters = exprs(builder, arguments);
@@ -72,7 +72,7 @@ impl Tree<'_> {
 
     pub fn shape(&mut self, shape: Arc<dyn Shape>, observable: usize, given: &Given) -> Result<Term, String> {
         let (name, range) = (shape.signature().name, self.integrator.ranges[observable]);
-        let (what, over) = (format!("`{name}`"), Set::EMPTY.with(observable));
+        let (what, over) = (format!("`{name}`"), self.integrator.closed(Set::EMPTY.with(observable)));
         let (x, intervals) =
             (self.integrator.graph.column(observable as u32), self.integrator.intervals(observable).to_vec());
         let (valid, given) = (self.require(&Unbounded(shape.clone()), given), &given.arguments[..]);
@@ -87,6 +87,9 @@ impl Tree<'_> {
         for &node in if shape.joins_smoothly() { given } else { std::slice::from_ref(&value) } {
             self.note_kinks(node);
         }
+        self.integrator.note_peak(&shape.signature(), x, given);
+        // On a Dalitz plot it is normalised within the boundary.
+        let integral = integral.filter(|_| over == Set::EMPTY.with(observable));
         let integral = integral.map_or_else(|| self.integrator.of_formula(value, over), Ok);
         let integral = integral.map_err(|obstacle| format!("{what} cannot be normalised: {}", obstacle.describe()))?;
         let inverse = self.inverse(integral, &valid, &what);
@@ -95,7 +98,7 @@ impl Tree<'_> {
         let term = if given.iter().all(|&node| graph.is_uniform(node)) {
             let (parameters, columns) = (given.into(), [observable as u32].into_iter().collect());
             let term = Term::new(graph, Function::Shape(shape), Vec::new());
-            Term { parameters, columns, range: Some(range), normalisation: Some(inverse), ..term }.finish(graph)
+            Term { parameters, columns, shared: range.into(), normalisation: Some(inverse), ..term }.finish(graph)
         } else {
             let normalised = graph.binary(Binary::Mul, value, inverse);
             self.smooth_formula(normalised)?
@@ -116,8 +119,12 @@ impl Tree<'_> {
         let term = self.smooth_formula(value)?;
         let over = term.children.iter().fold(Set::EMPTY, |over, child| over | child.over);
         let over = axes.iter().fold(over, |over, &axis| over | self.uses(axis).observables);
-        let name = shape.signature().name;
-        let exact = term.children.is_empty().then(|| Arc::new(Exact { shape, axes, parameters }));
+        let (name, over) = (shape.signature().name, self.integrator.closed(over));
+        if let ([axis], true) = (&axes[..], term.children.is_empty()) {
+            self.integrator.note_peak(&shape.signature(), *axis, &parameters);
+        }
+        let is_plain = term.children.is_empty() && self.integrator.planes_in(over).next().is_none();
+        let exact = is_plain.then(|| Arc::new(Exact { shape, axes, parameters }));
         self.normalise(Term { over, exact, ..term }, over, &valid, &name)
     }
 
@@ -161,7 +168,7 @@ impl Tree<'_> {
 
     pub fn pdf(&mut self, over: Option<Set>, body: Node) -> Result<Term, String> {
         let inner = self.term(body)?;
-        let over = over.unwrap_or(inner.over);
+        let over = self.integrator.closed(over.unwrap_or(inner.over));
         if over.is_empty() {
             let example = &self.model.observables[0].name;
             return Err(format!("a `pdf` has no observable in it; for a flat density, write pdf({example}, 1)"));
@@ -169,7 +176,7 @@ impl Tree<'_> {
         self.normalise(inner, over, &[], "pdf")
     }
 
-    fn normalise(&mut self, inner: Term, over: Set, valid: &[Node], name: &str) -> Result<Term, String> {
+    pub fn normalise(&mut self, inner: Term, over: Set, valid: &[Node], name: &str) -> Result<Term, String> {
         let (what, integral) =
             (format!("{}`{name}`", if name == "pdf" { "a " } else { "" }), self.integrator.integral(&inner, over));
         let integral = integral.map_err(|obstacle| format!("{what} cannot be normalised: {}", obstacle.describe()))?;

@@ -1,5 +1,6 @@
 //! Evaluates a density's nodes on the host, at one set of parameter values.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use hadrix_expr::{Column, Node, Program, Workspace};
@@ -7,6 +8,10 @@ use hadrix_expr::{Column, Node, Program, Workspace};
 use super::uses::FIRST_CONDITION;
 use super::{Integrator, Set};
 use crate::quadrature::{Integral, Landmarks, Line, Outcome, scalars_of};
+
+thread_local! {
+    static WORKSPACE: RefCell<Workspace> = RefCell::default();
+}
 
 /// Runs a program that reads no column.
 pub(crate) fn run_once(program: &Program, workspace: &mut Workspace, scalars: &[f64], outputs: &mut [f64]) {
@@ -42,7 +47,7 @@ impl Scalars {
         self.values[..parameters.len()].copy_from_slice(parameters);
         for (integral, outcome) in &mut self.integrals {
             if !integral.would_repeat(outcome, &self.values, slopes) {
-                *outcome = integral.evaluate(&self.values, slopes);
+                *outcome = integral.evaluate(&self.values, slopes, outcome);
             }
             self.values[integral.slot] = outcome.value;
         }
@@ -52,9 +57,9 @@ impl Scalars {
     pub fn set(&mut self, slot: usize, value: f64) {
         self.values[slot] = value;
         let mut changed = vec![slot];
-        for (integral, _) in &self.integrals {
+        for (integral, outcome) in &self.integrals {
             if integral.inputs.iter().any(|input| changed.contains(input)) {
-                self.values[integral.slot] = integral.evaluate(&self.values, false).value;
+                self.values[integral.slot] = integral.evaluate(&self.values, false, outcome).value;
                 changed.push(integral.slot);
             }
         }
@@ -125,14 +130,18 @@ impl Point {
 
     /// As [`rows`](Self::rows), for a node's [`program`](Self::program).
     pub fn run(&self, program: &Program, columns: &[impl AsRef<[f64]>]) -> Vec<f64> {
+        let mut values = Vec::with_capacity(columns[0].as_ref().len());
+        self.run_each(program, columns, |_, block| values.extend_from_slice(block));
+        values
+    }
+
+    /// `sink` gets the index of an output and its next values. It must not run a program on a point itself.
+    pub fn run_each(&self, program: &Program, columns: &[impl AsRef<[f64]>], mut sink: impl FnMut(usize, &[f64])) {
         let columns: Vec<&[f64]> = columns.iter().map(AsRef::as_ref).collect();
         let (rows, columns) = (columns[0].len(), graph_columns(self.integrator.ranges.len(), &columns));
-        let mut values = Vec::with_capacity(rows);
-        let store = |_, _, block: &[f64]| values.extend_from_slice(block);
-        program
-            .run(&mut program.workspace(), rows, &columns, &self.scalars.values, store)
-            .expect("every column is given");
-        values
+        let store = |output, _, block: &[f64]| sink(output, block);
+        let run = WORKSPACE.with_borrow_mut(|it| program.run(it, rows, &columns, &self.scalars.values, store));
+        run.expect("every column is given");
     }
 
     /// Points along an observable: the ends of `parts` equal parts, and where `formula` switches or may peak.

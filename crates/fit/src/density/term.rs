@@ -12,7 +12,8 @@ pub(crate) struct Term {
     pub function: Function,
     /// Each is the same for all events.
     pub parameters: SmallVec<[Node; 4]>,
-    pub range: Option<[f64; 2]>,
+    /// A shape's range, or a wave's masses and radii.
+    pub shared: SmallVec<[f64; 2]>,
     /// The graph's columns that it reads.
     pub columns: SmallVec<[u32; 2]>,
     /// One over its integral.
@@ -38,7 +39,7 @@ impl Term {
             function,
             children,
             parameters: SmallVec::new(),
-            range: None,
+            shared: SmallVec::new(),
             columns: SmallVec::new(),
             normalisation: None,
             is_density: false,
@@ -62,7 +63,7 @@ impl Term {
     pub fn finish(self, graph: &mut Graph) -> Self {
         let operands = Operands {
             parameters: self.parameters.to_vec(),
-            shared: self.range.iter().flatten().map(|&end| graph.constant(end)).collect(),
+            shared: self.shared.iter().map(|&end| graph.constant(end)).collect(),
             columns: self.columns.iter().map(|&column| graph.column(column)).collect(),
             normalisations: self.normalisation.into_iter().collect(),
             children: self.children.iter().map(|child| child.value).collect(),

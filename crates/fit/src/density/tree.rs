@@ -8,6 +8,7 @@ use hadrix_expr::{Binary, Input, Node, Op, Unary};
 use super::calls::{Lowered, Part};
 use super::uses::FIRST_PART;
 use super::{Function, Integrator, Normalised, Requirement, Set, Template, Term, Uses};
+use crate::amplitude::Amplitude;
 use crate::model::Channel;
 
 /// The most terms and factors, with each use of a definition written out.
@@ -31,6 +32,7 @@ pub(super) struct Tree<'a> {
     uses: HashMap<Node, Uses>,
     pub requirements: Vec<Requirement>,
     pub normalised: Vec<Normalised>,
+    pub amplitudes: Vec<Arc<Amplitude>>,
     pub warnings: Vec<String>,
     /// Whether no parameter moves a kink or a step.
     pub smooth: bool,
@@ -42,7 +44,7 @@ pub(super) struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     pub fn new(model: &'a Channel, integrator: Integrator, source: &'a Arc<Lowered>) -> Self {
-        let (requirements, normalised, warnings) = Default::default();
+        let (requirements, normalised, amplitudes, warnings) = Default::default();
         Self {
             model,
             integrator,
@@ -50,6 +52,7 @@ impl<'a> Tree<'a> {
             uses: HashMap::new(),
             requirements,
             normalised,
+            amplitudes,
             warnings,
             smooth: true,
             convolutions: 0,
@@ -102,6 +105,8 @@ impl<'a> Tree<'a> {
                 self.convolution(observable, factors, window)?
             }
             (Some(Part::Pdf { over, body }), _) => self.pdf(over, body)?,
+            (Some(Part::Decay { flavour, is_normalised }), _) => self.decay(flavour, is_normalised)?,
+            (Some(Part::Mixing { flavours, time, given, ratio }), _) => self.mixing(flavours, time, &given, ratio)?,
             (Some(Part::Named { name, body }), _) => Term { label: Some(name), ..self.term(body)? },
             _ if !self.uses(node).parts => self.formula(node)?,
             (_, Op::Unary(Unary::Neg, _) | Op::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::Div, ..)) => {
@@ -222,6 +227,7 @@ impl<'a> Tree<'a> {
             children.push(self.term(part)?);
         }
         let own = self.uses(node).observables;
+        let own = self.integrator.closed(own);
         let graph = &mut self.integrator.graph;
         let term = Term::new(graph, Function::Formula(Arc::new(template)), children);
         Ok(Term { parameters: parameters.into(), columns: columns.into(), over: term.over | own, ..term }.finish(graph))

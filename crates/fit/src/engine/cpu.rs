@@ -7,8 +7,6 @@ use hadrix_expr::{Column, Sums, Workspace};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::events::Rows;
-
 /// The fewest rows in a chunk, and the most chunks.
 const LEAST_ROWS: usize = 2048;
 const MOST_CHUNKS: usize = 4096;
@@ -35,9 +33,29 @@ impl Cpu {
         Self { pool, rows, chunk: rows.div_ceil(MOST_CHUNKS).next_multiple_of(LEAST_ROWS), partials: Vec::new() }
     }
 
-    /// `rows` must be as many as it was made for, and at least one.
-    pub fn sum_rows(&mut self, sums: &Sums, rows: &Rows, scalars: &[f64], totals: &mut [f64]) {
-        let columns: Vec<_> = rows.columns().into_iter().map(Column::F64).collect();
+    /// `fill` gets some rows, and that part of each of `columns`.
+    pub fn fill(
+        &self,
+        columns: &mut [Vec<f64>],
+        fill: impl Fn(&mut Workspace, Range<usize>, &mut [&mut [f64]]) + Sync,
+    ) {
+        let (rows, chunk) = (self.rows, self.chunk.max(1));
+        let mut chunks: Vec<Vec<&mut [f64]>> = (0..rows.div_ceil(chunk)).map(|_| Vec::new()).collect();
+        for column in columns {
+            chunks.iter_mut().zip(column.chunks_mut(chunk)).for_each(|(parts, part)| parts.push(part));
+        }
+        let work = |(index, parts): (usize, &mut Vec<&mut [f64]>)| {
+            WORKSPACE.with_borrow_mut(|workspace| fill(workspace, index * chunk..rows.min((index + 1) * chunk), parts));
+        };
+        match &self.pool {
+            Some(pool) => pool.install(|| chunks.par_iter_mut().enumerate().for_each(work)),
+            None => chunks.iter_mut().enumerate().for_each(work),
+        }
+    }
+
+    /// `columns` must have as many rows as it was made for, and at least one.
+    pub fn sum_rows(&mut self, sums: &Sums, columns: Vec<&[f64]>, scalars: &[f64], totals: &mut [f64]) {
+        let columns: Vec<_> = columns.into_iter().map(Column::F64).collect();
         self.sum(totals, |workspace, rows, totals| {
             sums.add(workspace, rows, &columns, scalars, totals).expect("a pass names only these inputs");
         });

@@ -4,6 +4,7 @@ use hadrix_abi::{ConstPtr, Header, Ptr, Source, shared_constants, shared_struct}
 use hadrix_expr::cuda::Arrays;
 use hadrix_runtime::{Arena, Buffer, Device, Error, Function, Grid, HostBuffer, Module, Program, Stream};
 
+use super::cache::{self, Waves};
 use crate::events::Rows;
 
 shared_constants! {
@@ -45,6 +46,7 @@ pub(crate) fn program(name: &'static str, text: String, headers: &[Source]) -> P
     let own = [
         Source { name: "fit/args.cuh".into(), text: args.into() },
         Source::embedded("fit/sum.cuh", include_str!("../../cuda/sum.cuh")),
+        cache::HEADER,
     ];
     let base = hadrix_kernels_cu::HEADERS.iter().filter(|header| header.name == "hadrix/base.cuh");
     let mut program =
@@ -100,22 +102,26 @@ pub(super) struct Gpu {
     _buffers: (Buffer<f64>, Buffer<f64>, Buffer<u32>),
     totals: HostBuffer<f64>,
     more_scalars: (HostBuffer<f64>, Buffer<f64>),
+    /// The events' own columns, and the scalars for which the waves' are filled.
+    columns: usize,
+    latest: Vec<f64>,
 }
 
 impl Gpu {
-    /// `program` must define each of `kernels` with `HX_PASS`, within `needs` and the events' columns.
+    /// `program` must define each of `kernels` with `HX_PASS`, within `needs` and the events' columns,
+    /// and any kernel of the `waves`.
     pub fn new(
         modules: &mut Modules,
         program: &Program,
         kernels: &[&'static str],
         needs: Needs,
-        events: &Rows,
+        (events, waves): (&Rows, &Waves),
     ) -> Result<Self, Error> {
         let (module, device) = (modules.load(program)?, &modules.device);
         let most = device.gpu().map_or(1, |gpu| gpu.multiprocessors * BLOCKS_PER_MULTIPROCESSOR);
         let useful = events.len().div_ceil(THREADS as usize * LEAST_EVENTS_PER_THREAD).clamp(1, most as usize) as u32;
         let mut passes = Vec::new();
-        for name in kernels {
+        for name in kernels.iter().chain((waves.columns() != 0).then_some(&cache::KERNEL)) {
             let function = module.gpu_function(name)?.ok_or(Error::WrongDevice("kernel"))?;
             let blocks = function.resident_blocks(THREADS)?.clamp(1, useful);
             passes.push((function, Grid { blocks, threads: THREADS }));
@@ -123,7 +129,12 @@ impl Gpu {
 
         let (mut columns, partials, mut finished, more) = Arena::build(device, |arena| {
             let partials = arena.buffer(needs.sums * useful as usize);
-            (arena.buffer(events.values.len()), partials, arena.buffer(1), arena.buffer(needs.more_scalars))
+            (
+                arena.buffer(events.values.len() + waves.columns() * events.len()),
+                partials,
+                arena.buffer(1),
+                arena.buffer(needs.more_scalars),
+            )
         })?;
         let mut stream = device.stream()?;
         stream.write(&mut columns, &events.values)?;
@@ -139,7 +150,20 @@ impl Gpu {
             scalars: [0.0; INLINE_SCALARS as usize],
         };
         let more_scalars = (HostBuffer::new(device, needs.more_scalars)?, more);
-        Ok(Self { stream, passes, args, _buffers: (columns, partials, finished), totals, more_scalars })
+        let (_buffers, columns) = ((columns, partials, finished), events.columns().len());
+        Ok(Self { stream, passes, args, _buffers, totals, more_scalars, columns, latest: Vec::new() })
+    }
+
+    /// Queues the work that brings the columns of the `waves` that it was made for up to these scalars.
+    pub fn refresh(&mut self, waves: &Waves, scalars: &[f64]) -> Result<(), Error> {
+        for job in waves.stale(scalars, &mut self.latest) {
+            let (arguments, (function, grid)) = (job.arguments(self.columns), &self.passes[self.passes.len() - 1]);
+            self.args.scalars[..arguments.len()].copy_from_slice(&arguments);
+            // SAFETY: `self` owns the columns, which have room for the waves. The stream is dropped before them, and
+            // waits.
+            unsafe { self.stream.launch(function, *grid, &self.args) }.inspect_err(|_| self.latest.clear())?;
+        }
+        Ok(())
     }
 
     /// Runs a pass and fills `totals` with its sums. With no `more_scalars`, the device keeps those that it has.

@@ -1,5 +1,6 @@
 //! A cost that is a sum over rows, by either engine on either device.
 
+mod cache;
 mod cpu;
 mod fused;
 pub(crate) mod gpu;
@@ -9,12 +10,14 @@ mod table;
 
 use std::sync::Arc;
 
+pub(crate) use cache::{Store, Waves};
 pub(crate) use cpu::Cpu;
 pub(crate) use fused::Host;
 pub(crate) use gpu::Modules;
 use hadrix_expr::{Graph, Node};
 use hadrix_minimize::{Objective, Order};
 use hadrix_runtime::Program;
+pub(crate) use layout::Caching;
 use layout::Layout;
 pub(crate) use summands::Summands;
 
@@ -37,6 +40,10 @@ pub enum Engine {
 }
 
 impl Engine {
+    fn caching(self) -> Caching {
+        if self == Self::Fused { Caching::Slopes } else { Caching::Values }
+    }
+
     /// Its name in lower case.
     pub fn name(self) -> &'static str {
         match self {
@@ -56,7 +63,7 @@ pub(crate) enum Likelihood {
 
 impl Likelihood {
     pub fn new(density: &Density, events: &Arc<Rows>, modules: &mut Modules, engine: Engine) -> Result<Self, Error> {
-        let layout = Layout::of(density)?;
+        let layout = Layout::of(density, engine.caching())?;
         Ok(match engine {
             Engine::Fused => Self::Fused(Box::new(fused::Fused::new(density, &layout, events, modules)?)),
             _ => Self::Table(Box::new(table::Table::new(density, layout, events, modules, engine)?)),
@@ -66,12 +73,12 @@ impl Likelihood {
 
 /// The logarithm of a row's likelihood, as a node of `graph`, which is a copy of the density's.
 pub(crate) fn logarithm(density: &Density, graph: &mut Graph) -> Result<Node, Error> {
-    Ok(fused::logarithm(density, &Layout::of(density)?, graph))
+    Ok(fused::logarithm(density, &Layout::of(density, Caching::Nothing)?, graph))
 }
 
 /// The CUDA C that `engine` would compile.
 pub(crate) fn gpu_program(density: &Density, engine: Engine) -> Result<Program, Error> {
-    let layout = Layout::of(density)?;
+    let layout = Layout::of(density, engine.caching())?;
     Ok(match engine {
         Engine::Fused => fused::gpu_program(density, &layout),
         _ => table::gpu_program(&layout, engine),

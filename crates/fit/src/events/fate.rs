@@ -15,8 +15,10 @@ pub struct Selection {
     pub uncategorised: usize,
     /// Those that fail the cut.
     pub cut: usize,
-    /// Those that do not fail the cut, and lie outside the range of an observable.
+    /// Those that do not fail the cut, and lie outside the range of an observable or a Dalitz plot, or in a veto.
     pub outside: usize,
+    /// Those of them that are within the ranges, but beyond the kinematic boundary of a Dalitz plot.
+    pub unphysical: usize,
     /// The rest, which are fitted.
     pub events: usize,
 }
@@ -27,6 +29,7 @@ pub struct Selection {
 pub(crate) enum Fate {
     Fitted,
     Outside,
+    Unphysical,
     /// It fails the cut and nothing else.
     Cut,
     /// It fails the cut, and would not be fitted without it either.
@@ -40,8 +43,16 @@ pub(crate) enum Fate {
 
 impl Fate {
     /// In the order of their numbers.
-    pub const ALL: [Self; 7] =
-        [Self::Fitted, Self::Outside, Self::Cut, Self::CutAnyway, Self::Other, Self::OtherAnyway, Self::Doubtful];
+    pub const ALL: [Self; 8] = [
+        Self::Fitted,
+        Self::Outside,
+        Self::Unphysical,
+        Self::Cut,
+        Self::CutAnyway,
+        Self::Other,
+        Self::OtherAnyway,
+        Self::Doubtful,
+    ];
 }
 
 /// How many rows have each fate.
@@ -71,12 +82,13 @@ impl Tally {
     }
 
     pub fn of_all(self) -> Selection {
-        let [events, outside, cut, cut_anyway, other, other_anyway, _] = self.0;
+        let [events, outside, unphysical, cut, cut_anyway, other, other_anyway, _] = self.0;
         Selection {
             rows: self.0.iter().sum(),
             uncategorised: other + other_anyway,
             cut: cut + cut_anyway,
-            outside,
+            outside: outside + unphysical,
+            unphysical,
             events,
         }
     }
@@ -102,6 +114,9 @@ impl Selection {
             format!("{} the cut `{}`", rows(self.cut, "row", "fail"), text.trim())
         });
         let ranges = model.observables.iter().map(|observable| observable.describe());
+        let plots = model.plots().map(|decay| format!("the Dalitz plot of `{}`", decay.name));
+        let vetoes = model.decays.iter().any(|decay| decay.veto.is_some()).then(|| "or in a veto".to_owned());
+        let ranges = ranges.chain(plots).chain(vetoes);
         let outside = rows(self.outside, if self.cut == 0 { "row" } else { "other row" }, "lie");
         let outside = format!("{outside} outside {}", ranges.collect::<Vec<_>>().join(", "));
         cut.into_iter().chain((self.cut < self.rows).then_some(outside)).collect::<Vec<_>>().join("\n")

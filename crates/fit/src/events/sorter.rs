@@ -57,6 +57,13 @@ impl<'a> Sorter<'a> {
         for (_, formula) in model.extras() {
             others.push(graph.lower_real(&formula.ast, &mut names).map_err(|error| formula.locate(&error))?);
         }
+        let (mut unphysical, mut vetoed) = (graph.truth(false), graph.truth(false));
+        for decay in &model.decays {
+            for (any, formula) in [&mut unphysical, &mut vetoed].into_iter().zip(decay.exclusions()) {
+                let holds = graph.lower_condition(&formula.ast, &mut names).map_err(|error| formula.locate(&error))?;
+                *any = graph.or(*any, holds);
+            }
+        }
         let needed = [&observables[..], &others, &[passes, belongs]].concat();
         let doubts = Doubts::new(&mut graph, &needed);
         let fate = graph.build(|builder| {
@@ -71,9 +78,14 @@ impl<'a> Sorter<'a> {
             let unusable = others.iter().map(|&node| !builder.expr(node).abs().less_than(f64::INFINITY));
             let unknown = needed.iter().map(|&node| builder.expr(doubts.of(node)));
             let doubtful = unknown.chain(unusable).fold(never, |any, one| any.or(one));
+            let ([unphysical, vetoed], code) =
+                ([unphysical, vetoed].map(|it| builder.expr(it)), |fate: Fate| f64::from(fate as u8));
+            let excluded = outside.or(unphysical).or(vetoed);
+            let cut = excluded.or(doubtful).select(code(Fate::CutAnyway), code(Fate::Cut));
+            let away = unphysical.and(!outside).select(code(Fate::Unphysical), code(Fate::Outside));
             let own =
-                is_cut.select(outside.or(doubtful).select(3.0, 2.0), outside.select(1.0, doubtful.select(6.0, 0.0)));
-            is_other.select(outside.or(is_cut).select(5.0, 4.0), own).node()
+                is_cut.select(cut, excluded.select(away, doubtful.select(code(Fate::Doubtful), code(Fate::Fitted))));
+            is_other.select(excluded.or(is_cut).select(code(Fate::OtherAnyway), code(Fate::Other)), own).node()
         });
         let (columns, labels, observables) = (names.into_columns(), labels.collect(), observables.len());
         Ok(Self { graph, table, columns, needed, labels, observables, named, doubts, fate })

@@ -1,9 +1,10 @@
 //! A ceiling over a density that is constant on each of many boxes.
 
-use hadrix_expr::{Node, Program};
+use hadrix_expr::{Binary, Node, Op, Program};
 
 use super::ridges::Ridges;
 use crate::density::Point;
+use crate::plane::Guide;
 
 /// The most observables. A box is probed at three points along each.
 pub(super) const MAX_OBSERVABLES: usize = 6;
@@ -14,6 +15,8 @@ const WASTE: f64 = 0.25;
 const MOST_PROBES: usize = 20_000_000;
 /// No ceiling is lower than this share of the mean density, so that what the probes missed can still turn up.
 const FLOOR: f64 = 1e-3;
+/// The probes see a resonance that is wider than this share of its range.
+const NARROW: f64 = 0.03;
 
 struct Cell {
     sides: Vec<[f64; 2]>,
@@ -37,21 +40,79 @@ fn volume(sides: &[[f64; 2]]) -> f64 {
 pub(super) struct Target {
     pub point: Point,
     pub node: Node,
+    /// A formula with the same landmarks.
+    guide: Node,
+    /// The observables that it takes as a place across a Dalitz plot, and what gives their own values.
+    pub unfoldings: Vec<(usize, Program)>,
     program: Program,
     /// One over the volume of the ranges.
     mean: f64,
 }
 
 impl Target {
-    pub fn new(point: Point, node: Node) -> Self {
-        Self { program: point.program(node), mean: 1.0 / volume(&point.integrator.ranges), point, node }
+    /// A Dalitz plot is stretched to a rectangle, as no boxes would follow its tips.
+    pub fn new(mut point: Point, node: Node) -> Self {
+        let (integrator, mut unfoldings) = (&mut point.integrator, Vec::new());
+        // An amplitude has far too many landmarks that mean nothing.
+        let (cores, mut nodes) =
+            integrator.without_cores(&[node], |graph, core| graph.column(core.amplitudes[0].axes[0] as u32));
+        nodes.push(node);
+        for plane in integrator.planes.clone() {
+            let own: Vec<_> =
+                cores.iter().filter(|core| plane.axes.contains(&core.amplitudes[0].axes[0])).cloned().collect();
+            let graph = &mut integrator.graph;
+            let poles =
+                Guide::new(graph, &plane, plane.outer, own, &[], &[]).singularities(&point.scalars.values).poles;
+            for (pair, pole) in
+                poles.iter().enumerate().flat_map(|(pair, poles)| poles.iter().map(move |it| (pair, it)))
+            {
+                let (s, [low, high]) = (plane.square(graph, pair), plane.kinematics.limits(pair));
+                if low + 0.01 < pole.re && pole.re < high && pole.im.abs() < NARROW * (high - low) {
+                    nodes[0] = graph
+                        .build(|it| (it.expr(nodes[0]) * ((it.expr(s) - pole.re) * (it.expr(s) - pole.re))).node());
+                }
+            }
+            let ([s13, slope], column, always) =
+                (plane.unfolded(graph), graph.column(plane.axes[1] as u32), graph.truth(true));
+            let replaced = [(column, s13), (plane.inside, always)];
+            nodes = graph.substitute(&nodes, |graph, node| {
+                let is_opposite = graph.op(plane.inside) == Op::Not(node);
+                replaced
+                    .iter()
+                    .find(|it| it.0 == node)
+                    .map(|it| it.1)
+                    .or_else(|| is_opposite.then(|| graph.truth(false)))
+            });
+            nodes[1] = graph.binary(Binary::Mul, nodes[1], slope);
+            unfoldings.push((plane.axes[1], Program::compile(graph, &[s13])));
+            (integrator.ranges[plane.axes[0]], integrator.ranges[plane.axes[1]]) =
+                (plane.kinematics.limits(2), [-1.0, 1.0]);
+        }
+        let (guide, node) = (nodes[0], nodes[1]);
+        Self {
+            program: point.program(node),
+            mean: 1.0 / volume(&point.integrator.ranges),
+            point,
+            node,
+            guide,
+            unfoldings,
+        }
+    }
+
+    /// Turns what it is a function of into the observables.
+    pub fn unfold(&self, columns: &mut [Vec<f64>]) {
+        self.unfoldings.iter().for_each(|(axis, program)| columns[*axis] = self.point.run(program, columns));
     }
 
     /// `columns` are the observables and the conditions.
     pub fn evaluate(&self, columns: &[Vec<f64>]) -> Result<Vec<f64>, Invalid> {
         let values = self.point.run(&self.program, columns);
         match values.iter().position(|value| !(-1e-10 * self.mean..f64::INFINITY).contains(value)) {
-            Some(row) => Err(Invalid { at: columns.iter().map(|column| column[row]).collect(), value: values[row] }),
+            Some(row) => {
+                let mut at: Vec<Vec<f64>> = columns.iter().map(|column| vec![column[row]]).collect();
+                self.unfold(&mut at);
+                Err(Invalid { at: at.concat(), value: values[row] })
+            }
             None => Ok(values),
         }
     }
@@ -74,7 +135,7 @@ impl Envelope {
         let most = (MOST_PROBES / probes.max(200)).max(1000);
         let mut boxes = vec![Vec::new()];
         for observable in 0..dimensions {
-            let grid = target.point.grid(target.node, observable, PARTS[dimensions - 1]);
+            let grid = target.point.grid(target.guide, observable, PARTS[dimensions - 1]);
             if boxes.len() * (grid.len() - 1) > most {
                 return None;
             }
@@ -83,7 +144,7 @@ impl Envelope {
             };
             boxes = boxes.iter().flat_map(extended).collect();
         }
-        let ridges = Ridges::of(&mut target.point, target.node);
+        let ridges = Ridges::of(&mut target.point, target.guide);
         let mut survey = Survey { target, conditions, ridges, cells: Vec::new() };
         Some(survey.refine(boxes, most).map(|()| {
             let ceilings = survey.cells.iter().map(|cell| cell.ceiling).collect();

@@ -14,6 +14,7 @@ pub(crate) use sampler::Sampler;
 pub(crate) use source::{Source, Way};
 
 use crate::model::CATEGORY_COLUMN;
+use crate::plane::Method;
 use crate::{Data, Error, Model};
 
 /// Draws events from a model at its starting values. The same seed gives the same events on any number of threads.
@@ -66,6 +67,15 @@ impl<'a> Generator<'a> {
     /// events take their rows at random.
     pub fn conditions(self, data: impl Into<Data<'a>>) -> Self {
         Self { data: Some(data.into()), ..self }
+    }
+
+    /// What to know about the events: faults in the files of templates, and an efficiency that they lack.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut decays = self.model.channels.iter().flat_map(|channel| &channel.decays);
+        let lacking = decays.find(|decay| matches!(decay.method, Method::Simulation(_))).map(|decay| {
+            format!("the events are drawn without the simulation of `{}`, and so without its efficiency", decay.name)
+        });
+        self.model.notes.iter().cloned().chain(lacking).collect()
     }
 
     fn tables(&self) -> Result<Vec<Option<&'a Table>>, Error> {

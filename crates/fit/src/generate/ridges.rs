@@ -9,7 +9,10 @@ use crate::quadrature::Landmarks;
 const STEPS: usize = 6;
 
 /// The landmarks of a density that depend on several observables, such as the `y - x` of `gaussian(y, x, sigma)`.
-pub(super) struct Ridges(Vec<Program>);
+pub(super) struct Ridges {
+    each: Vec<Program>,
+    all: Program,
+}
 
 impl Ridges {
     pub fn of(point: &mut Point, density: Node) -> Self {
@@ -19,14 +22,15 @@ impl Ridges {
         functions.sort_unstable();
         functions.dedup();
         functions.retain(|&function| Uses::of(graph, function).observables.iter().count() > 1);
-        Self(functions.into_iter().map(|function| point.program(function)).collect())
+        Self { all: Program::compile(graph, &functions), each: functions.iter().map(|&it| point.program(it)).collect() }
     }
 
     /// Points on the ridges, as columns, and for each the index of the pair of rows of `probes` that it is between.
     pub fn crossings(&self, point: &Point, probes: &[Vec<f64>], pairs: &[[usize; 2]]) -> (Vec<Vec<f64>>, Vec<usize>) {
         let (mut all, mut origins) = (vec![Vec::new(); probes.len()], Vec::new());
-        for ridge in &self.0 {
-            let values = point.run(ridge, probes);
+        let mut at_probes = vec![Vec::new(); self.each.len()];
+        point.run_each(&self.all, probes, |ridge, block| at_probes[ridge].extend_from_slice(block));
+        for (ridge, values) in self.each.iter().zip(at_probes) {
             let crossed: Vec<usize> =
                 (0..pairs.len()).filter(|&pair| values[pairs[pair][0]] * values[pairs[pair][1]] < 0.0).collect();
             // At each end of a bracket: the share of the way between the probes, and the landmark's value.

@@ -79,9 +79,9 @@ impl Sampler {
         self.target.point.integrator.ranges.len()
     }
 
-    /// The density that it draws from, and the graph of that.
-    pub fn density(&self) -> (Node, &crate::density::Point) {
-        (self.target.node, &self.target.point)
+    /// The density that it draws from and the graph of that, if it is one of the observables themselves.
+    pub fn density(&self) -> Option<(Node, &crate::density::Point)> {
+        self.target.unfoldings.is_empty().then_some((self.target.node, &self.target.point))
     }
 
     /// Draws this many events only to raise the ceilings that prove too low.
@@ -94,6 +94,7 @@ impl Sampler {
 
     pub fn sample(&self, events: usize, seed: u64, threads: Option<&ThreadPool>) -> Result<Vec<Vec<f64>>, Error> {
         let mut columns = self.draw_all(&mut Cow::Borrowed(&self.envelope), events, seed, threads)?;
+        self.target.unfold(&mut columns);
         columns.extend(self.weight.as_ref().map(|(_, program)| self.target.point.run(program, &columns)));
         Ok(columns)
     }

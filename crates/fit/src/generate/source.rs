@@ -77,7 +77,7 @@ fn probes(density: &Density, point: &mut Point, conditions: &[Vec<f64>]) -> Vec<
 impl Source {
     /// `data` is what a fit of `original` would read. Without `weighted`, no row has a weight.
     pub fn new(original: &Channel, data: Option<&Table>, weighted: bool) -> Result<Self, Error> {
-        let channel = Channel { when: None, ..original.clone().for_generated() };
+        let channel = Channel { when: None, ..original.clone().for_generated().with_quadrature(|_| true) };
         let is_curve = channel.cost == Cost::LeastSquares;
         match data {
             Some(table) => original.require_table(table)?,
@@ -102,6 +102,7 @@ impl Source {
         }
         let probes = Probes { columns: &probes, events: MANY_EVENTS, are_even: true };
         let density = density.refined(&channel, &starts, &probes)?.0.unwrap_or(density);
+        let density = density.with_finer_planes(&channel, &starts, MANY_EVENTS)?.unwrap_or(density);
         let rows_of_data = events.as_ref().map(Events::len);
         if is_curve {
             let curve = density.at(&starts).rows(density.normalised, &columns);

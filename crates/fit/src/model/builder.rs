@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::category::{Keys, key_setters};
-use super::channel::{content_of, used_parameters};
+use super::channel::{content_of, used_decays, used_parameters};
+use super::dalitz::{CheckedDecay, Decay};
 use super::formula::Written;
 use super::{
     Blinding, Category, Channel, Constraint, Cost, Definitions, Formula, Model, Observable, Parameter, Place, Template,
@@ -16,6 +17,7 @@ use crate::shapes::{self, Joint};
 const MAX_OBSERVABLES: usize = 32;
 const MAX_PARAMETERS: usize = 2_000;
 const MAX_CATEGORIES: usize = 500;
+const MAX_DECAYS: usize = 200;
 
 /// The parts of a [`Model`]. Each method stands for the table or key of the same meaning in a model file.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +27,7 @@ pub struct ModelBuilder {
     pub(super) parameters: Vec<Parameter>,
     pub(super) definitions: Vec<(String, Place, Written)>,
     pub(super) templates: Vec<Template>,
+    pub(super) decays: Vec<Decay>,
     pub(super) constraints: Vec<Constraint>,
     pub(super) blinding: Option<Blinding>,
     pub(super) keys: Keys,
@@ -59,6 +62,12 @@ impl ModelBuilder {
         self
     }
 
+    /// Adds a three-body decay, whose name is then a density on its Dalitz plot.
+    pub fn decay(mut self, decay: Decay) -> Self {
+        self.decays.push(decay);
+        self
+    }
+
     /// Adds a Gaussian constraint on several quantities. For one parameter, see [`Parameter::constraint`].
     pub fn constraint(mut self, constraint: Constraint) -> Self {
         self.constraints.push(constraint);
@@ -90,7 +99,10 @@ impl ModelBuilder {
     }
 
     pub(super) fn finish(mut self, categories: Vec<Category>) -> Result<Model, Error> {
-        self.check_names()?;
+        self.decays.iter().try_for_each(|decay| decay.check_kinematics(&self.observables))?;
+        let mut written = self.definitions.clone();
+        written.extend(self.decays.iter().flat_map(Decay::definitions));
+        self.check_names(&written)?;
         self.check_categories(&categories)?;
         for observable in self.observables.iter().chain(categories.iter().flat_map(|it| &it.observables)) {
             observable.check().map_err(|message| observable.place.error(&message, None))?;
@@ -100,7 +112,7 @@ impl ModelBuilder {
         }
         self.blinding.iter().try_for_each(|blinding| blinding.check(&self.parameters))?;
         let parse = |(name, _, written): &(String, Place, Written)| Ok((name.clone(), written.clone().parse()?));
-        let definitions = self.definitions.iter().map(parse).collect::<Result<Vec<_>, Error>>()?;
+        let definitions = written.iter().map(parse).collect::<Result<Vec<_>, Error>>()?;
         let parameters: Arc<[Parameter]> = self.parameters.clone().into();
 
         let (mut joints, mut notes) = (shapes::built_in_joint(), Vec::new());
@@ -111,13 +123,15 @@ impl ModelBuilder {
             if names.any(|name| name == template.name) {
                 return Err(template.place.error(&format!("`{}` is already the name of a shape", template.name), None));
             }
-            joints.push(template.load(&self.definitions, &mut notes)?);
+            joints.push(template.load(&written, &mut notes)?);
         }
+        let decays = self.decays.iter().map(|decay| decay.check(&self.observables, &written, &mut notes).map(Arc::new));
+        let decays = decays.collect::<Result<Vec<_>, _>>()?;
         let source = Arc::new((self.clone(), categories.clone()));
 
         let is_named = !categories.is_empty();
         let whole = Category { keys: Keys::default(), place: self.place.clone(), ..Category::new("", "") };
-        let channel = |category| self.channel(category, is_named, &parameters, &definitions, &joints);
+        let channel = |category| self.channel(category, is_named, &parameters, &definitions, &joints, &decays);
         let categories = if is_named { categories } else { vec![whole] };
         let mut channels = categories.into_iter().map(channel).collect::<Result<Vec<_>, _>>()?;
         drop_others_observables(&mut channels);
@@ -150,6 +164,7 @@ impl ModelBuilder {
         parameters: &Arc<[Parameter]>,
         definitions: &[(String, Formula)],
         joints: &[Arc<dyn Joint>],
+        decays: &[Arc<CheckedDecay>],
     ) -> Result<Channel, Error> {
         let (keys, place) = (category.keys.or(&self.keys), category.place);
         let Some(formula) = keys.model.clone() else {
@@ -172,9 +187,14 @@ impl ModelBuilder {
         let computed = computed.filter_map(|(observable, source)| Some((observable.name.clone(), source.clone()?)));
         let definitions = Definitions::new(definitions.to_vec(), computed.collect())?;
         let ((content, error), cost) = (content_of(&keys, &place)?, keys.cost.unwrap_or_default());
-        Ok(Channel {
+        let (decay_names, decays) =
+            (decays.iter().map(|it| it.name.clone()).collect(), used_decays(decays, &definitions, &formula)?);
+        if let Some(decay) = decays.first().filter(|_| cost != Cost::Unbinned) {
+            return Err(place.error(&format!("the decay `{}` needs the unbinned cost", decay.name), None));
+        }
+        let channel = Channel {
             name: is_named.then_some(category.name),
-            used: used_parameters(parameters, &definitions, &formula),
+            used: Vec::new(),
             parameters: parameters.clone(),
             when: category.when.map(Written::parse).transpose()?,
             cut: keys.cut.map(Written::parse).transpose()?,
@@ -188,8 +208,11 @@ impl ModelBuilder {
             cost,
             content,
             error,
+            decays,
+            decay_names,
             place,
-        })
+        };
+        Ok(Channel { used: used_parameters(&channel), ..channel })
     }
 
     fn check_categories(&self, categories: &[Category]) -> Result<(), Error> {
@@ -215,18 +238,22 @@ impl ModelBuilder {
         Ok(())
     }
 
-    fn check_names(&self) -> Result<(), Error> {
+    fn check_names(&self, definitions: &[(String, Place, Written)]) -> Result<(), Error> {
         if let Some(extra) = self.observables.get(MAX_OBSERVABLES) {
             return Err(extra.place.error(&format!("there are more than {MAX_OBSERVABLES} observables"), None));
+        }
+        if let Some(extra) = self.decays.get(MAX_DECAYS) {
+            return Err(extra.place.error(&format!("there are more than {MAX_DECAYS} decays"), None));
         }
         if let Some(extra) = self.parameters.get(MAX_PARAMETERS) {
             return Err(extra.place.error(&format!("there are more than {MAX_PARAMETERS} parameters"), None));
         }
         let observables = self.observables.iter().map(|it| (&it.name, &it.place, "an observable"));
         let parameters = self.parameters.iter().map(|it| (&it.name, &it.place, "a parameter"));
-        let definitions = self.definitions.iter().map(|(name, place, _)| (name, place, "a definition"));
+        let definitions = definitions.iter().map(|(name, place, _)| (name, place, "a definition"));
+        let decays = self.decays.iter().map(|it| (&it.name, &it.place, "a decay"));
         let mut seen = HashMap::new();
-        for (name, place, role) in observables.chain(parameters).chain(definitions) {
+        for (name, place, role) in observables.chain(parameters).chain(decays).chain(definitions) {
             if name.trim().is_empty() || name.contains(|c: char| c.is_control() || c == '`') {
                 return Err(place.error(&format!("the name of {role} must be printable text without backticks"), None));
             }
@@ -241,7 +268,7 @@ impl ModelBuilder {
 /// A category does without an observable that only others' formulas use, unless it would have none.
 fn drop_others_observables(channels: &mut [Channel]) {
     let uses = |channel: &Channel| {
-        let names: HashSet<&str> = channel.definitions.names_in(&channel.formula).collect();
+        let names: HashSet<&str> = channel.names_in_use().collect();
         channel.observable_names().map(|name| names.contains(name)).collect::<Vec<_>>()
     };
     let uses: Vec<Vec<bool>> = channels.iter().map(uses).collect();

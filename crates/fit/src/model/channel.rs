@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::category::Keys;
+use super::dalitz::CheckedDecay;
 use super::formula::Written;
 use super::{Cost, Definitions, Formula, Observable, Origin, Parameter, Place};
 use crate::Error;
 use crate::density::COMBINATORS;
+use crate::plane::Method;
 use crate::shapes::{Joint, Shape};
 
 /// The column of a generated table that names each row's category.
@@ -38,6 +40,9 @@ pub(crate) struct Channel {
     pub shapes: Vec<Arc<dyn Shape>>,
     /// With the templates.
     pub joints: Vec<Arc<dyn Joint>>,
+    /// Those that its formula uses, and the names of all.
+    pub decays: Vec<Arc<CheckedDecay>>,
+    pub decay_names: Vec<String>,
     pub place: Place,
 }
 
@@ -97,13 +102,56 @@ pub(super) fn content_of(keys: &Keys, place: &Place) -> Result<(Content, Option<
 }
 
 /// See [`Channel::used`].
-pub(super) fn used_parameters(parameters: &[Parameter], definitions: &Definitions, formula: &Formula) -> Vec<usize> {
-    let mut free: HashMap<&str, usize> =
-        parameters.iter().zip(0..).filter(|(it, _)| !it.fixed).map(|(it, index)| (it.name.as_str(), index)).collect();
-    definitions.names_in(formula).filter_map(|name| free.remove(name)).collect()
+pub(super) fn used_parameters(channel: &Channel) -> Vec<usize> {
+    let mut free: HashMap<&str, usize> = channel
+        .parameters
+        .iter()
+        .zip(0..)
+        .filter(|(it, _)| !it.fixed)
+        .map(|(it, index)| (it.name.as_str(), index))
+        .collect();
+    channel.names_in_use().filter_map(|name| free.remove(name)).collect()
+}
+
+/// Those of `decays` that `formula` names.
+pub(super) fn used_decays(
+    decays: &[Arc<CheckedDecay>],
+    definitions: &Definitions,
+    formula: &Formula,
+) -> Result<Vec<Arc<CheckedDecay>>, Error> {
+    let names: HashSet<&str> = definitions.names_in(formula).collect();
+    let used: Vec<_> = decays.iter().filter(|decay| names.contains(&*decay.name)).cloned().collect();
+    for formula in used.iter().flat_map(|decay| decay.formulas()) {
+        if let Some(name) = definitions.names_in(formula).find(|name| decays.iter().any(|decay| decay.name == *name)) {
+            return Err(formula.error(&format!("a decay cannot be made of the decay `{name}`"), None));
+        }
+    }
+    Ok(used)
 }
 
 impl Channel {
+    /// Those that make its density: its decays', and its own.
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
+        self.decays.iter().flat_map(|decay| decay.formulas()).chain([&self.formula])
+    }
+
+    /// The names in those and in the definitions that they need, some more than once.
+    pub fn names_in_use(&self) -> impl Iterator<Item = &str> {
+        self.formulas().flat_map(|formula| self.definitions.names_in(formula))
+    }
+
+    /// Its observables, and then the third squared mass of each of its Dalitz plots.
+    pub fn projections(&self) -> impl Iterator<Item = &str> {
+        self.observable_names().chain(self.plots().map(|decay| decay.third.as_str()))
+    }
+
+    /// The first decay on each of its Dalitz plots.
+    pub fn plots(&self) -> impl Iterator<Item = &CheckedDecay> {
+        let is_first =
+            |&index: &usize| self.decays[..index].iter().all(|it| it.observables != self.decays[index].observables);
+        (0..self.decays.len()).filter(is_first).map(|index| &*self.decays[index])
+    }
+
     pub fn free(&self) -> impl Iterator<Item = &Parameter> + Clone {
         self.used.iter().map(|&index| &self.parameters[index])
     }
@@ -129,6 +177,7 @@ impl Channel {
             .chain(self.definitions.computed().filter(move |name| !own.contains(name)))
             .chain(self.parameters.iter().map(|parameter| parameter.name.as_str()))
             .chain(self.definitions.names())
+            .chain(self.decay_names.iter().map(String::as_str))
     }
 
     /// What its formula can call that no other formula can.
@@ -150,7 +199,8 @@ impl Channel {
 
     /// The formulas that are worked out once for each row, but for those of the observables.
     pub fn row_formulas(&self) -> impl Iterator<Item = &Formula> + Clone {
-        self.when.iter().chain(&self.cut).chain(self.extras().map(|(_, formula)| formula))
+        let exclusions = self.decays.iter().flat_map(|decay| decay.exclusions());
+        self.when.iter().chain(&self.cut).chain(self.extras().map(|(_, formula)| formula)).chain(exclusions)
     }
 
     /// Whether the events in a bin are a Poisson count.
@@ -175,7 +225,9 @@ impl Channel {
 
     /// Whether [`for_generated`](Self::for_generated) changes which rows are fitted, or how.
     pub fn has_selection(&self) -> bool {
-        self.row_formulas().next().is_some() || self.sources.iter().any(Option::is_some)
+        let is_simulated = self.decays.iter().any(|decay| matches!(decay.method, Method::Simulation(_)));
+        let has_formula = self.when.is_some() || self.cut.is_some() || self.extras().next().is_some();
+        has_formula || is_simulated || self.sources.iter().any(Option::is_some)
     }
 
     /// For a table of events that were drawn from it. Points for least squares stay as they are.
@@ -184,9 +236,22 @@ impl Channel {
             let text = format!("{CATEGORY_COLUMN} == '{name}'");
             Written::code("the category of a generated event", text).parse().expect("a category's name has no quotes")
         });
-        let (content, error) =
-            if self.cost == Cost::LeastSquares { (self.content, self.error) } else { (Content::OneEvent, None) };
-        let (sources, definitions) = (vec![None; self.observables.len()], self.definitions.without_observables());
-        Self { when, cut: None, content, error, sources, definitions, ..self }
+        let (content, error) = if self.cost == Cost::LeastSquares {
+            (self.content.clone(), self.error.clone())
+        } else {
+            (Content::OneEvent, None)
+        };
+        let (sources, definitions) =
+            (vec![None; self.observables.len()], self.definitions.clone().without_observables());
+        let unsimulated = self.with_quadrature(|method| matches!(method, Method::Simulation(_)));
+        Self { when, cut: None, content, error, sources, definitions, ..unsimulated }
+    }
+
+    /// With the quadrature for each decay whose method `is_replaced`.
+    pub fn with_quadrature(mut self, is_replaced: impl Fn(&Method) -> bool) -> Self {
+        for decay in self.decays.iter_mut().filter(|decay| is_replaced(&decay.method)) {
+            Arc::make_mut(decay).method = Method::Quadrature;
+        }
+        self
     }
 }

@@ -196,8 +196,8 @@ impl Channel {
         let computed: HashSet<&str> = self.definitions.computed().collect();
         let for_rows = self.definitions.with_observables(self.observable_names(), self.row_formulas()).into_iter();
         let mut formulas: Vec<_> = for_rows.map(|(name, formula)| (formula, computed.get(name).copied())).collect();
-        formulas.extend(self.row_formulas().chain([&self.formula]).map(|formula| (formula, None)));
-        formulas.extend(self.definitions.needed_by([&self.formula]).into_iter().map(|(_, formula)| (formula, None)));
+        formulas.extend(self.row_formulas().chain(self.formulas()).map(|formula| (formula, None)));
+        formulas.extend(self.definitions.needed_by(self.formulas()).into_iter().map(|(_, formula)| (formula, None)));
         formulas
     }
 

@@ -6,6 +6,7 @@ mod category;
 mod channel;
 mod columns;
 mod constraint;
+pub(crate) mod dalitz;
 mod definitions;
 mod file;
 mod formula;
@@ -29,11 +30,12 @@ pub(crate) use formula::{Formula, Origin, Place};
 use hadrix_config::File;
 use hadrix_expr::suggest;
 use hadrix_tables::Table;
+use template::Source;
 pub use template::Template;
 pub use variables::{Observable, Parameter};
 pub(crate) use variables::{bin_of, equal_edges, hull};
 
-use crate::density::{Density, Probes};
+use crate::density::{Density, Probes, Set};
 use crate::shapes::Shape;
 use crate::{Error, FitResult};
 
@@ -100,7 +102,7 @@ impl Model {
         Ok(model)
     }
 
-    /// The model for a table that its [`generator`](Self::generator) made: it has no cut, weight or blinding, no
+    /// The model for a table that its [`generator`](Self::generator) made: it has no cut, weight, blinding or simulation, no
     /// observable is computed, and the column `category` gives each row's category.
     #[must_use]
     pub fn for_generated(self) -> Self {
@@ -124,16 +126,24 @@ impl Model {
         self.channels.iter().filter_map(|channel| channel.name.as_deref())
     }
 
-    /// The files of its templates, and the one that has its secret.
+    /// The files of its templates and simulations, and the one that has its secret.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let builder = &self.source.0;
         let keeper = builder.blinding.as_ref().and_then(|blinding| blinding.keeper.as_ref());
-        builder.templates.iter().flat_map(Template::paths).chain(keeper).map(|path| &**path)
+        let sources =
+            builder.templates.iter().map(|it| &it.source).chain(builder.decays.iter().map(|it| &it.simulation));
+        sources.flatten().flat_map(Source::paths).chain(keeper).map(|path| &**path)
     }
 
-    /// Each category, or `None` for a model without any, with each of its observables.
+    /// Each category, or `None` for a model without any, with each of its observables, and with the third squared
+    /// mass of each Dalitz plot, such as `d0.m23_sq`.
     pub fn projections(&self) -> impl Iterator<Item = (Option<&str>, &str)> {
-        self.channels.iter().flat_map(|channel| channel.observable_names().map(|name| (channel.name.as_deref(), name)))
+        self.channels.iter().flat_map(|channel| channel.projections().map(|name| (channel.name.as_deref(), name)))
+    }
+
+    /// Each category likewise, with the first observable of each of its Dalitz plots.
+    pub fn dalitz_plots(&self) -> impl Iterator<Item = (Option<&str>, &str)> {
+        self.channels.iter().flat_map(|it| it.plots().map(|decay| (it.name.as_deref(), decay.observables[0].as_str())))
     }
 
     /// Whether the model's integral is the expected number of events, in every category.
@@ -151,7 +161,8 @@ impl Model {
         self.channels.iter().any(Channel::is_weighted)
     }
 
-    /// The normalised density at each row of `points`, at the starting values. No range or cut applies.
+    /// The normalised density at each row of `points`, at the starting values. No range or cut applies, but it is
+    /// zero beyond a Dalitz plot and in its veto.
     ///
     /// # Errors
     /// If the points lack a column, or the model has several categories.
@@ -159,8 +170,8 @@ impl Model {
         let [channel] = &self.channels[..] else {
             return Err(Error::Unsuitable("a model with several categories has no one density".to_owned()));
         };
-        let channel =
-            Channel { name: None, content: Content::OneEvent, error: None, ..channel.clone().for_generated() };
+        let (decays, generated) = (channel.decays.clone(), channel.clone().for_generated());
+        let channel = Channel { name: None, content: Content::OneEvent, error: None, decays, ..generated };
         let channel = Channel { when: None, ..channel };
         channel.require_table(points)?;
         let density = Density::new(&channel, points)?;
@@ -168,7 +179,23 @@ impl Model {
         let columns: Vec<_> = names.map(|name| crate::events::numbers(points, name).into_owned()).collect();
         let probes = Probes { columns: &columns, events: 1e12, are_even: true };
         let density = density.refined(&channel, &channel.starts(), &probes)?.0.unwrap_or(density);
-        Ok(density.at(&channel.starts()).rows(density.normalised, &columns))
+        let density = density.with_finer_planes(&channel, &channel.starts(), 1.0)?.unwrap_or(density);
+        let mut point = density.at(&channel.starts());
+        let node = point.integrator.within_planes(density.normalised, Set::first(density.observables()));
+        Ok(point.rows(node, &columns))
+    }
+
+    /// The amplitudes of a decay at each row of `points`, at the starting values. Each component has the columns
+    /// `NAME.re` and `NAME.im`, which leave out its coefficient, and the whole amplitude has `re` and `im`.
+    ///
+    /// # Errors
+    /// If the model uses no such decay, or the points lack one of its observables.
+    pub fn amplitudes(&self, decay: &str, points: &Table) -> Result<Table, Error> {
+        let all =
+            self.channels.iter().flat_map(|channel| channel.decays.iter().enumerate().map(move |it| (channel, it)));
+        let place = place_among(all.clone().map(|(_, (_, it))| it.name.as_str()), decay, ["decay", "decays"])?;
+        let (channel, (index, _)) = all.clone().nth(place).expect("it has been found");
+        crate::density::amplitudes(channel, index, points)
     }
 
     pub(crate) fn replace_parameters(&mut self, parameters: Vec<Parameter>) {

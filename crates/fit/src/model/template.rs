@@ -22,6 +22,41 @@ pub(super) enum Kind {
     Kde,
 }
 
+impl Source {
+    pub fn paths(&self) -> &[PathBuf] {
+        if let Self::Files(paths) = self { paths } else { &[] }
+    }
+}
+
+/// The values along each axis of the rows that lie within them and pass the cut, and then their weights.
+pub(super) fn rows_of(
+    source: &Source,
+    axes: Vec<Observable>,
+    keys: &Keys,
+    definitions: &[(String, Place, Written)],
+    notes: &mut Vec<String>,
+) -> Result<Vec<Vec<f64>>, Error> {
+    let builder = ModelBuilder {
+        observables: axes,
+        definitions: definitions.to_vec(),
+        keys: keys.clone(),
+        ..ModelBuilder::default()
+    };
+    let model = builder.build("1")?;
+    let table = match source {
+        Source::Table(table) => table.clone(),
+        _ => model.read_for(&[0], source.paths(), Purpose::Template, 0, None)?.into(),
+    };
+    notes.extend_from_slice(table.notes());
+    let channel = &model.channels[0];
+    channel.require_table(&table)?;
+    let (events, _) = Events::select(channel, &table, &[], false)?;
+    let mut columns: Vec<_> =
+        events.columns()[..channel.observables.len()].iter().map(|column| column.to_vec()).collect();
+    columns.push(events.contents(channel).map(|[weight, _]| weight).collect());
+    Ok(columns)
+}
+
 impl Kind {
     pub const ALL: [Self; 3] = [Self::Histogram, Self::Interpolated, Self::Kde];
 
@@ -132,10 +167,6 @@ impl Template {
         self
     }
 
-    pub(super) fn paths(&self) -> &[PathBuf] {
-        if let Some(Source::Files(paths)) = &self.source { paths } else { &[] }
-    }
-
     fn error(&self, fault: &str) -> Error {
         self.place.error(&format!("the template `{}` {fault}", self.name), None)
     }
@@ -149,26 +180,13 @@ impl Template {
             let range = [axis.range[0] - margin, axis.range[1] + margin];
             Observable { range, intervals: vec![range], bins: None, ..axis.clone() }
         };
-        let builder = ModelBuilder {
-            observables: self.axes.iter().map(widened).collect(),
-            definitions: definitions.to_vec(),
-            keys: self.keys.clone(),
-            ..ModelBuilder::default()
-        };
-        let model = builder.build("1")?;
-        let table = match &self.source {
-            Some(Source::Files(paths)) => model.read_for(&[0], paths, Purpose::Template, 0, None)?.into(),
-            Some(Source::Table(table)) => table.clone(),
-            _ if self.kind == Kind::Kde => return Err(self.error("needs a `file` of rows")),
-            _ => return Err(self.error("needs `contents`, or a `file` of rows")),
-        };
-        notes.extend_from_slice(table.notes());
-        let channel = &model.channels[0];
-        channel.require_table(&table)?;
-        let (events, _) = Events::select(channel, &table, &[], false)?;
-        let mut columns: Vec<_> = events.columns()[..self.axes.len()].iter().map(|column| column.to_vec()).collect();
-        columns.push(events.contents(channel).map(|[weight, _]| weight).collect());
-        Ok(columns)
+        match &self.source {
+            Some(source @ (Source::Files(_) | Source::Table(_))) => {
+                rows_of(source, self.axes.iter().map(widened).collect(), &self.keys, definitions, notes)
+            }
+            _ if self.kind == Kind::Kde => Err(self.error("needs a `file` of rows")),
+            _ => Err(self.error("needs `contents`, or a `file` of rows")),
+        }
     }
 
     /// Reads any files. A histogram that was filled from a table has its contents afterwards.
@@ -193,11 +211,12 @@ impl Template {
         let edges = self.axes.iter().map(|axis| {
             axis.bin_edges().ok_or_else(|| self.error(&format!("needs the `bins` of its axis `{}`", axis.name)))
         });
-        let (edges, given) = match (Binned::read(self.paths(), &self.axes)?, &self.source) {
-            (Some(Binned { edges, contents, .. }), _) => (edges, Some(contents)),
-            (None, Some(Source::Contents(contents))) => (edges.collect::<Result<_, _>>()?, Some(contents.clone())),
-            (None, _) => (edges.collect::<Result<Vec<_>, _>>()?, None),
-        };
+        let (edges, given) =
+            match (Binned::read(self.source.as_ref().map_or(&[], Source::paths), &self.axes)?, &self.source) {
+                (Some(Binned { edges, contents, .. }), _) => (edges, Some(contents)),
+                (None, Some(Source::Contents(contents))) => (edges.collect::<Result<_, _>>()?, Some(contents.clone())),
+                (None, _) => (edges.collect::<Result<Vec<_>, _>>()?, None),
+            };
         if edges.iter().map(|edges| edges.len() as f64 - 1.0).product::<f64>() > MAX_CELLS as f64 {
             return Err(self.error(&format!("has more than {} bins", crate::report::grouped(MAX_CELLS))));
         }

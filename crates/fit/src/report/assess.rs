@@ -59,6 +59,7 @@ impl FitResult {
             selection: total.selection,
             caveats: Vec::new(),
             goodness: None,
+            minima: Vec::new(),
             warnings: [context.notes, &history].concat(),
             calls: minimum.as_ref().map_or(1, |minimum| minimum.calls.total()),
             compile_time: context.set_up,

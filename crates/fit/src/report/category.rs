@@ -33,10 +33,10 @@ fn effect(density: &Density, events: &Events, point: &Point, slot: usize, error:
 }
 
 pub(super) struct Judge<'a> {
-    result: &'a mut FitResult,
-    total: &'a Total,
-    part: &'a Part,
-    point: Point,
+    pub result: &'a mut FitResult,
+    pub total: &'a Total,
+    pub part: &'a Part,
+    pub point: Point,
 }
 
 impl<'a> Judge<'a> {
@@ -53,6 +53,7 @@ impl<'a> Judge<'a> {
         }
         let terms = if is_density { judge.terms() } else { Vec::new() };
         let terms_with_gaps = judge.terms_with_gaps().unwrap_or_default();
+        let decays = judge.decays();
         judge.result.categories.push(CategoryResult {
             name: channel.name.clone(),
             cost: channel.cost,
@@ -65,15 +66,16 @@ impl<'a> Judge<'a> {
             ranges: channel.observables.iter().map(|it| (it.name.clone(), it.intervals.clone())).collect(),
             terms,
             terms_with_gaps,
+            decays,
         });
         used
     }
 
-    fn warn(&mut self, message: String) {
+    pub fn warn(&mut self, message: String) {
         self.result.warnings.push(self.part.channel.about(message));
     }
 
-    fn caveat(&mut self, kind: CaveatKind, message: String) {
+    pub fn caveat(&mut self, kind: CaveatKind, message: String) {
         self.result.caveat(kind, self.part.channel.about(message));
     }
 
@@ -196,7 +198,12 @@ impl<'a> Judge<'a> {
     /// The yields between the outer ends of the ranges, if those have gaps.
     fn terms_with_gaps(&self) -> Option<Vec<Quantity>> {
         let Part { channel, density, places, .. } = self.part;
-        if !channel.extended || channel.observables.iter().all(|it| it.intervals.len() == 1) {
+        let mut with_gaps = (0..density.observables()).filter(|&axis| channel.observables[axis].intervals.len() > 1);
+        // The gaps in a Dalitz plot are vetoes.
+        if !channel.extended
+            || with_gaps.clone().next().is_none()
+            || with_gaps.any(|it| density.integrator.plane_of(it).is_some())
+        {
             return None;
         }
         let (mut integrator, mut nodes) = (density.integrator.clone(), Vec::new());

@@ -2,7 +2,9 @@
 
 mod assess;
 mod category;
+mod decays;
 mod figure;
+mod marginal;
 mod projection;
 mod spectrum;
 mod strata;
@@ -10,17 +12,19 @@ mod text;
 
 use std::time::Duration;
 
-pub use figure::View;
+pub use decays::DecayResult;
 pub(crate) use figure::figure;
+pub use figure::{Map, View};
 use hadrix_minimize::{Covariance, Minimum};
 pub(crate) use hadrix_plot::words::significant;
 use hadrix_runtime::Device;
+pub(crate) use marginal::Marginal;
 pub(crate) use projection::Projection;
 pub(crate) use spectrum::{Bin, Spectrum};
 pub(crate) use strata::strata;
 
 use crate::cost::Total;
-use crate::{Cost, Engine, Goodness, Model, Selection};
+use crate::{Cost, Engine, Goodness, LocalMinimum, Model, Selection};
 
 pub(crate) fn count(number: usize, noun: &str) -> String {
     hadrix_plot::words::count(number as u64, noun)
@@ -150,6 +154,8 @@ pub struct CategoryResult {
     pub ranges: Vec<(String, Vec<[f64; 2]>)>,
     /// If it is extended and a range has gaps, the terms between the outer ends, as the model extrapolates them.
     pub terms_with_gaps: Vec<Quantity>,
+    /// Each flavour of a decay that it uses.
+    pub decays: Vec<DecayResult>,
     /// What became of the rows, in words.
     description: String,
 }
@@ -177,6 +183,8 @@ pub struct FitResult {
     pub caveats: Vec<Caveat>,
     /// How well the model describes the data, once [`Fit::with_goodness`](crate::Fit::with_goodness) has tested it.
     pub goodness: Option<Goodness>,
+    /// Those that [`Fit::minimize_from_many`](crate::Fit::minimize_from_many) has found, from the lowest up.
+    pub minima: Vec<LocalMinimum>,
     /// What else its user should know.
     pub warnings: Vec<String>,
     /// Passes over the events, from the starting values to the covariance.
@@ -192,7 +200,7 @@ pub struct FitResult {
     pub(crate) history: Vec<String>,
     pub(crate) covariance: Option<Covariance>,
     /// Where the fit ran.
-    machine: String,
+    pub(crate) machine: String,
 }
 
 impl FitResult {

@@ -1,6 +1,7 @@
 //! The events of a category and its model in the bins of one observable.
 
 use super::projection::Projection;
+use crate::Observable;
 use crate::cost::Part;
 use crate::model::{bin_of, equal_edges};
 
@@ -13,6 +14,16 @@ pub(crate) struct Bin {
 }
 
 impl Bin {
+    /// For plain counts it is the signed root of the deviance, which is near a unit Gaussian even for a few events.
+    pub fn pull(self, is_count: bool) -> f64 {
+        let miss = self.content - self.expected;
+        match self.variance {
+            _ if is_count => self.deviance().abs().sqrt().copysign(miss),
+            0.0 => f64::NAN,
+            variance => miss / variance.sqrt(),
+        }
+    }
+
     /// Twice the logarithm of the Poisson likelihood ratio.
     pub fn deviance(self) -> f64 {
         let Self { content, expected, .. } = self;
@@ -27,6 +38,18 @@ pub(crate) struct Spectrum {
     pub total: f64,
     /// Points that follow the model's shape.
     pub along: Vec<f64>,
+}
+
+/// Those of the bins in which so many events are drawn. The ends of each interval are among them.
+pub(super) fn edges_for(observable: &Observable, events: f64) -> Vec<f64> {
+    let [low, high] = observable.range;
+    let usual = || equal_edges([low, high], default_bins(events as usize, high - low));
+    let (mut edges, ends) = (observable.bin_edges().unwrap_or_else(usual), observable.intervals.as_flattened());
+    edges.retain(|edge| ends.iter().all(|end| (edge - end).abs() > 1e-9 * (high - low)));
+    edges.extend(ends);
+    edges.sort_by(f64::total_cmp);
+    edges.dedup();
+    edges
 }
 
 /// A number of bins that suits the events, and whose width is as round as can be.
@@ -46,14 +69,8 @@ fn default_bins(events: usize, range: f64) -> usize {
 impl Spectrum {
     pub fn new(part: &Part, values: &[f64], index: usize, projection: &mut Projection) -> Self {
         let Part { channel, density, events, .. } = part;
-        let (observable, [low, high]) = (&channel.observables[index], channel.observables[index].range);
-        let usual = || equal_edges([low, high], default_bins(events.effective() as usize, high - low));
-        let (mut edges, ends) = (observable.bin_edges().unwrap_or_else(usual), observable.intervals.as_flattened());
-        edges.retain(|edge| ends.iter().all(|end| (edge - end).abs() > 1e-9 * (high - low)));
-        edges.extend(ends);
-        edges.sort_by(f64::total_cmp);
-        edges.dedup();
-
+        let observable = &channel.observables[index];
+        let edges = edges_for(observable, events.effective());
         let total = if channel.extended { density.at(values).values(&[density.total])[0] } else { events.weight };
         let (shares, along) = projection.integrate(&edges);
         let mut bins: Vec<Bin> = shares.iter().map(|share| Bin { expected: total * share, ..Bin::default() }).collect();

@@ -10,6 +10,8 @@ use crate::Cost;
 /// With more free parameters than this, only the strongest correlations are listed.
 const WIDEST_MATRIX: usize = 14;
 const STRONGEST: usize = 20;
+/// The minima that are listed.
+const LOWEST: usize = 10;
 
 impl CaveatKind {
     /// A few words in capitals, such as `NOT CONVERGED`.
@@ -146,6 +148,19 @@ impl FitResult {
         }
     }
 
+    fn other_minima(&self) -> Option<String> {
+        let lowest = self.minima.first()?.nll;
+        let row = |(minimum, number): (&crate::LocalMinimum, usize)| {
+            [number.to_string(), format!("{:.3}", minimum.nll - lowest), grouped(minimum.starts)]
+        };
+        let more = self.minima.len().saturating_sub(LOWEST);
+        let rest = if more == 0 { String::new() } else { format!("and {} more\n", grouped(more)) };
+        Some(
+            table(["Minimum", "NLL above the lowest", "Starts"], 1, self.minima.iter().zip(1..=LOWEST).map(row))
+                + &rest,
+        )
+    }
+
     fn correlations(&self) -> Option<String> {
         let covariance = self.covariance.as_ref()?;
         let names: Vec<&str> = self.free().map(|parameter| &*parameter.name).collect();
@@ -210,7 +225,12 @@ impl fmt::Display for FitResult {
         tables
             .into_iter()
             .chain(terms)
-            .chain([self.correlations()])
+            .chain(
+                self.categories
+                    .iter()
+                    .flat_map(|it| it.decays.iter().map(|decay| Some(decay.text(it.name.as_deref())))),
+            )
+            .chain([self.other_minima(), self.correlations()])
             .flatten()
             .try_for_each(|table| write!(f, "\n{table}"))
     }

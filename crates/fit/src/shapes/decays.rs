@@ -140,3 +140,73 @@ impl Shape for Mixing {
         true
     }
 }
+
+/// The time dependence of one term in the rate of a neutral meson, whose direct and mixed amplitudes are `A` and `B`.
+#[derive(Clone, Copy)]
+pub(crate) enum MixingTerm {
+    /// Of `|A|^2`, and of `|B|^2`.
+    Direct,
+    Mixed,
+    /// Of the parts of `A conj(B)`.
+    Real,
+    Imaginary,
+}
+
+/// As [`Resolution::terms`], without a resolution.
+fn unsmeared<'a>(span: Span<'a>, start: Expr<'a>, rate: Expr<'a>, frequency: Option<Expr<'a>>) -> [Expr<'a>; 2] {
+    let frequency = frequency.unwrap_or(rate.number(0.0));
+    let at = |x: Expr<'a>| {
+        let t = (x - start).max(0.0);
+        [(frequency * t).cos(), (frequency * t).sin()].map(|wave| (-rate * t).exp() * wave)
+    };
+    match span {
+        Span::At(x) => at(x).map(|value| x.less_than(start).select(0.0, value)),
+        Span::Between(from, to) => {
+            let [real, imaginary] = [0, 1].map(|part| at(from)[part] - at(to)[part]);
+            [real * rate - imaginary * frequency, imaginary * rate + real * frequency]
+                .map(|part| part / (rate * rate + frequency * frequency))
+        }
+    }
+}
+
+impl MixingTerm {
+    fn over<'a>(self, span: Span<'a>, arguments: &Arguments<'a>) -> Expr<'a> {
+        let [tau, x, y, bias, sigma] = std::array::from_fn(|index| arguments[index]);
+        let terms = |rate, frequency| match sigma.as_constant() {
+            Some(0.0) => unsmeared(span, bias, rate, frequency),
+            _ => Resolution { bias, sigma, highest: tau.number(0.0) }.terms(span, rate, frequency),
+        };
+        let ([slow, fast], [cos, sin]) =
+            ([-y, y].map(|y| terms((1.0 + y) / tau, None)[0]), terms(1.0 / tau, Some(x / tau)));
+        match self {
+            Self::Direct => 0.5 * (slow + fast) + cos,
+            Self::Mixed => 0.5 * (slow + fast) - cos,
+            Self::Real => fast - slow,
+            Self::Imaginary => -2.0 * sin,
+        }
+    }
+}
+
+impl Shape for MixingTerm {
+    fn signature(&self) -> Signature {
+        let plain = Signature::new("mixing").parameter("tau", Kind::Width).parameter("x", Kind::Number);
+        plain.parameter("y", Kind::Number).optional("bias", Kind::Position, 0.0).optional(
+            "sigma",
+            Kind::WidthOrZero,
+            0.0,
+        )
+    }
+
+    fn value<'a>(&self, x: Expr<'a>, arguments: &Arguments<'a>) -> Expr<'a> {
+        self.over(Span::At(x), arguments)
+    }
+
+    fn integral<'a>(&self, from: Expr<'a>, to: Expr<'a>, arguments: &Arguments<'a>) -> Option<Expr<'a>> {
+        Some(self.over(Span::Between(from, to), arguments))
+    }
+
+    fn must_be_positive<'a>(&self, parameters: &[Expr<'a>]) -> Vec<(&'static str, Expr<'a>)> {
+        let sigma = Some(("sigma", parameters[4])).filter(|(_, sigma)| sigma.as_constant() != Some(0.0));
+        [("1 - abs(y)", 1.0 - parameters[2].abs())].into_iter().chain(sigma).collect()
+    }
+}

@@ -43,6 +43,7 @@ mod thresholds;
 use std::ops::Index;
 use std::sync::Arc;
 
+pub(crate) use decays::MixingTerm;
 pub use hadrix_expr::{Array, Expr};
 pub(crate) use joint::{Joint, Span, Unbounded};
 pub use reference::reference;

@@ -20,6 +20,8 @@ use crate::events::Rows;
 /// The lanes of all threads together, which fill a large GPU, and the least for each thread that hide a launch.
 const LANES: usize = 1024;
 const LEAST_LANES: usize = 16;
+/// Fewer, where each may keep megabytes of waves on the host.
+const AMPLITUDE_LANES: usize = 256;
 /// Only what a lane touches of this takes memory.
 const STACK_BYTES: usize = 1 << 20;
 
@@ -52,7 +54,7 @@ impl Loaded {
     fn new(part: &ToyPart, modules: &mut Modules) -> Result<Self, Error> {
         let Kernels { program, draw_scalars } = Kernels::of(part);
         let (module, mut functions) = (modules.load(&program)?, [const { None }; DRAW + 1]);
-        for index in part.passes().map(|(index, _)| index).chain(draw_scalars.as_ref().map(|_| DRAW)) {
+        for index in part.passes(false).map(|(index, _)| index).chain(draw_scalars.as_ref().map(|_| DRAW)) {
             functions[index] = module.gpu_function(NAMES[index])?;
         }
         let (envelope, pool) =
@@ -60,7 +62,7 @@ impl Loaded {
         let boxes = envelope.map_or(Vec::new(), |it| [&it.cumulative, &it.ceilings, it.sides.as_flattened()].concat());
         let tables =
             [Buffer::from_slice(&modules.device, &boxes)?, Buffer::from_slice(&modules.device, &pool.concat())?];
-        let lengths = part.passes().map(|(_, pass)| pass.scalars + pass.len());
+        let lengths = part.passes(false).map(|(_, pass)| pass.scalars + pass.len());
         let longest = lengths.chain(draw_scalars.as_ref().map(|it| it.len() + DRAW_SUMS as usize)).max().unwrap_or(0);
         let args = ToyArgs {
             envelope: tables[0].const_ptr(),
@@ -90,7 +92,11 @@ pub(super) fn workers(setup: &Setup, device: &Device, threads: usize, toys: usiz
     let loaded = setup.parts.iter().map(|part| Loaded::new(part, &mut modules)).collect::<Result<Arc<[_]>, _>>()?;
     let letter_length = loaded.iter().map(|part| part.args.letter_length as usize).max().unwrap_or(0);
     let lane_bytes: usize = setup.parts.iter().map(|part| size_of::<f64>() * part.columns * part.capacity).sum();
-    let all = LANES.min(toys).min(device.free_memory()?.unwrap_or(0) / 2 / lane_bytes.max(1)).max(1);
+    let has_amplitudes = setup.parts.iter().any(|part| !part.source.density.amplitudes.is_empty());
+    let all = if has_amplitudes { AMPLITUDE_LANES } else { LANES }
+        .min(toys)
+        .min(device.free_memory()?.unwrap_or(0) / 2 / lane_bytes.max(1))
+        .max(1);
     let threads = threads.min(all.div_ceil(LEAST_LANES));
     let worker = |_| {
         let lanes = all / threads;
@@ -110,6 +116,8 @@ struct Remote<'a> {
 }
 
 impl Bench for Remote<'_> {
+    const CACHES: bool = false;
+
     fn draw(&mut self, part: usize, rows: usize, seed: u64) -> Option<[f64; 2]> {
         let (scalars, sums) = (self.loaded[part].draw_scalars.clone()?, DRAW_SUMS as usize);
         let answers = self.yielder.suspend(Request::Kernel { part, kernel: DRAW, rows, seed, scalars, sums });
@@ -117,9 +125,10 @@ impl Bench for Remote<'_> {
         (answers[2] == 0.0).then(|| [answers[0], answers[1]])
     }
 
-    fn load(&mut self, part: usize, rows: Arc<Rows>) {
+    fn load(&mut self, part: usize, rows: Arc<Rows>) -> Result<(), Error> {
         self.rows[part] = rows.len();
         self.yielder.suspend(Request::Load(part, rows));
+        Ok(())
     }
 
     fn sum(&mut self, part: usize, kernel: usize, scalars: &[f64], totals: &mut [f64]) {

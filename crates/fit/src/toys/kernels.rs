@@ -50,15 +50,14 @@ pub(super) struct Kernels {
 impl Kernels {
     pub fn of(part: &ToyPart) -> Self {
         let (mut text, mut arrays) = ("#include \"fit/toys.cuh\"\n".to_owned(), Arrays::default());
-        for (index, pass) in part.passes() {
+        for (index, pass) in part.passes(false) {
             let name = NAMES[index];
             text += &format!(
                 "{}HX_TOYS({name}, sum_toy<{name}_pass>)\n",
                 pass.cuda_struct(name, part.columns, &mut arrays)
             );
         }
-        let draw_scalars = part.direct().map(|sampler| {
-            let (density, point) = sampler.density();
+        let draw_scalars = part.direct().and_then(|sampler| Some((sampler, sampler.density()?))).map(|(sampler, (density, point))| {
             let nodes: Vec<_> = [density].into_iter().chain(sampler.weight.as_ref().map(|weight| weight.0)).collect();
             let (formulas, mut scalars) = (Summands::new(&part.source.density, &point.integrator.graph, &nodes), Vec::new());
             formulas.fill_scalars(&point.scalars.values, &mut Workspace::default(), &mut scalars);

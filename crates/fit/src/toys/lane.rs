@@ -8,9 +8,10 @@ use hadrix_runtime::Device;
 
 use super::Toy;
 use crate::cost::{self, Formulas, Part, Spread};
-use crate::engine::{Host, Modules, Summands};
+use crate::engine::{Caching, Host, Modules, Summands};
 use crate::events::Rows;
 use crate::generate::{Counts, Sampler, Source, Way, philox, seed_of};
+use crate::plane::Fractions;
 use crate::{CaveatKind, Cost, Engine, Error, Generator, fit};
 
 /// The pass after those for the value, the gradient and the Hessian.
@@ -24,16 +25,42 @@ pub(super) struct ToyPart {
     pub source: Source,
     places: Vec<usize>,
     host: Host,
+    /// The same with cached waves, if there are any.
+    cached: Option<Host>,
     spread: Option<Spread>,
+    /// Of each amplitude, with the components whose fractions a fit measures.
+    fractions: Vec<(Fractions, Vec<usize>)>,
     /// Of the cost's rows: their columns, and the most that a toy can have.
     pub columns: usize,
     pub capacity: usize,
 }
 
 impl ToyPart {
+    pub fn host(&self, caches: bool) -> &Host {
+        self.cached.as_ref().filter(|_| caches).unwrap_or(&self.host)
+    }
+
+    /// For each of those fractions at `x`: its value, and its slopes by the free parameters at some places.
+    fn fractions(&self, x: &[f64]) -> impl Iterator<Item = (f64, Vec<(usize, f64)>)> {
+        let own: Vec<f64> = self.places.iter().map(|&place| x[place]).collect();
+        self.fractions.iter().flat_map(move |(fractions, measured)| {
+            let all =
+                fractions.at(&own, false).fractions.into_iter().filter(|([index, _], _)| measured.contains(index));
+            all.map(|(_, (value, slopes))| (value, self.places.iter().copied().zip(slopes).collect()))
+        })
+    }
+
+    fn fraction_names(&self) -> impl Iterator<Item = String> {
+        let category = self.source.channel.name.as_ref().map_or(String::new(), |name| format!(" in {name}"));
+        let all = self.fractions.iter().flat_map(|(it, measured)| measured.iter().map(|&index| (&it.amplitude, index)));
+        all.map(move |(amplitude, index)| {
+            format!("fraction of {}.{}{category}", amplitude.name, amplitude.components[index])
+        })
+    }
+
     /// With their indices.
-    pub fn passes(&self) -> impl Iterator<Item = (usize, &Summands)> {
-        self.host.passes().enumerate().chain(self.spread.iter().map(|spread| (SPREAD, &*spread.summands)))
+    pub fn passes(&self, caches: bool) -> impl Iterator<Item = (usize, &Summands)> {
+        self.host(caches).passes().enumerate().chain(self.spread.iter().map(|spread| (SPREAD, &*spread.summands)))
     }
 
     /// Its sampler, if the events are the cost's rows as they are.
@@ -63,7 +90,7 @@ impl Setup {
         let (counts, formulas, starts) =
             (Counts::new(&sources, generator.events)?, Formulas::new(model)?, model.starts());
         let is_weighted = sources.iter().any(|source| source.channel.is_weighted());
-        let (mut parts, mut warnings) = (Vec::new(), model.notes.clone());
+        let (mut parts, mut warnings) = (Vec::new(), generator.warnings());
         for (mut source, mean) in sources.into_iter().zip(counts.means()) {
             if let Way::Events(sampler) = &mut source.way {
                 let work = source.density.integrator.graph.work(&[source.density.normalised]);
@@ -77,8 +104,17 @@ impl Setup {
                 (source.events(mean.ceil() as usize, u64::MAX)?, &mut Modules::new(&Device::cpu(1)));
             let part = Part::new(source.channel.clone(), source.density.clone(), sample, modules, Engine::Table)?;
             let spare = if source.channel.cost == Cost::Unbinned { 10.0 * mean.sqrt() + 50.0 } else { 0.0 };
+            let (density, truth) = (&part.sum.density, source.channel.starts());
+            let measured = |fractions: Fractions| {
+                let all = fractions.at(&truth, false).fractions.into_iter();
+                let moving = all.filter(|(_, (_, slopes))| slopes.iter().any(|slope| slope.abs() > 1e-12));
+                let measured = moving.map(|([index, _], _)| index).collect();
+                (fractions, measured)
+            };
             parts.push(ToyPart {
-                host: Host::new(&part.sum.density)?,
+                host: Host::new(density, Caching::Nothing)?,
+                cached: (!density.amplitudes.is_empty()).then(|| Host::new(density, Caching::Slopes)).transpose()?,
+                fractions: density.fractions(&truth).into_iter().map(measured).collect(),
                 spread: is_weighted.then(|| Spread::new(&part)).transpose()?,
                 columns: part.sum.density.columns(),
                 capacity: part.sum.rows.len() + spare as usize,
@@ -87,7 +123,8 @@ impl Setup {
             });
         }
         let derived = formulas.derived.iter().map(|it| (it.name.clone(), it.at(&starts, &mut Workspace::default())[0]));
-        let truth = model.free().map(|it| (it.name.clone(), it.start)).chain(derived).collect();
+        let fractions = parts.iter().flat_map(|part| part.fraction_names().zip(part.fractions(&starts).map(|it| it.0)));
+        let truth = model.free().map(|it| (it.name.clone(), it.start)).chain(derived).chain(fractions).collect();
         let minimizer = fit::minimizer(model.free(), &starts);
         Ok(Self {
             parts,
@@ -105,10 +142,13 @@ impl Setup {
 
 /// Holds the rows of each category of one toy.
 pub(super) trait Bench {
+    /// Whether it keeps the waves of amplitudes for each row. It then gets their scalars after those of a pass.
+    const CACHES: bool;
+
     /// Draws events itself, and returns the sum of their weights and of the squares. It may decline.
     fn draw(&mut self, part: usize, events: usize, seed: u64) -> Option<[f64; 2]>;
 
-    fn load(&mut self, part: usize, rows: Arc<Rows>);
+    fn load(&mut self, part: usize, rows: Arc<Rows>) -> Result<(), Error>;
 
     /// Fills `totals`. There is at least one row.
     fn sum(&mut self, part: usize, pass: usize, scalars: &[f64], totals: &mut [f64]);
@@ -133,8 +173,12 @@ pub(super) struct Lane<'a, B> {
 
 impl<'a, B: Bench> Lane<'a, B> {
     pub fn new(setup: &'a Setup, bench: B) -> Self {
-        let share =
-            |part: &ToyPart| Share { host: part.host.clone(), spread: part.spread.clone(), rows: 0, weights: [0.0; 2] };
+        let share = |part: &ToyPart| Share {
+            host: part.host(B::CACHES).clone(),
+            spread: part.spread.clone(),
+            rows: 0,
+            weights: [0.0; 2],
+        };
         Self { setup, bench, shares: setup.parts.iter().map(share).collect(), formulas: setup.formulas.clone() }
     }
 
@@ -151,7 +195,7 @@ impl<'a, B: Bench> Lane<'a, B> {
                     let events = part.source.events(count, seed)?;
                     let Ok(rows) = cost::rows_of(channel, density, &events) else { return Ok(false) };
                     let count = rows.len();
-                    self.bench.load(index, rows);
+                    self.bench.load(index, rows)?;
                     (count, [events.weight, events.variance])
                 }
             };
@@ -211,8 +255,10 @@ impl<'a, B: Bench> Lane<'a, B> {
             .map(|(index, &value)| [value, covariance.as_ref().map_or(f64::NAN, |it| it.error(index))]);
         let derived = self.formulas.derived.iter().map(|function| {
             let outputs = function.at(x, &mut Workspace::default());
-            let slopes: Vec<_> = function.places.iter().copied().zip(outputs[1..].iter().copied()).collect();
-            [outputs[0], covariance.as_ref().map_or(f64::NAN, |covariance| covariance.propagate(&slopes))]
+            (outputs[0], function.places.iter().copied().zip(outputs[1..].iter().copied()).collect())
+        });
+        let derived = derived.chain(setup.parts.iter().flat_map(|part| part.fractions(x))).map(|(value, slopes)| {
+            [value, covariance.as_ref().map_or(f64::NAN, |covariance| covariance.propagate(&slopes))]
         });
         toy.estimates = free.chain(derived).collect();
         Ok(toy)

@@ -60,7 +60,7 @@ pub struct Study {
     pub mean_events: f64,
     /// The free parameters, in the order of their declaration.
     pub parameters: Vec<Pulls>,
-    /// The definitions that depend on free parameters and on no column.
+    /// The definitions that depend on free parameters and on no column, and then the fit fractions of any decays.
     pub derived: Vec<Pulls>,
     /// What its user should know.
     pub warnings: Vec<String>,

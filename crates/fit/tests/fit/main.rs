@@ -7,6 +7,7 @@ mod categories;
 mod combinators;
 mod constraints;
 mod custom;
+mod dalitz;
 mod degenerate;
 mod derivatives;
 mod engines;

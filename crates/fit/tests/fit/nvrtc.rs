@@ -4,7 +4,7 @@ use hadrix_fit::{Cost, Engine, Fit, Model, Objective, Order, Table};
 use hadrix_test_support::{assert_compiles, cpu};
 
 use crate::fixture::{in_x, table};
-use crate::{binned, combinators, derivatives, engines, loops, references, shapes, templates, toys};
+use crate::{binned, combinators, dalitz, derivatives, engines, loops, references, shapes, templates, toys};
 
 fn assert_both_engines_compile(model: &Model, data: &Table) {
     let fused = Fit::new(model, data, &cpu()).unwrap();
@@ -89,4 +89,14 @@ fn nvrtc_compiles_toys() {
         &["toy_draw"],
     );
     programs(toys::simultaneous().generator()).iter().for_each(|program| assert_compiles(program, &["toy_gradient"]));
+}
+
+#[test]
+fn nvrtc_compiles_decays() {
+    let event = table(&[("m12_sq", &[1.5]), ("m13_sq", &[1.2]), ("t", &[0.3])]);
+    assert_compiles(
+        &Fit::new(&dalitz::everything(), &event, &cpu()).unwrap().gpu_programs().unwrap()[0],
+        &["fill_waves"],
+    );
+    assert_both_engines_compile(&dalitz::mixing(""), &event);
 }

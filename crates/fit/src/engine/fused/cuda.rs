@@ -15,5 +15,6 @@ pub(super) fn program(host: &Host, columns: usize) -> Program {
         format!("{}HX_PASS({name}, {name}_pass)\n", pass.cuda_struct(name, columns, &mut arrays))
     };
     let kernels: String = host.passes().zip(KERNELS).map(kernel).collect();
+    let kernels = kernels + &host.waves.cuda(&mut arrays);
     gpu::with_arrays(gpu::program("fused.cu", format!("#include \"fit/sum.cuh\"\n{kernels}"), &[]), &arrays)
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use hadrix_expr::Workspace;
+use hadrix_expr::{Program, Workspace};
 use hadrix_minimize::Order;
 
-use super::super::Summands;
 use super::super::layout::Layout;
+use super::super::{Caching, Summands, Waves};
 use super::plan::{Pass, Plan};
 use crate::Error;
 use crate::density::{Density, Scalars, run_once};
@@ -15,6 +15,9 @@ use crate::density::{Density, Scalars, run_once};
 #[derive(Clone)]
 pub(crate) struct Host {
     passes: Arc<[Pass]>,
+    pub waves: Arc<Waves>,
+    /// From the density's scalars to the waves'.
+    wave_scalars: Arc<Program>,
     known: Scalars,
     pub smooth: bool,
     workspace: Workspace,
@@ -23,13 +26,18 @@ pub(crate) struct Host {
 }
 
 impl Host {
-    pub fn new(density: &Density) -> Result<Self, Error> {
-        Ok(Self::of(density, &Layout::of(density)?))
+    pub fn new(density: &Density, caching: Caching) -> Result<Self, Error> {
+        Ok(Self::of(density, &Layout::of(density, caching)?))
     }
 
     pub(super) fn of(density: &Density, layout: &Layout) -> Self {
         let (Plan { passes, scalars }, (workspace, scratch)) = (Plan::new(density, layout), Default::default());
-        Self { passes: passes.into(), known: scalars, smooth: density.smooth, workspace, scratch }
+        let (mut graph, mut nodes) = (density.integrator.graph.clone(), Vec::new());
+        for cached in &layout.cached {
+            nodes.extend(cached.parameters.iter().copied().chain(cached.shared.map(|value| graph.constant(value))));
+        }
+        let (waves, wave_scalars) = (Waves::new(&layout.cached).into(), Program::compile(&graph, &nodes).into());
+        Self { passes: passes.into(), waves, wave_scalars, known: scalars, smooth: density.smooth, workspace, scratch }
     }
 
     /// For the value, for the gradient too, and perhaps for the Hessian too.
@@ -41,7 +49,7 @@ impl Host {
         if self.passes.len() > 2 { Order::Hessian } else { Order::Gradient }
     }
 
-    /// `weight` is that of all rows. `sum` takes the index of a pass and its scalars, and adds to its totals.
+    /// `weight` is that of all rows. `sum` takes the index of a pass and its scalars and then those of the waves, and adds to its totals.
     pub fn evaluate(
         &mut self,
         x: &[f64],
@@ -54,6 +62,10 @@ impl Host {
         let [scalars, inputs, results] = &mut self.scratch;
         known.update(x, index > 0);
         pass.summands.fill_scalars(&known.values, &mut self.workspace, scalars);
+        if !self.waves.is_empty() {
+            scalars.resize(pass.summands.scalars + self.waves.scalars(), 0.0);
+            run_once(&self.wave_scalars, &mut self.workspace, &known.values, &mut scalars[pass.summands.scalars..]);
+        }
 
         let count = known.values.len();
         inputs.clone_from(&known.values);

@@ -13,16 +13,16 @@ use hadrix_expr::{Graph, Node, Sums};
 use hadrix_runtime::Program;
 pub(crate) use host::Host;
 
-use super::Summands;
 use super::cpu::Cpu;
 use super::gpu::{Gpu, INLINE_SCALARS, Modules, Needs};
 use super::layout::Layout;
+use super::{Store, Summands};
 use crate::Error;
 use crate::density::{Density, Metric};
 use crate::events::{Rows, accurate_sum};
 
 enum Machine {
-    Cpu(Cpu, Vec<Sums>),
+    Cpu(Cpu, Vec<Sums>, Store),
     Gpu(Box<Gpu>),
 }
 
@@ -46,7 +46,7 @@ pub(super) fn logarithm(density: &Density, layout: &Layout, graph: &mut Graph) -
 }
 
 pub(super) fn gpu_program(density: &Density, layout: &Layout) -> Program {
-    cuda::program(&Host::of(density, layout), density.columns())
+    cuda::program(&Host::of(density, layout), layout.columns)
 }
 
 impl Fused {
@@ -59,7 +59,8 @@ impl Fused {
         let host = Host::of(density, layout);
         let machine = match modules.device.cpu_threads() {
             Some(threads) => {
-                Machine::Cpu(Cpu::new(threads, events.len()), host.passes().map(Summands::for_cpu).collect())
+                let sums = host.passes().map(Summands::for_cpu).collect();
+                Machine::Cpu(Cpu::new(threads, events.len()), sums, Store::new(&host.waves, events.len())?)
             }
             None => {
                 let most = |of: fn(&Summands) -> usize| host.passes().map(of).max().unwrap_or(0);
@@ -68,8 +69,8 @@ impl Fused {
                     more_scalars: most(|pass| pass.scalars).saturating_sub(INLINE_SCALARS as usize),
                 };
                 let (program, kernels) =
-                    (cuda::program(&host, density.columns()), &cuda::KERNELS[..host.passes().count()]);
-                Machine::Gpu(Box::new(Gpu::new(modules, &program, kernels, needs, events)?))
+                    (cuda::program(&host, layout.columns), &cuda::KERNELS[..host.passes().count()]);
+                Machine::Gpu(Box::new(Gpu::new(modules, &program, kernels, needs, (events, &host.waves))?))
             }
         };
         let weight = match density.metric {
@@ -83,11 +84,17 @@ impl Fused {
 
     pub fn evaluate(&mut self, x: &[f64], gradient: &mut [f64], hessian: &mut [f64]) -> Result<f64, Error> {
         let Self { host, machine, events, weight } = self;
+        let waves = host.waves.clone();
         host.evaluate(x, *weight, [gradient, hessian], |pass, scalars, totals| {
+            let (scalars, of_waves) = scalars.split_at(scalars.len() - waves.scalars());
             match machine {
                 _ if events.len() == 0 => {}
-                Machine::Cpu(cpu, sums) => cpu.sum_rows(&sums[pass], events, scalars, totals),
+                Machine::Cpu(cpu, sums, store) => {
+                    let columns = store.columns(&waves, of_waves, events, cpu);
+                    cpu.sum_rows(&sums[pass], columns, scalars, totals);
+                }
                 Machine::Gpu(gpu) => {
+                    gpu.refresh(&waves, of_waves)?;
                     let (inline, more) = scalars.split_at(scalars.len().min(INLINE_SCALARS as usize));
                     gpu.run(pass, inline, more, totals)?;
                 }

@@ -58,7 +58,7 @@ fn multiply(graph: &mut Graph, a: &Polynomial, b: &Polynomial) -> Polynomial {
 }
 
 /// `node` as it is.
-fn whole(graph: &mut Graph, node: Node) -> Polynomial {
+pub(super) fn whole(graph: &mut Graph, node: Node) -> Polynomial {
     let guard = graph.truth(true);
     match graph.as_constant(node) {
         Some(0.0) => Vec::new(),

@@ -44,7 +44,7 @@ impl Plan {
     pub fn new(density: &Density, layout: &Layout) -> Self {
         let mut graph = density.integrator.graph.clone();
         let inputs: Vec<Node> = (0..density.integrator.scalars).map(|index| graph.scalar(index as u32)).collect();
-        let columns = density.column_nodes(&mut graph);
+        let columns = layout.column_nodes(density, &mut graph);
         let share = unroll(layout, &mut graph, &columns);
         let events = graph.scalar(inputs.len() as u32);
         let weight =
@@ -63,6 +63,7 @@ impl Plan {
 
         // With the sums held fixed, the likelihood has the slopes of this function of the parameters.
         let mut slopes = Slopes::new(&mut planner.graph, &share, &columns, |column| density.column_place(column));
+        slopes.expands = density.amplitudes.is_empty();
         let first = slopes.first(&mut planner.graph);
         let weights: Vec<Node> = first.iter().map(|terms| planner.total_of(terms)).collect();
         let stand_ins: Vec<Node> =
@@ -83,7 +84,7 @@ impl Plan {
         let parameters = &inputs[..density.parameters];
         let is_small =
             parameters.len() <= MOST_PARAMETERS_FOR_HESSIAN && slopes.by.len() <= MOST_QUANTITIES_FOR_HESSIAN;
-        if is_small && density.smooth && scalars.integrals.is_empty() {
+        if is_small && density.smooth && scalars.integrals.is_empty() && layout.cached.is_empty() {
             let hessian = planner.hessian(&mut slopes, &first, &gradient, parameters);
             results.extend(planner.graph.substitute(&hessian, |_, node| weights.get(&node).copied()));
             if planner.summed.len() <= MOST_SUMS_FOR_HESSIAN {

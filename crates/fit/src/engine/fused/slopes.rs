@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use hadrix_expr::{Binary, Graph, Input, Node, Op};
 
-use super::monomials::Expander;
+use super::monomials::{Expander, whole};
 use super::unroll::Share;
 use crate::density::Template;
 
@@ -30,6 +30,8 @@ pub(super) struct Slopes {
     columns: Vec<Node>,
     variables: Vec<Node>,
     expander: Expander,
+    /// Whether derivatives are taken apart. Those of an amplitude would only become more sums.
+    pub expands: bool,
     /// For the exponent and for the rest: the factor of its derivatives, and the first derivatives.
     parts: Vec<(Node, Vec<Node>)>,
 }
@@ -68,7 +70,7 @@ impl Slopes {
             (one, own.gradient(exponent, &variables)),
             (own.binary(Binary::Div, one, rest), own.gradient(rest, &variables)),
         ];
-        Self { by, template, uniform, columns: columns.to_vec(), variables, expander, parts }
+        Self { by, template, uniform, columns: columns.to_vec(), variables, expander, expands: true, parts }
     }
 
     /// By each of [`by`](Self::by).
@@ -90,7 +92,8 @@ impl Slopes {
         self.template.outputs.clear();
         for (index, pair) in derivatives.iter().enumerate() {
             for (part, &derivative) in pair.iter().enumerate() {
-                for (coefficient, monomial) in self.expander.expand(own, derivative) {
+                let terms = if self.expands { self.expander.expand(own, derivative) } else { whole(own, derivative) };
+                for (coefficient, monomial) in terms {
                     self.template.outputs.extend([coefficient, monomial.node(own, self.parts[part].0)]);
                     origins.push((index, part == 1));
                 }

@@ -49,17 +49,49 @@ pub(super) fn unroll(layout: &Layout, graph: &mut Graph, columns: &[Node]) -> Sh
     }
 }
 
-fn subtree(layout: &Layout, walk: &mut Walk<'_, Function>, graph: &mut Graph, columns: &[Node]) -> Node {
-    let node = *walk;
-    walk.advance();
-    let operands = Operands {
+/// All but its children.
+fn operands(layout: &Layout, node: Walk<'_, Function>, graph: &mut Graph, columns: &[Node]) -> Operands {
+    Operands {
         parameters: node.variables().iter().map(|variable| layout.variables[variable.0 as usize]).collect(),
         shared: node.shared().iter().map(|&value| graph.constant(value)).collect(),
         columns: node.observables().map(|column| columns[column as usize]).collect(),
         normalisations: layout.normalisations[node.cursor().function as usize].into_iter().collect(),
-        children: (0..node.children()).map(|_| subtree(layout, walk, graph, columns)).collect(),
-    };
-    node.function().apply(graph, &operands)
+        children: Vec::new(),
+    }
+}
+
+/// A wave that is cached from the column `first` on, as a line that touches it where its parameters are now. That has
+/// the wave's value and slopes.
+fn tangent(layout: &Layout, first: u32, graph: &mut Graph, columns: &[Node]) -> [Node; 2] {
+    let cached = &layout.cached[layout.cached_at.partition_point(|at| at.0 < first)];
+    graph.build(|it| {
+        let column = |index: usize| it.expr(columns[first as usize + index]);
+        let steps = cached.moving.iter().map(|&place| it.expr(cached.parameters[place])).map(|now| now - now.hold());
+        [0, 1].map(|part| {
+            steps.clone().zip(1..).fold(column(part), |sum, (step, k)| sum + step * column(2 * k + part)).node()
+        })
+    })
+}
+
+fn subtree(layout: &Layout, walk: &mut Walk<'_, Function>, graph: &mut Graph, columns: &[Node]) -> Node {
+    let (node, mut waves) = (*walk, Vec::new());
+    let (mut own, mut cached) = (operands(layout, node, graph, columns), node.observables().step_by(2));
+    walk.advance();
+    for _ in 0..node.children() {
+        let Function::Wave(wave) = walk.function() else {
+            own.children.push(subtree(layout, walk, graph, columns));
+            continue;
+        };
+        let Operands { parameters, shared, columns: squares, .. } = operands(layout, *walk, graph, columns);
+        let direct = wave.nodes(graph, [squares[0], squares[1]], &shared, &parameters);
+        let read = cached.next().map_or(direct, |first| tangent(layout, first, graph, columns));
+        waves.extend([0, 1].map(|part| if graph.is_uniform(direct[part]) { direct[part] } else { read[part] }));
+        walk.skip();
+    }
+    if !waves.is_empty() {
+        own.columns = waves;
+    }
+    node.function().apply(graph, &own)
 }
 
 /// `root` as a factor that is the same for all events, and one that is not. In each product within it, such factors

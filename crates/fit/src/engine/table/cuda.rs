@@ -8,8 +8,8 @@ use hadrix_goofit_params::{Counts, Cursor, Walk};
 use hadrix_runtime::Program;
 
 use super::super::layout::Layout;
-use super::super::{Engine, gpu};
-use super::routine::{Routine, nodes};
+use super::super::{Engine, Waves, gpu};
+use super::routine::{Routine, cached_children, nodes};
 use crate::density::Function;
 
 pub(super) const KERNEL: &str = "nll_walk";
@@ -46,7 +46,7 @@ pub(super) fn stack_bytes(layout: &Layout) -> usize {
     fn deepest(walk: &mut Walk<'_, Function>) -> usize {
         let node = *walk;
         let frame = match node.function() {
-            Function::Formula(_) | Function::Shape(_) => {
+            Function::Formula(_) | Function::Shape(_) | Function::Interference(_) => {
                 let Routine { graph, value, .. } = Routine::of(node);
                 512 + 8 * graph.schedule(&[value]).len()
             }
@@ -96,8 +96,10 @@ fn body(
         Input::Column(index) if index < observables => format!("node.column({index})"),
         Input::Column(index) => format!("child_{}", index - observables),
     });
-    let children: String =
-        (0..node.children()).map(|index| format!("const double child_{index} = node.child();\n")).collect();
+    let skips = "node.skip_child();\n".repeat(cached_children(node));
+    let calls = (0..node.children() - cached_children(node))
+        .map(|index| format!("const double child_{index} = node.child();\n"));
+    let children = skips + &calls.collect::<String>();
     format!(
         "{{\nNode node(event, place);\nnode.advance({parameters}, {constants}, {observables}, {normalisations});\n\
          {children}{}return node.result({});\n}}\n",
@@ -114,6 +116,7 @@ pub(in crate::engine) fn program(layout: &Layout, engine: Engine) -> Program {
             combinator @ (Function::Sum | Function::Product | Function::Branch) => {
                 table.push(format!("{combinator:?}"))
             }
+            Function::Wave(_) => table.push("nullptr".to_owned()),
             Function::Metric(_) => {
                 functions += &format!("__device__ Result nll(Event event, Place place, double child_0) {}", body())
             }
@@ -141,6 +144,7 @@ pub(in crate::engine) fn program(layout: &Layout, engine: Engine) -> Program {
         table.len(),
         table.join(", ")
     );
+    let text = text + &Waves::new(&layout.cached).cuda(&mut long);
     let program = gpu::program(
         "table.cu",
         text,

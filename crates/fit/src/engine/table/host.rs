@@ -5,7 +5,7 @@ use std::ops::Range;
 use hadrix_expr::{Column, Program, Workspace};
 use hadrix_goofit_params::{Container, Walk};
 
-use super::routine::{Routine, nodes};
+use super::routine::{Routine, cached_children, nodes};
 use crate::density::Function;
 
 const BLOCK: usize = 1024;
@@ -72,7 +72,9 @@ impl Block<'_> {
 fn eager(block: &mut Block<'_>, walk: &mut Walk<'_, Function>) -> Vec<f64> {
     let node = *walk;
     walk.advance();
-    let children: Vec<_> = (0..node.children()).map(|_| block.call(walk)).collect();
+    let waves = cached_children(node);
+    (0..waves).for_each(|_| walk.skip());
+    let children: Vec<_> = (waves..node.children()).map(|_| block.call(walk)).collect();
     block.compute(node, &children)
 }
 

@@ -12,16 +12,16 @@ pub(super) use cuda::program as gpu_program;
 use hadrix_expr::{Program, Workspace};
 use hadrix_goofit_params::Variable;
 
-use super::Engine;
 use super::cpu::Cpu;
 use super::gpu::{Gpu, Modules, Needs};
 use super::layout::Layout;
+use super::{Engine, Store, Waves};
 use crate::Error;
 use crate::density::{Density, Scalars, run_once};
 use crate::events::Rows;
 
 enum Machine {
-    Cpu(Cpu, host::Functions),
+    Cpu(Cpu, host::Functions, Store),
     Gpu(Box<Gpu>),
 }
 
@@ -29,6 +29,7 @@ pub(crate) struct Table {
     layout: Layout,
     machine: Machine,
     events: Arc<Rows>,
+    waves: Waves,
     scalars: Scalars,
     /// From the density's scalars to the container's variables, its normalisations, and the host's own term.
     program: Program,
@@ -49,11 +50,16 @@ impl Table {
     ) -> Result<Self, Error> {
         let normalisations = layout.normalisations.iter().flatten();
         let outputs: Vec<_> = layout.variables.iter().chain(normalisations).chain([&density.extra]).copied().collect();
+        let waves = Waves::new(&layout.cached);
         let machine = match modules.device.cpu_threads() {
             Some(_) if engine != Engine::Table => {
                 return Err(Error::Unsuitable(format!("the {} engine needs a GPU", engine.name())));
             }
-            Some(threads) => Machine::Cpu(Cpu::new(threads, events.len()), host::Functions::of(&layout.container)),
+            Some(threads) => Machine::Cpu(
+                Cpu::new(threads, events.len()),
+                host::Functions::of(&layout.container),
+                Store::new(&waves, events.len())?,
+            ),
             None => {
                 modules.device.reserve_stack(cuda::stack_bytes(&layout))?;
                 let needs = Needs { sums: 1, more_scalars: cuda::arrays(&layout).concat().len() };
@@ -62,13 +68,14 @@ impl Table {
                     &cuda::program(&layout, engine),
                     &[cuda::KERNEL],
                     needs,
-                    events,
+                    (events, &waves),
                 )?))
             }
         };
         Ok(Self {
             layout,
             machine,
+            waves,
             events: events.clone(),
             scalars: Scalars::new(&density.integrator, &outputs),
             program: Program::compile(&density.integrator.graph, &outputs),
@@ -82,7 +89,7 @@ impl Table {
     pub fn evaluate(&mut self, x: &[f64]) -> Result<f64, Error> {
         self.scalars.update(x, false);
         run_once(&self.program, &mut self.workspace, &self.scalars.values, &mut self.outputs);
-        let Layout { container, variables, normalisations } = &mut self.layout;
+        let Layout { container, variables, normalisations, cached_at, .. } = &mut self.layout;
         let (values, factors) = self.outputs.split_at(variables.len());
         for (&value, index) in values.iter().zip(0..) {
             self.uploaded &= container.set(Variable(index), value).is_empty();
@@ -92,17 +99,26 @@ impl Table {
             self.uploaded &= !container.set_normalisation(function, 0, factor);
         }
 
-        let mut total = [0.0];
+        let (mut total, mut of_waves) = ([0.0], Vec::new());
+        let (mut walk, mut wanted) = (container.walk(), cached_at.iter().map(|at| at.1).peekable());
+        while wanted.peek().is_some() {
+            if wanted.next_if_eq(&walk.cursor().function).is_some() {
+                of_waves.extend(walk.parameters().iter().chain(walk.shared()));
+            }
+            walk.advance();
+        }
         match &mut self.machine {
             _ if self.events.len() == 0 => {}
-            Machine::Cpu(cpu, functions) => {
-                let (container, columns) = (&self.layout.container, self.events.columns());
+            Machine::Cpu(cpu, functions, store) => {
+                let (container, columns) =
+                    (&self.layout.container, store.columns(&self.waves, &of_waves, &self.events, cpu));
                 cpu.sum(&mut total, |workspace, rows, total| {
                     total[0] += functions.sum(container, &columns, rows, workspace)
                 });
             }
             Machine::Gpu(gpu) => {
                 let changed = if self.uploaded { Vec::new() } else { cuda::arrays(&self.layout).concat() };
+                gpu.refresh(&self.waves, &of_waves)?;
                 gpu.run(0, &[], &changed, &mut total)?;
                 self.uploaded = true;
             }

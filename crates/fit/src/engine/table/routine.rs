@@ -21,7 +21,8 @@ impl Routine {
             |graph: &mut Graph, count| scalars.by_ref().take(count).map(|index| graph.scalar(index)).collect();
         let mut columns =
             |graph: &mut Graph, count| columns.by_ref().take(count).map(|index| graph.column(index)).collect();
-        let children = if let Function::Metric(_) = node.function() { 1 } else { node.children() };
+        let has_one = matches!(node.function(), Function::Metric(_) | Function::Interference(_));
+        let children = if has_one { 1 } else { node.children() };
         let operands = Operands {
             parameters: scalars(&mut graph, node.parameters().len()),
             shared: scalars(&mut graph, node.shared().len()),
@@ -41,4 +42,9 @@ pub(super) fn nodes(container: &Container<Function>) -> impl Iterator<Item = Wal
         walk.advance();
         Some(node)
     })
+}
+
+/// How many of its first children a walk skips, as their values are among the event's columns.
+pub(super) fn cached_children(node: Walk<'_, Function>) -> usize {
+    if let Function::Interference(_) = node.function() { node.children() - 1 } else { 0 }
 }

@@ -1,5 +1,6 @@
 //! Reads a model file.
 
+mod decays;
 mod templates;
 mod variables;
 mod write;
@@ -47,6 +48,7 @@ fn read_all(file: &File) -> Result<Model, Error> {
         "parameters",
         "define",
         "templates",
+        "decays",
         "fit",
         "categories",
         "constraints",
@@ -65,6 +67,9 @@ fn read_all(file: &File) -> Result<Model, Error> {
     }
     for entry in entries(&root, "templates")? {
         builder.templates.push(templates::template(file, &entry, &builder.observables)?);
+    }
+    for entry in entries(&root, "decays")? {
+        builder.decays.push(decays::read(file, &entry)?);
     }
     for entry in entries(&root, "constraints")? {
         builder.constraints.push(constraint(file, &entry)?);
@@ -98,6 +103,12 @@ fn required<'f>(file: &File, owner: &Entry<'f>, key: &str, example: &str) -> Res
 /// A path in a model file is from that file's folder.
 fn beside(file: &File, path: &str) -> PathBuf {
     Path::new(file.name()).with_file_name(path)
+}
+
+/// One such path, or a list.
+fn paths(file: &File, entry: &Entry<'_>) -> Result<Vec<PathBuf>, Error> {
+    let paths = if entry.is_list() { entry.texts()? } else { vec![entry.text()?] };
+    Ok(paths.iter().map(|path| beside(file, &path.value)).collect())
 }
 
 /// A bare number stands for itself.

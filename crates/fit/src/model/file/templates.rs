@@ -4,7 +4,7 @@ use hadrix_config::{Entry, File};
 use hadrix_expr::suggest;
 
 use super::variables::observable;
-use super::{beside, keys, place_of, required};
+use super::{keys, paths, place_of, required};
 use crate::Error;
 use crate::model::template::{Kind, Source};
 use crate::model::{Observable, Template};
@@ -34,10 +34,7 @@ pub(super) fn template(file: &File, entry: &Entry<'_>, observables: &[Observable
     let source = match (table.get("contents"), table.get("file")) {
         (Some(_), Some(path)) => return Err(path.error("a template takes either `contents` or a `file`", None).into()),
         (Some(contents), _) => Some(Source::Contents(contents.numbers()?)),
-        (_, Some(paths)) => {
-            let paths = if paths.is_list() { paths.texts()? } else { vec![paths.text()?] };
-            Some(Source::Files(paths.iter().map(|path| beside(file, &path.value)).collect()))
-        }
+        (_, Some(entry)) => Some(Source::Files(paths(file, &entry)?)),
         _ => None,
     };
     let flag = |key| table.get(key).map_or(Ok(false), |entry| entry.boolean());

@@ -1,6 +1,6 @@
 //! Writes a model file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hadrix_files::AtomicFile;
 
@@ -12,9 +12,9 @@ use crate::model::variables::Bins;
 use crate::model::{Constraint, Model, Observable, Parameter, Template};
 
 /// Keys with their values as TOML. Those without one are left out.
-type Pairs = Vec<(String, Option<String>)>;
+pub(super) type Pairs = Vec<(String, Option<String>)>;
 
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     let escaped = text.chars().map(|c| match c {
         '"' | '\\' => format!("\\{c}"),
         '\n' => "\\n".to_owned(),
@@ -29,23 +29,23 @@ fn key(name: &str) -> String {
 }
 
 /// The shortest that reads back as the same bits.
-fn number(value: f64) -> String {
+pub(super) fn number(value: f64) -> String {
     format!("{value:?}")
 }
 
-fn list(items: impl Iterator<Item = String>) -> String {
+pub(super) fn list(items: impl Iterator<Item = String>) -> String {
     format!("[{}]", items.collect::<Vec<_>>().join(", "))
 }
 
-fn numbers(values: impl AsRef<[f64]>) -> String {
+pub(super) fn numbers(values: impl AsRef<[f64]>) -> String {
     list(values.as_ref().iter().copied().map(number))
 }
 
-fn formula(written: &Written) -> String {
+pub(super) fn formula(written: &Written) -> String {
     quoted(written.text())
 }
 
-fn pairs<const N: usize>(pairs: [(&str, Option<String>); N]) -> Pairs {
+pub(super) fn pairs<const N: usize>(pairs: [(&str, Option<String>); N]) -> Pairs {
     pairs.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
 }
 
@@ -53,11 +53,11 @@ fn lines(pairs: Pairs) -> Vec<String> {
     pairs.into_iter().filter_map(|(name, value)| Some(format!("{} = {}", key(&name), value?))).collect()
 }
 
-fn inline(pairs: Pairs) -> String {
+pub(super) fn inline(pairs: Pairs) -> String {
     format!("{{ {} }}", lines(pairs).join(", "))
 }
 
-fn section(title: &[&str], pairs: Pairs) -> String {
+pub(super) fn section(title: &[&str], pairs: Pairs) -> String {
     let (title, lines) = (title.iter().map(|part| key(part)).collect::<Vec<_>>().join("."), lines(pairs));
     if lines.is_empty() && !title.contains('.') {
         String::new()
@@ -109,7 +109,7 @@ fn parameter(parameter: &Parameter) -> (String, Option<String>) {
     (name.clone(), Some(if *fixed { number(*start) } else { inline(free) }))
 }
 
-fn keys(Keys { model, cut, weight, counts, value, error, extended, cost }: &Keys) -> Pairs {
+pub(super) fn keys(Keys { model, cut, weight, counts, value, error, extended, cost }: &Keys) -> Pairs {
     let formulas =
         [("model", model), ("cut", cut), ("weight", weight), ("counts", counts), ("value", value), ("error", error)];
     let others = [("extended", extended.map(|it| it.to_string())), ("cost", cost.map(|cost| quoted(cost.name())))];
@@ -142,14 +142,15 @@ fn way_to(file: &Path, folder: &Path) -> Result<String, String> {
     way.to_str().map(quoted).ok_or_else(|| format!("the name {} is not Unicode", file.display()))
 }
 
+pub(super) fn ways_to(files: &[PathBuf], folder: &Path) -> Result<String, String> {
+    Ok(list(files.iter().map(|file| way_to(file, folder)).collect::<Result<Vec<_>, _>>()?.into_iter()))
+}
+
 fn template(template: &Template, common: &[Observable], folder: &Path) -> Result<String, String> {
     let Template { name, kind, axes, source, kernels, .. } = template;
     let source = match source {
         Some(Source::Contents(contents)) => ("contents", Some(numbers(contents))),
-        Some(Source::Files(paths)) => {
-            let paths = paths.iter().map(|path| way_to(path, folder)).collect::<Result<Vec<_>, _>>()?;
-            ("file", Some(list(paths.into_iter())))
-        }
+        Some(Source::Files(paths)) => ("file", Some(ways_to(paths, folder)?)),
         _ => {
             return Err(format!(
                 "the template `{name}` is made from a table in memory; write that to a file and use it"
@@ -198,6 +199,9 @@ impl Model {
         text += &section(&["define"], definitions.collect());
         for one in &builder.templates {
             text += &template(one, &builder.observables, &folder)?;
+        }
+        for decay in &builder.decays {
+            text += &super::decays::text(decay, &folder)?;
         }
         text += &section(&["fit"], keys(&builder.keys));
         for category in categories {

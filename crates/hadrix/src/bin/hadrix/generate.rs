@@ -32,6 +32,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let model = args.model.read()?;
     output::check_table(&args.output, args.model.files(&model).iter())?;
     let threads = args.compute.threads.unwrap_or(0);
+    let warnings = model.generator().warnings();
     let table = args
         .sample
         .with_generator(&model, &[&args.output], |generator| Ok(generator.threads(threads).generate()?))?;
@@ -39,11 +40,12 @@ pub fn run(args: &Args) -> Result<Outcome> {
 
     let columns: Vec<&str> = table.names().collect();
     let (events, output) = (count(table.rows() as u64, "event"), args.output.display());
+    let before: String = warnings.iter().map(|warning| format!("Warning: {warning}.\n")).collect();
     let text = format!(
-        "Wrote {events} of {} to {output}, drawn on the CPU with seed {}.\n",
+        "{before}Wrote {events} of {} to {output}, drawn on the CPU with seed {}.\n",
         columns.join(", "),
         args.sample.seed
     );
-    let json = json!({ "device": "cpu", "events": table.rows(), "seed": args.sample.seed, "columns": columns });
+    let json = json!({ "device": "cpu", "events": table.rows(), "seed": args.sample.seed, "columns": columns, "warnings": warnings });
     Ok(Outcome { text, json, caveat: false })
 }

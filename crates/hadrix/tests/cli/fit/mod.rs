@@ -4,6 +4,7 @@ mod after;
 mod categories;
 mod caveats;
 mod costs;
+mod dalitz;
 mod generate;
 mod mistakes;
 mod options;

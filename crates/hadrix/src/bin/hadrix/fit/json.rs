@@ -1,6 +1,7 @@
 //! A fit's result as JSON. A number that is not finite becomes `null`.
 
-use hadrix::fit::{CategoryResult, CaveatKind, Engine, Estimate, FitResult, Quantity};
+use hadrix::fit::dalitz::DecayResult;
+use hadrix::fit::{CategoryResult, CaveatKind, Engine, Estimate, FitResult, LocalMinimum, Quantity};
 use hadrix::runtime::Device;
 use serde_json::{Map, Value, json};
 
@@ -13,11 +14,26 @@ fn parameter(estimate: &Estimate) -> (String, Value) {
     (name.clone(), json)
 }
 
+fn quantity(quantity: &Quantity) -> Value {
+    json!({ "value": quantity.value, "error": quantity.error, "blinded": quantity.blinded })
+}
+
 fn quantities(quantities: &[Quantity]) -> Map<String, Value> {
-    quantities
-        .iter()
-        .map(|it| (it.name.clone(), json!({ "value": it.value, "error": it.error, "blinded": it.blinded })))
-        .collect()
+    quantities.iter().map(|it| (it.name.clone(), quantity(it))).collect()
+}
+
+fn decay(decay: &DecayResult) -> (String, Value) {
+    let mut json = json!({
+        "fractions": quantities(&decay.fractions),
+        "sum_of_fractions": quantity(&decay.total),
+        "interference": {},
+        "integral": quantity(&decay.integral),
+        "normalisation": { "method": decay.method, "points": decay.points, "accuracy": decay.accuracy },
+    });
+    for &([a, b], ref fraction) in &decay.interference {
+        json["interference"][&decay.fractions[a].name][&decay.fractions[b].name] = quantity(fraction);
+    }
+    (decay.name.clone(), json)
 }
 
 /// A model without categories has these keys at the top.
@@ -27,12 +43,13 @@ fn category(category: &CategoryResult) -> Value {
         "cost": category.cost.name(),
         "extended": category.extended,
         "events": selection.events,
-        "rows": { "read": selection.rows, "cut": selection.cut, "outside": selection.outside },
+        "rows": { "read": selection.rows, "cut": selection.cut, "outside": selection.outside, "unphysical": selection.unphysical },
         "sum_of_weights": category.sum_of_weights,
         "sum_of_squared_weights": category.sum_of_squared_weights,
         "bins": category.bins,
         "ranges": category.ranges.iter().map(|(name, intervals)| (name.clone(), json!(intervals))).collect::<Map<_, _>>(),
         "terms": quantities(&category.terms),
+        "decays": category.decays.iter().map(decay).collect::<Map<_, _>>(),
         "terms_with_gaps": (!category.terms_with_gaps.is_empty()).then(|| quantities(&category.terms_with_gaps)),
     })
 }
@@ -46,6 +63,10 @@ pub fn of(result: &FitResult, device: &Device, engine: Engine) -> Value {
     let problems = result.caveats.iter().map(|caveat| &caveat.message);
     let kinds = result.caveats.iter().map(|caveat| name_of(caveat.kind));
     let selection = result.selection;
+    let minimum = |minimum: &LocalMinimum| {
+        let values = free.iter().zip(&minimum.values).map(|(&name, &value)| (name.to_owned(), value.into()));
+        json!({ "nll": minimum.nll, "starts": minimum.starts, "parameters": values.collect::<Map<_, _>>() })
+    };
     let mut json = json!({
         "device": device.kind(),
         "device_name": device.to_string(),
@@ -62,6 +83,7 @@ pub fn of(result: &FitResult, device: &Device, engine: Engine) -> Value {
         "calls": result.calls,
         "parameters": result.parameters.iter().map(parameter).collect::<Map<_, _>>(),
         "derived": quantities(&result.derived),
+        "minima": result.minima.iter().map(minimum).collect::<Vec<_>>(),
         "free": free,
         "covariance": result.covariance_matrix(),
         "correlation": result.correlation_matrix(),
@@ -75,6 +97,7 @@ pub fn of(result: &FitResult, device: &Device, engine: Engine) -> Value {
     }
     json["rows"] = json!({
         "read": selection.rows, "uncategorised": selection.uncategorised, "cut": selection.cut, "outside": selection.outside,
+        "unphysical": selection.unphysical,
     });
     json
 }

@@ -48,6 +48,12 @@ pub struct Args {
     /// Give the negative log-likelihood at the starting values, without minimising
     #[arg(long, conflicts_with = "minos")]
     evaluate: bool,
+    /// Also start from so many random points, take the lowest minimum, and list the others
+    #[arg(long, value_name = "N", conflicts_with = "evaluate")]
+    starts: Option<usize>,
+    /// Chooses those points
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "starts")]
+    seed: u64,
     /// The data came from `hadrix generate`: apply no cut, and compute no observable
     #[arg(long)]
     generated: bool,
@@ -116,7 +122,11 @@ pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
         MethodChoice::Newton => Method::Newton,
     });
 
-    let mut result = if args.evaluate { fit.at_start()? } else { fit.minimize()? };
+    let mut result = match args.starts {
+        _ if args.evaluate => fit.at_start()?,
+        Some(starts) => fit.minimize_from_many(starts, args.seed)?,
+        None => fit.minimize()?,
+    };
     let started = Instant::now();
     if args.minos {
         result = fit.minos(result)?;

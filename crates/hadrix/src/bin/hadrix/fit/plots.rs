@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use hadrix::files::AtomicFile;
-use hadrix::fit::{Figure, Fit, FitResult, Model, View};
+use hadrix::fit::{Figure, Fit, FitResult, Map, Model, View};
 
 use crate::outcome::say;
 use crate::output;
@@ -25,7 +25,7 @@ pub struct Args {
     /// Draw nothing in the terminal
     #[arg(long, conflicts_with = "plot")]
     no_plot: bool,
-    /// Draw every projection of every category, and any scans and contours, into this folder
+    /// Draw every projection of every category, and any Dalitz plots, scans and contours, into this folder
     #[arg(long, value_name = "DIR")]
     plots: Option<PathBuf>,
     /// The format of those
@@ -37,12 +37,23 @@ pub struct Args {
     /// The observable to draw [default: the first]
     #[arg(long, value_name = "NAME")]
     observable: Option<String>,
+    /// Draw the Dalitz plot in place of a projection
+    #[arg(long, value_enum, value_name = "WHAT")]
+    map: Option<MapChoice>,
     /// Put the counts on a logarithmic scale
     #[arg(long)]
     log: bool,
     /// A title above the plot
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum MapChoice {
+    /// The data
+    Events,
+    /// The data less the model, in standard deviations
+    Pulls,
 }
 
 #[derive(Clone, Copy)]
@@ -81,13 +92,20 @@ impl Args {
             view = view.category(name);
         }
         if let Some(name) = &self.observable {
-            let known: Vec<&str> = model.observables().iter().map(|observable| observable.name()).collect();
+            let mut known: Vec<&str> = model.observables().iter().map(|observable| observable.name()).collect();
+            for (_, name) in model.projections() {
+                known.extend((!known.contains(&name)).then_some(name));
+            }
             ensure!(
                 known.contains(&name.as_str()),
                 "--observable: the model has no `{name}`, only {}",
                 known.join(", ")
             );
             view = view.observable(name);
+        }
+        if let Some(map) = self.map {
+            ensure!(model.dalitz_plots().next().is_some(), "--map: the model has no decay, and so no Dalitz plot");
+            view = view.map(if matches!(map, MapChoice::Pulls) { Map::Pulls } else { Map::Events });
         }
         let mut files = Vec::new();
         for path in self.plot.iter().filter(|path| path.as_os_str() != TERMINAL) {
@@ -134,9 +152,12 @@ impl Plots {
             let has_more = self.is_optional && self.in_terminal && all > 1;
             return Ok(if has_more { format!("{text}--plots DIR draws all {all} projections.\n") } else { text });
         };
-        for (category, observable) in model.projections() {
-            let name = ["fit"].into_iter().chain(category).chain([observable]).collect::<Vec<_>>().join("_");
+        let kinds = [("dalitz", Some(Map::Events)), ("pulls", Some(Map::Pulls))];
+        let maps = model.dalitz_plots().flat_map(|plot| kinds.map(|kind| (plot, kind)));
+        for ((category, observable), (kind, map)) in model.projections().map(|it| (it, ("fit", None))).chain(maps) {
+            let name = [kind].into_iter().chain(category).chain([observable]).collect::<Vec<_>>().join("_");
             let view = category.into_iter().fold(common.clone().observable(observable), View::category);
+            let view = map.into_iter().fold(view, View::map);
             others.push((name, fit.figure(result, &view)?));
         }
         Ok(text + &folder.draw(others)?)
