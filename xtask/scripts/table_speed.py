@@ -89,7 +89,8 @@ def measure(label: str, write: Callable[[str], None], read: Callable[[str, int],
     os.remove(path)
 
 
-print(f"| {ROWS:,} rows; uproot {uproot.__version__}, pyarrow {pa.__version__} | GB | Threads | hadrix, s | Peer, s | Memory over kept |")
+versions = f"uproot {uproot.__version__}, pyarrow {pa.__version__}"
+print(f"| {ROWS:,} rows; {versions} | GB | Threads | hadrix, s | Peer, s | Memory over kept |")
 print("|---|---|---|---|---|---|")
 measure("TTree, zlib", lambda path: write_root(path, "mktree", uproot.ZLIB(1)), read_root)
 measure("TTree, LZ4", lambda path: write_root(path, "mktree", uproot.LZ4(1)), read_root)

@@ -128,6 +128,19 @@ categories.events = { when = "y < 0.5", model = "gaussian(x, mu, 1 + y)", weight
 categories.bins = { when = "y >= 0.5", model = "gaussian(x, mu, 2)", cost = "binned" }
 MODEL
 
+# Cached waves, of which one changes and has slopes.
+cat >"$work/decay.toml" <<'MODEL'
+observables = { m12_sq = { range = [0, 3] }, m13_sq = { range = [0, 3] } }
+parameters = { mass = { start = 0.775 }, a = { start = 0.7 } }
+fit.model = "d"
+[decays.d]
+parent = 1.865
+daughters = [0.135, 0.14, 0.14]
+components.first = { shape = "breit_wigner", pair = 12, spin = 0, mass = "mass", width = 0.15 }
+components.second = { shape = "flatte", pair = 23, mass = 0.97, coupling = 0.2, ratio = 4, coefficient = ["a", 0] }
+MODEL
+"$hadrix" generate "$work/decay.toml" --events 1001 -o "$work/decay.csv" >/dev/null || die "cannot generate a decay"
+
 for test in $tests; do
     step "tests $test" limited "$bin/test-$test"
 done
@@ -149,6 +162,8 @@ if [ -n "$sanitizer" ]; then
             --feed whole --device cuda --batch 12 --threads 2 -o "$work/sanitized.out"
         for engine in fused table; do
             step "$tool $engine" under "$tool" "$hadrix" fit "$work/model.toml" "$work/events.csv" \
+                --engine "$engine" --device cuda
+            step "$tool $engine decay" under "$tool" "$hadrix" fit "$work/decay.toml" "$work/decay.csv" \
                 --engine "$engine" --device cuda
         done
         step "$tool toys" under "$tool" "$hadrix" toys "$work/toys.toml" --toys 40 --events 700 --threads 2 \

@@ -13,11 +13,12 @@ use crate::cargo::{Executables, ensure_selects_tests, integration_tests};
 const TESTS: [&str; 7] = ["runtime", "reconstruction", "selections", "trigger", "container", "fit", "cli"];
 
 /// What those tests read of the outside data.
-const DATA: [&str; 12] = [
+const DATA: [&str; 13] = [
     "detector",
     "fit/D0KpiData.csv.gz",
     "fit/Zmumu_Run2011A.csv",
     "fit/dimuon_mass_Run2010B.csv",
+    "fit/goofit-dalitz.json",
     "fit/psi2S_Run2011A.csv",
     "fit/reference-fits.json",
     "fit/shapes.json",
