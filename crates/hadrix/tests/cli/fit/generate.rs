@@ -21,7 +21,7 @@ fn fit_finds_the_values_that_set_gave_the_generator_in_every_format() {
     let folder = with(GAUSSIAN, "");
     for name in ["a.csv", "a.csv.gz", "a.tsv"] {
         let summary = folder.json(&format!("generate model.toml -o {name} --events 5000 --set mu=7 --set sigma=2"), 0);
-        assert_eq!(summary, json!({ "device": "cpu", "events": 5000, "seed": 0, "columns": ["x"] }));
+        assert_eq!(summary, json!({ "device": "cpu", "events": 5000, "seed": 0, "columns": ["x"], "warnings": [] }));
         let result = folder.json(&format!("fit model.toml {name} --device cpu"), 0);
         assert_eq!(result["events"], 5000);
         for (name, truth) in [("mu", 7.0), ("sigma", 2.0)] {

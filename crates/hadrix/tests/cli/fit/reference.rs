@@ -68,7 +68,10 @@ fn z_mass_is_computed_from_the_muons() {
                  cut = 'Q1 * Q2 < 0 and pt1 > 0'\n";
     let result = fit(&with(model, ""), &data.join("fit/Zmumu_Run2011A.csv"), "--evaluate --json", 0).json();
     let counts = json!([result["events"], result["rows"], result["warnings"]]);
-    assert_eq!(counts, json!([9543, { "read": 10_583, "uncategorised": 0, "cut": 356, "outside": 684 }, []]));
+    assert_eq!(
+        counts,
+        json!([9543, { "read": 10_583, "uncategorised": 0, "cut": 356, "outside": 684, "unphysical": 0 }, []])
+    );
     assert_near(&result["nll"], 31_569.437_903_388, 1e-6);
 }
 
@@ -81,6 +84,6 @@ fn psi2s_is_cut_on_its_two_text_columns() {
     let result = fit(&folder, &data.join("fit/psi2S_Run2011A.csv"), "--evaluate --json", 0).json();
     assert_eq!(
         json!([result["events"], result["rows"]]),
-        json!([2816, { "read": 4106, "uncategorised": 0, "cut": 801, "outside": 489 }])
+        json!([2816, { "read": 4106, "uncategorised": 0, "cut": 801, "outside": 489, "unphysical": 0 }])
     );
 }
