@@ -3,26 +3,30 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-/// Each feature's files in `kernels/`, and whether they are worth a second build for CPUs with AVX2.
+/// Each feature's files in `kernels/`, and whether they are written in lanes. A row is compiled as one unit.
 const GROUPS: &[(&str, &[&str], bool)] = &[
+    ("TRACKS", &["find_long_tracks.cu"], true),
+    ("VELO", &["velo_decode.cu", "velo_find_tracks.cu", "velo_fit_tracks.cu"], true),
+    ("TRACKS", &["velo_filter_tracks.cu", "match_ut.cu", "fit_tracks.cu", "identify_muons.cu"], true),
+    ("TRACKS", &["find_primary_vertices.cu", "find_vertices.cu"], true),
+    ("UT", &["ut_decode.cu"], true),
+    ("SCIFI", &["scifi_decode.cu"], true),
     ("SELECTIONS", &["count_candidates.cu", "gather_selected.cu"], false),
     ("BANKS", &["mep_index.cu", "gec_count.cu"], false),
-    ("UT", &["ut_decode.cu"], false),
-    ("SCIFI", &["scifi_decode.cu"], false),
     ("MUON", &["muon_decode.cu"], false),
-    ("VELO", &["velo_fit_tracks.cu", "velo_track_views.cu"], false),
-    ("VELO", &["velo_decode.cu", "velo_find_tracks.cu"], true),
-    ("TRACKS", &["velo_filter_tracks.cu", "match_ut.cu", "collect_velo_ut.cu"], false),
-    ("TRACKS", &["seed_long_tracks.cu", "choose_long_tracks.cu"], false),
-    ("TRACKS", &["fit_tracks.cu", "identify_muons.cu", "track_views.cu"], false),
-    ("TRACKS", &["find_primary_vertices.cu", "find_vertices.cu"], false),
+    ("VELO", &["velo_track_views.cu"], false),
+    ("TRACKS", &["collect_velo_ut.cu", "track_views.cu"], false),
 ];
 
-/// See the end of `block_host.cuh`.
-const AVX2_FLAGS: [&str; 5] = ["-mavx2", "-mbmi", "-mbmi2", "-DHX_FOR_AVX2", "-Dhx=hx_avx2"];
+/// The builds for x86 vectors: see the end of `block_host.cuh`.
+const VECTORS: [(&str, &str); 2] = [
+    ("avx2", "-mavx2 -mbmi -mbmi2 -mpopcnt -DHX_LANES=8 -Dhx=hx_avx2"),
+    ("avx512", "-mavx512vl -mavx512bw -mavx512dq -mbmi -mbmi2 -mpopcnt -DHX_LANES=16 -Dhx=hx_avx512"),
+];
 
-/// Without contraction the host rounds as the GPU does. Without `errno` a square root is one instruction.
-const FLAGS: [&str; 5] = ["-xc++", "-std=c++17", "-O3", "-ffp-contract=off", "-fno-math-errno"];
+/// Without contraction the host rounds as the GPU does. Without `errno` a square root is one instruction. Records are
+/// loaded and stored as words.
+const FLAGS: [&str; 6] = ["-xc++", "-std=c++17", "-O2", "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing"];
 
 fn files_under(folder: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
     for entry in folder.read_dir()? {
@@ -54,7 +58,8 @@ fn sanitizer_flags() -> Vec<String> {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=include\ncargo::rerun-if-changed=kernels");
     println!("cargo::rerun-if-env-changed=HADRIX_SANITIZE");
-    let include = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("include");
+    let (root, out) = (PathBuf::from(env::var("CARGO_MANIFEST_DIR")?), PathBuf::from(env::var("OUT_DIR")?));
+    let include = root.join("include");
 
     let mut headers = Vec::new();
     files_under(&include, &mut headers)?;
@@ -63,22 +68,27 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for path in &headers {
         list += &format!("Source::embedded({:?}, include_str!({path:?})),\n", path.strip_prefix(&include)?);
     }
-    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("headers.rs"), format!("&[{list}]"))?;
+    fs::write(out.join("headers.rs"), format!("&[{list}]"))?;
 
     let flags: Vec<String> = FLAGS.map(String::from).into_iter().chain(sanitizer_flags()).collect();
     println!("cargo::metadata=include={}\ncargo::metadata=flags={}", include.display(), flags.join(" "));
 
     let x86 = env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64";
-    let compile = |library: &str, twice: bool, more_flags: &[&str]| {
-        let groups = GROUPS.iter().filter(|group| env::var_os(format!("CARGO_FEATURE_{}", group.0)).is_some());
-        let files = groups.filter(|group| (group.2 && x86) == twice).flat_map(|group| group.1);
-        let sources: Vec<PathBuf> = files.map(|file| Path::new("kernels").join(file)).collect();
+    let (mut plain, mut in_lanes) = (Vec::new(), Vec::new());
+    for (feature, files, has_lanes) in GROUPS {
+        if env::var_os(format!("CARGO_FEATURE_{feature}")).is_some() {
+            let unit = out.join(files[0]);
+            fs::write(&unit, files.iter().map(|file| format!("#include \"kernels/{file}\"\n")).collect::<String>())?;
+            if *has_lanes && x86 { &mut in_lanes } else { &mut plain }.push(unit);
+        }
+    }
+    let compile = |name: &str, units: &[PathBuf], more_flags: &str| {
         let mut build = cc::Build::new();
-        build.cpp(true).debug(false).include(&include).flags(&flags).flags(more_flags).files(&sources);
-        if sources.is_empty() { Ok(()) } else { build.try_compile(library) }
+        build.cpp(true).debug(false).includes([&include, &root]).out_dir(out.join(name)).files(units);
+        build.flags(&flags).flags(more_flags.split_whitespace());
+        if units.is_empty() { Ok(()) } else { build.try_compile(&format!("hadrix_kernels_{name}")) }
     };
-    compile("hadrix_kernels", false, &[])?;
-    compile("hadrix_kernels_plain", true, &["-DHX_WITH_AVX2"])?;
-    compile("hadrix_kernels_avx2", true, &AVX2_FLAGS)?;
-    Ok(())
+    compile("plain", &plain, "")?;
+    compile("scalar", &in_lanes, "-DHX_WITH_VECTORS")?;
+    Ok(VECTORS.into_iter().try_for_each(|(name, more_flags)| compile(name, &in_lanes, more_flags))?)
 }

@@ -6,7 +6,7 @@
 //         and whether any line has an object among its candidates.
 #include "hadrix/decisions.cuh"
 
-namespace hx::select {
+namespace hx::selections {
 
 struct CountShared {
   u32 candidates[MAX_LINES];
@@ -56,6 +56,6 @@ HX_DEVICE void count(Block block, const CountArgs& args, CountShared& shared) {
   if (block.thread() == 0) args.has_objects[event] = has_objects;
 }
 
-}  // namespace hx::select
+}  // namespace hx::selections
 
-HX_KERNEL(count_candidates, hx::select::count, hx::CountArgs, hx::select::CountShared)
+HX_KERNEL(count_candidates, hx::selections::count, hx::CountArgs, hx::selections::CountShared)

@@ -10,6 +10,7 @@
 // tracks in a fixed order, so the number of threads changes nothing.
 #include "hadrix/batch.cuh"
 #include "hadrix/generated/vertices.cuh"
+#include "hadrix/rows.cuh"
 #include "hadrix/symmetric.cuh"
 #include "hadrix/tracks/line.cuh"
 
@@ -20,7 +21,7 @@ constexpr u32 BINS = 3584;
 constexpr float Z_HIGH = Z_LOW + BIN * BINS;
 // A track's whole bump, and the least area of a peak within PEAK_REACH bins.
 constexpr float BUMP = 4096.0f, LEAST_PEAK = 1.3f * BUMP;
-constexpr u32 PEAK_REACH = 5, PEAK_ISOLATION = 3;
+constexpr i32 PEAK_REACH = 5, PEAK_ISOLATION = 3;
 // A track seeds only if its z is known this well, and it passes this near the beam.
 constexpr float MOST_Z_ERROR = 2.0f, MOST_BEAM_DISTANCE = 0.3f;
 constexpr u32 ROUNDS = 6, LEAST_TRACKS = 4;
@@ -34,17 +35,25 @@ constexpr float DWARF_SEPARATION = 15.0f;
 // Each vertex's tracks are added in this many interleaved parts.
 constexpr u32 PARTS = 16, VERTICES_AT_ONCE = 16;
 
-struct Sums {
-  Symmetric<float, 3> normal;
-  float pull[3];
-  float chi2;
-  u32 tracks;
+// A track, as its vertex sees it.
+struct Member {
+  // The vertex, or NONE.
+  Wholes owner;
+  // Its weight, and its line relative to the vertex.
+  Reals weight, dx, dy, tx, ty;
 };
+
+// What a vertex's fit sums over its tracks.
+enum Term : u32 { WEIGHT, XZ, YZ, ZZ, PULL_X, PULL_Y, PULL_Z, CHI2, TRACKS, TERMS };
 
 struct Shared {
   union {
     u32 bins[BINS];
-    Sums sums[VERTICES_AT_ONCE * PARTS];
+    struct {
+      // The extra column keeps the terms in different banks of a GPU's shared memory.
+      float parts[TERMS][VERTICES_AT_ONCE * PARTS + 1];
+      float sums[TERMS][VERTICES_AT_ONCE];
+    } fit;
   };
   // One with no tracks is dead.
   PrimaryVertex vertices[MAX_PRIMARY_VERTICES];
@@ -54,34 +63,42 @@ struct Shared {
 };
 
 template <class Block>
-HX_DEVICE void add_bump(Block block, u32* bins, const LineState& line, float beam_x, float beam_y) {
-  const float z_error = sqrtf(line.variance / greater(slope2_of(line), 1e-12f));
-  const float distance2 = square(line.x - beam_x) + square(line.y - beam_y);
-  if (!(z_error < MOST_Z_ERROR && line.z > Z_LOW && line.z < Z_HIGH &&
-        distance2 < square(MOST_BEAM_DISTANCE) + 9.0f * line.variance)) {
-    return;
-  }
+HX_DEVICE void add_bump(Block block, Truths has_one, u32* bins, const Line& line, float beam_x, float beam_y) {
+  const Reals z_error = root(line.variance / greater(slope2_of(line), 1e-12f));
+  const Reals distance2 = square(line.x - beam_x) + square(line.y - beam_y);
+  has_one = has_one && z_error < MOST_Z_ERROR && line.z > Z_LOW && line.z < Z_HIGH &&
+            distance2 < square(MOST_BEAM_DISTANCE) + 9.0f * line.variance;
   // A parabola, in units of bins.
-  const float centre = (line.z - Z_LOW) * (1.0f / BIN), half = 1.2f + 2.0f * z_error * (1.0f / BIN),
+  const Reals centre = (line.z - Z_LOW) * (1.0f / BIN), half = 1.2f + 2.0f * z_error * (1.0f / BIN),
               inverse = 1.0f / half;
-  const u32 end = lesser(u32(centre + half) + 1, BINS);
-  HX_SHORT_LOOP
-  for (u32 bin = u32(greater(centre - half, 0.0f)); bin < end; ++bin) {
-    const float height = 1.0f - square((float(bin) + 0.5f - centre) * inverse);
-    if (height > 0.0f) block.add(&bins[bin], u32(0.75f * BUMP * inverse * height));
-  }
+  const Wholes begin = truncate(greater(centre - half, 0.0f)), end = lesser(truncate(centre + half) + 1, BINS);
+  for_each_lane(has_one, [&](auto lane) {
+    // On a CPU the lanes now serve one track's bins.
+    HX_SHORT_LOOP
+    for (u32 first = lane(begin); first < lane(end); first += LANES) {
+      const Rows bin = rows_from(first, lane(end));
+      const Reals height = greater(0.0f, 1.0f - square((to_real(bin) + 0.5f - lane(centre)) * lane(inverse)));
+      const Wholes added = truncate(0.75f * BUMP * lane(inverse) * height);
+      if (LANES == 1) {
+        block.add(&bins[first], sum_of(added));
+      } else {
+        store(bins, bin, load(bins, bin) + added);
+      }
+    }
+  });
 }
 
-HX_DEVICE bool is_peak(const u32* bins, u32 bin) {
-  const u32 height = bins[bin];
-  if (float(height) * float(2 * PEAK_REACH + 1) < LEAST_PEAK) return false;
-  u32 area = height;
+HX_DEVICE Truths is_peak(const u32* bins, Rows bin) {
+  const Wholes height = load(bins, bin);
+  Truths is_highest = present(bin) && to_real(height) * float(2 * PEAK_REACH + 1) >= LEAST_PEAK;
+  Wholes area = height;
   HX_SHORT_LOOP
-  for (u32 step = 1; step <= PEAK_REACH; ++step) {
-    if (step <= PEAK_ISOLATION && (bins[bin - step] >= height || bins[bin + step] > height)) return false;
-    area += bins[bin - step] + bins[bin + step];
+  for (i32 step = 1; step <= PEAK_REACH && any(is_highest); ++step) {
+    const Wholes before = load(bins, shifted(bin, -step)), after = load(bins, shifted(bin, step));
+    is_highest = is_highest && (step > PEAK_ISOLATION || (before < height && after <= height));
+    area += before + after;
   }
-  return float(area) >= LEAST_PEAK;
+  return is_highest && to_real(area) >= LEAST_PEAK;
 }
 
 // Collective: returns the number of peaks, and makes a vertex of each unless they are too many.
@@ -90,12 +107,13 @@ HX_DEVICE u32 seed(Block block, const PrimaryArgs& args, Shared& shared, Span ro
   const float beam_x = args.constants->beam_x, beam_y = args.constants->beam_y;
   if (block.thread() == 0) shared.peak_count = 0;
   fill(block, shared.bins, BINS, 0u);
-  for_each(block, rows.begin, rows.begin + rows.count,
-           [&](u32 row) { add_bump(block, shared.bins, args.at_beam[row], beam_x, beam_y); });
-  for_each(block, PEAK_REACH, BINS - PEAK_REACH, [&](u32 bin) {
-    if (!is_peak(shared.bins, bin)) return;
-    const u32 place = block.add(&shared.peak_count, 1);
-    if (place < MAX_PRIMARY_VERTICES) shared.peaks[place] = bin;
+  for_rows(block, rows.begin, rows.begin + rows.count,
+           [&](Rows row) { add_bump(block, present(row), shared.bins, load(args.at_beam, row), beam_x, beam_y); });
+  for_rows(block, PEAK_REACH, BINS - PEAK_REACH, [&](Rows bin) {
+    for_each_lane(is_peak(shared.bins, bin), [&](auto lane) {
+      const u32 place = block.add(&shared.peak_count, 1);
+      if (place < MAX_PRIMARY_VERTICES) shared.peaks[place] = lane(bin);
+    });
   });
   const u32 count = shared.peak_count;
   if (count > MAX_PRIMARY_VERTICES) return count;
@@ -109,72 +127,92 @@ HX_DEVICE u32 seed(Block block, const PrimaryArgs& args, Shared& shared, Span ro
 
 // Gives a track to the vertex with the least chi-square. A large vertex wins a close call, as it has more tracks to
 // lose.
-HX_DEVICE void choose(const PrimaryArgs& args, const Shared& shared, u32 count, u32 row, float cut, float slack) {
-  const LineState line = args.at_beam[row];
-  const float weight = 1.0f / (line.variance + slack);
-  float best = 0.0f, best_weight = 0.0f;
-  u32 owner = NONE;
+HX_DEVICE Member choose(const Shared& shared, u32 count, const Line& line, float cut, float slack) {
+  const Reals weight = 1.0f / (line.variance + slack);
+  // The merit of the best vertex so far is tracks / penalty.
+  Reals best_tracks = 0.0f, best_penalty = 1.0f, best_chi2 = 0.0f, best_z = 0.0f;
+  Member member{NONE, 0.0f, 0.0f, 0.0f, line.tx, line.ty};
   HX_SHORT_LOOP
   for (u32 i = 0; i < count; ++i) {
     const PrimaryVertex& vertex = shared.vertices[i];
-    const float dz = vertex.z - line.z;
-    const float chi2 = (square(line.x + line.tx * dz - vertex.x) + square(line.y + line.ty * dz - vertex.y)) * weight;
-    if (!(chi2 < cut) || vertex.n_tracks == 0) continue;
-    const float merit = float(vertex.n_tracks) / square(square(1.0f + 0.25f * chi2));
-    if (merit > best) best = merit, best_weight = square(1.0f - chi2 / cut), owner = i;
+    if (vertex.n_tracks == 0) continue;
+    const Reals dz = vertex.z - line.z, dx = line.x + line.tx * dz - vertex.x, dy = line.y + line.ty * dz - vertex.y;
+    const Reals chi2 = (dx * dx + dy * dy) * weight, penalty = square(square(1.0f + 0.25f * chi2));
+    const Truths is_better = chi2<cut&& float(vertex.n_tracks) * best_penalty> best_tracks * penalty;
+    set_if(is_better, best_tracks, float(vertex.n_tracks));
+    set_if(is_better, best_penalty, penalty);
+    set_if(is_better, best_chi2, chi2);
+    set_if(is_better, best_z, vertex.z);
+    set_if(is_better, member, Member{i, 0.0f, dx, dy, line.tx, line.ty});
   }
-  args.owners[row] = owner;
-  args.weights[row] = best_weight;
+  member.weight = square(1.0f - best_chi2 * (1.0f / cut)) / variance_at(line, best_z);
+  return member;
 }
 
-HX_DEVICE Sums sum_part(const PrimaryArgs& args, const PrimaryVertex& vertex, u32 index, Span rows, u32 part) {
-  Sums sums{};
-  const u32 end = rows.begin + rows.count;
+// Sums some parts of one vertex's tracks, given their columns.
+HX_DEVICE void sum_parts(Shared& shared, const Shelf<Member>& members, u32 count, u32 vertex, Rows columns) {
+  Reals sums[TERMS] = {};
   HX_SHORT_LOOP
-  for (u32 row = rows.begin + part;; row += PARTS) {
-    // Skipping ahead first lets the threads of a warp add their tracks together.
-    HX_SHORT_LOOP
-    while (row < end && args.owners[row] != index) row += PARTS;
-    if (row >= end) return sums;
-    const LineState line = moved_to(args.at_beam[row], vertex.z);
-    const float weight = args.weights[row] / line.variance, dx = line.x - vertex.x, dy = line.y - vertex.y;
-    sums.normal(0, 0) += weight;
-    sums.normal(2, 0) -= weight * line.tx;
-    sums.normal(2, 1) -= weight * line.ty;
-    sums.normal(2, 2) += weight * slope2_of(line);
-    sums.pull[0] += weight * dx;
-    sums.pull[1] += weight * dy;
-    sums.pull[2] -= weight * (line.tx * dx + line.ty * dy);
-    sums.chi2 += weight * (dx * dx + dy * dy);
-    ++sums.tracks;
+  for (u32 first = first_of(columns) % PARTS; first < count; first += PARTS) {
+    const Rows rows = rows_from(first, count);
+    const Member track = members[rows];
+    const Truths belongs = present(rows) && track.owner == vertex;
+    if (!any(belongs)) continue;
+    const Reals x = track.weight * track.tx, y = track.weight * track.ty;
+    const Reals terms[TERMS] = {track.weight,
+                                -x,
+                                -y,
+                                x * track.tx + y * track.ty,
+                                track.weight * track.dx,
+                                track.weight * track.dy,
+                                -(x * track.dx + y * track.dy),
+                                track.weight * (square(track.dx) + square(track.dy)),
+                                1.0f};
+    HX_UNROLL
+    for (u32 term = 0; term < TERMS; ++term) set_if(belongs, sums[term], sums[term] + terms[term]);
   }
+  HX_UNROLL
+  for (u32 term = 0; term < TERMS; ++term) store(shared.fit.parts[term], columns, sums[term]);
 }
 
-HX_DEVICE void refit(PrimaryVertex& vertex, const Sums* parts) {
-  Sums all{};
-  HX_SHORT_LOOP
-  for (u32 part = 0; part < PARTS; ++part) {
-    for (u32 i = 0; i < 6; ++i) all.normal.at[i] += parts[part].normal.at[i];
-    for (u32 i = 0; i < 3; ++i) all.pull[i] += parts[part].pull[i];
-    all.chi2 += parts[part].chi2;
-    all.tracks += parts[part].tracks;
-  }
-  all.normal(1, 1) = all.normal(0, 0);
-  const Factored<float, 3> factored(all.normal);
-  const float chi2 = all.chi2 - factored.solve(all.pull);
-  if (all.tracks < 2 || !factored.is_positive || !(fabsf(all.pull[2]) < 20.0f)) {
-    vertex.n_tracks = 0;
-    return;
-  }
-  vertex = {
-      vertex.x + all.pull[0], vertex.y + all.pull[1], vertex.z + all.pull[2], {}, greater(chi2, 0.0f), all.tracks};
+// Moves the vertices whose sums are in these columns.
+HX_DEVICE void refit(Shared& shared, Rows columns, Rows index) {
+  const auto sum_of = [&](Term term) { return load(shared.fit.sums[term], columns); };
+  const Factored<Reals, 3> factored(
+      Symmetric<Reals, 3>{{sum_of(WEIGHT), 0.0f, sum_of(WEIGHT), sum_of(XZ), sum_of(YZ), sum_of(ZZ)}});
+  Reals step[3] = {sum_of(PULL_X), sum_of(PULL_Y), sum_of(PULL_Z)};
+  const Reals chi2 = sum_of(CHI2) - factored.solve(step);
+  Lanes<PrimaryVertex> old = load(shared.vertices, index);
+  Lanes<PrimaryVertex> vertex{old.x + step[0],     old.y + step[1],         old.z + step[2], {},
+                              greater(chi2, 0.0f), truncate(sum_of(TRACKS))};
   HX_UNROLL
   for (u32 row = 0; row < 3; ++row) {
-    float column[3] = {float(row == 0), float(row == 1), float(row == 2)};
+    Reals column[3] = {float(row == 0), float(row == 1), float(row == 2)};
     factored.solve(column);
     HX_UNROLL
     for (u32 i = 0; i <= row; ++i) vertex.covariance[row * (row + 1) / 2 + i] = column[i];
   }
+  old.n_tracks = 0u;
+  store(shared.vertices, index,
+        select(vertex.n_tracks >= 2u && factored.is_positive && magnitude(step[2]) < 20.0f, vertex, old));
+}
+
+// Collective: fits `count` vertices from `first` on.
+template <class Block>
+HX_DEVICE void fit(Block block, Shared& shared, const Shelf<Member>& members, u32 tracks, u32 first, u32 count) {
+  static_assert(PARTS % LANES == 0);
+  for_rows(block, 0, count * PARTS, [&](Rows columns) {
+    const u32 vertex = first + first_of(columns) / PARTS;
+    sum_parts(shared, members, shared.vertices[vertex].n_tracks == 0 ? 0 : tracks, vertex, columns);
+  });
+  for_each(block, 0, count * TERMS, [&](u32 i) {
+    const u32 vertex = i / TERMS, term = i % TERMS;
+    float total = 0.0f;
+    HX_UNROLL
+    for (u32 part = 0; part < PARTS; ++part) total += shared.fit.parts[term][vertex * PARTS + part];
+    shared.fit.sums[term][vertex] = total;
+  });
+  for_rows(block, 0, count, [&](Rows i) { refit(shared, i, shifted(i, first)); });
 }
 
 // Whether a vertex has enough tracks, lies on the beam, and is no splinter of a larger one.
@@ -206,22 +244,19 @@ HX_DEVICE void find(Block block, const PrimaryArgs& args, Shared& shared) {
   const u32 count = seed(block, args, shared, rows);
   if (count > MAX_PRIMARY_VERTICES) return mark(block, args.batch, FAULT_TOO_MANY_COLLISIONS);
 
+  static_assert(sizeof(Stored<Member>) == 4 * PRIMARY_WORDS_PER_TRACK);
+  const Shelf<Member> members(reinterpret_cast<Stored<Member>*>(args.members) + rows.begin, rows.count);
   HX_SHORT_LOOP
   for (u32 round = 0; round < ROUNDS; ++round) {
     // A seed lies on the nominal beam, which the collision may miss by more than a track's error.
     const float cut = round < 2 ? FIRST_CUT : LAST_CUT, slack = round == 0 ? square(0.04f) : 0.0f;
-    for_each(block, rows.begin, rows.begin + rows.count,
-             [&](u32 row) { choose(args, shared, count, row, cut, slack); });
+    for_rows(block, 0, rows.count, [&](Rows i) {
+      members.put_if(present(i), first_of(i),
+                     choose(shared, count, load(args.at_beam, shifted(i, rows.begin)), cut, slack));
+    });
+    HX_SHORT_LOOP
     for (u32 first = 0; first < count; first += VERTICES_AT_ONCE) {
-      const u32 now = lesser(count - first, VERTICES_AT_ONCE);
-      for_each(block, 0, now * PARTS, [&](u32 i) {
-        const u32 index = first + i / PARTS;
-        if (shared.vertices[index].n_tracks != 0)
-          shared.sums[i] = sum_part(args, shared.vertices[index], index, rows, i % PARTS);
-      });
-      for_each(block, 0, now, [&](u32 i) {
-        if (shared.vertices[first + i].n_tracks != 0) refit(shared.vertices[first + i], shared.sums + i * PARTS);
-      });
+      fit(block, shared, members, rows.count, first, lesser(count - first, VERTICES_AT_ONCE));
     }
     if (round == 0) continue;
     for_each(block, 0, count,

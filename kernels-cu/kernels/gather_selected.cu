@@ -11,7 +11,7 @@
 #include "hadrix/decisions.cuh"
 #include "hadrix/ids.cuh"
 
-namespace hx::select {
+namespace hx::selections {
 
 constexpr u32 TOO_LARGE = MAX_SELECTED_WORDS + 1;
 constexpr u32 MAX_FIELD = (1u << SHAPE_VALUES_SHIFT) - 1;
@@ -193,6 +193,6 @@ HX_DEVICE void gather(Block block, const GatherArgs& args, GatherShared& shared)
   if (block.thread() == 0) args.word_rows[event] = {first, words};
 }
 
-}  // namespace hx::select
+}  // namespace hx::selections
 
-HX_KERNEL(gather_selected, hx::select::gather, hx::GatherArgs, hx::select::GatherShared)
+HX_KERNEL(gather_selected, hx::selections::gather, hx::GatherArgs, hx::selections::GatherShared)

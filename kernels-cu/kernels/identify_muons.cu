@@ -11,23 +11,25 @@
 
 namespace hx::tracks {
 
-constexpr u32 MUON_TRACKS_AT_ONCE = 64;
+constexpr u32 MUON_TRACKS_AT_ONCE = 256;
 constexpr float LEAST_MUON_P = 3e3f, THREE_STATIONS_P = 6e3f, FOUR_STATIONS_P = 10e3f;
 // The greatest sum of three hits' squared distances. One in twelve sets of unrelated hits in the windows is as close.
 constexpr float CLOSE = 1.0f;
 
-// A station's hit, and the square of its distance from the track in units of its window.
-struct MuonMatch {
-  u32 row;
-  float distance;
-};
-
+// What is known of some tracks so far.
 struct MuonShared {
-  MuonMatch matches[MUON_TRACKS_AT_ONCE * MUON_STATIONS];
+  // The nearest hit of each station, or NONE.
+  u32 hits[MUON_STATIONS][MUON_TRACKS_AT_ONCE];
+  // Bit k is set unless station k was searched in vain.
+  u32 stations[MUON_TRACKS_AT_ONCE];
+  // The sum of the hits' squared distances from the track, in units of their windows.
+  float distances[MUON_TRACKS_AT_ONCE];
+  u32 listed[MUON_TRACKS_AT_ONCE];
 };
 
-// A station's nearest hit. Its row is NONE if no window holds the track.
-HX_DEVICE MuonMatch nearest_muon_hit(const MuonIdArgs& args, u32 event, const Track& track, u32 station) {
+// A station's nearest hit and its squared distance, or NONE if no window holds the track.
+HX_DEVICE Wholes nearest_muon_hit(const MuonIdArgs& args, u32 event, const Lanes<Track>& track, u32 station,
+                                  Reals& least) {
   const MuonHitArrays& hits = args.hits;
   const u32* const starts = hits.station_starts + u64(event) * MUON_STATION_TABLE;
   const u32 first = hits.rows[event].begin;
@@ -36,29 +38,35 @@ HX_DEVICE MuonMatch nearest_muon_hit(const MuonIdArgs& args, u32 event, const Tr
   };
   const auto [x, y, tx, ty] = track.downstream;
 
-  float least = 2.0f, x_width = 0.0f, y_width = 0.0f;
-  u32 nearest = NONE, region = NONE;
+  Wholes nearest = NONE;
+  least = 2.0f;
   HX_SHORT_LOOP
-  for (u32 hit = first + starts[station]; hit < first + starts[station + 1]; ++hit) {
+  for (u32 hit = first + starts[station], end = first + starts[station + 1]; hit < end;) {
     // A station's hits are sorted by region.
-    if ((hits.detail[hit] & MUON_REGION_MASK) != region) {
-      region = hits.detail[hit] & MUON_REGION_MASK;
-      x_width = width(args.constants->x_windows[station * MUON_REGIONS + region]);
-      y_width = width(args.constants->y_windows[station * MUON_REGIONS + region]);
-    }
-    const float dz = hits.z[hit] - DOWNSTREAM_Z, dx = hits.x[hit] - (x + tx * dz), dy = hits.y[hit] - (y + ty * dz);
-    const float x_reach = hits.dx[hit] * x_width, y_reach = hits.dy[hit] * y_width;
-    if (!(fabsf(dx) < x_reach && fabsf(dy) < y_reach)) continue;
-    const float distance = square(dx / x_reach) + square(dy / y_reach);
-    if (distance < least) least = distance, nearest = hit;
+    const u32 region = hits.detail[hit] & MUON_REGION_MASK;
+    const Reals x_width = width(args.constants->x_windows[station * MUON_REGIONS + region]);
+    const Reals y_width = width(args.constants->y_windows[station * MUON_REGIONS + region]);
+    HX_SHORT_LOOP
+    do {
+      const float dz = hits.z[hit] - DOWNSTREAM_Z;
+      const Reals dx = hits.x[hit] - (x + tx * dz), dy = hits.y[hit] - (y + ty * dz);
+      const Reals x_reach = hits.dx[hit] * x_width, y_reach = hits.dy[hit] * y_width;
+      const Truths is_inside = magnitude(dx) < x_reach && magnitude(dy) < y_reach;
+      if (!any(is_inside)) continue;
+      const Reals distance = square(dx / x_reach) + square(dy / y_reach);
+      set_if(is_inside && distance < least, nearest, hit);
+      set_if(is_inside && distance < least, least, distance);
+    } while (++hit < end && (hits.detail[hit] & MUON_REGION_MASK) == region);
   }
-  return {nearest, least};
+  return nearest;
 }
 
 // Bit k of `stations` is set if station k has a hit.
-HX_DEVICE bool is_muon(float p, u32 stations, float distances) {
-  if (p >= FOUR_STATIONS_P) return stations == 15 || (count_bits(stations) == 3 && distances < CLOSE);
-  return (stations & 3) == 3 && (p < THREE_STATIONS_P || stations > 3);
+HX_DEVICE Truths is_muon(Reals p, Wholes stations, Reals distances) {
+  const Wholes missed = stations ^ 15;
+  const Truths passes_fast = missed == 0u || ((missed & (missed - 1)) == 0u && distances < CLOSE);
+  const Truths passes_slow = (missed & 3) == 0u && p >= LEAST_MUON_P && (p < THREE_STATIONS_P || stations > 3u);
+  return (p >= FOUR_STATIONS_P && passes_fast) || (p < FOUR_STATIONS_P && passes_slow);
 }
 
 template <class Block>
@@ -66,38 +74,41 @@ HX_DEVICE void identify(Block block, const MuonIdArgs& args, MuonShared& shared)
   const Table& table = args.tracks.table;
   const Span rows = table.rows[block.index()];
   if (rows.count == 0 || args.hits.counts[block.index()] == 0) return;
-  const auto match_of = [&](u32 place, u32 station) { return shared.matches[station * MUON_TRACKS_AT_ONCE + place]; };
+  HX_SHORT_LOOP
   for (u32 first = rows.begin; first < rows.begin + rows.count; first += MUON_TRACKS_AT_ONCE) {
     const u32 count = lesser(rows.begin + rows.count - first, MUON_TRACKS_AT_ONCE);
-    // Station by station, so that a warp reads the same hits. One thread can skip the rest after too many misses.
-    for_each(block, 0, MUON_STATIONS * MUON_TRACKS_AT_ONCE, [&](u32 i) {
-      const u32 station = i / MUON_TRACKS_AT_ONCE, place = i % MUON_TRACKS_AT_ONCE;
-      if (place >= count) return;
-      const Track track = load_row<Track>(table, first + place);
-      bool is_ruled_out = track.p < LEAST_MUON_P;
-      if constexpr (Block::ONE_THREAD) {
-        u32 misses = 0;
-        for (u32 earlier = 0; earlier < station; ++earlier) misses += match_of(place, earlier).row == NONE;
-        is_ruled_out |= misses > u32(track.p >= FOUR_STATIONS_P || station == MUON_STATIONS - 1);
-      }
-      shared.matches[i] = is_ruled_out ? MuonMatch{NONE, 0.0f} : nearest_muon_hit(args, block.index(), track, station);
-    });
-    for_each(block, 0, count, [&](u32 place) {
-      const u32 row = first + place;
-      const Track track = load_row<Track>(table, row);
-      const auto hit_in = [&](u32 station) { return match_of(place, station).row; };
-      u32 stations = 0, found = 0;
-      float distances = 0.0f;
+    for_each(block, 0, count, [&](u32 i) { shared.stations[i] = 15, shared.distances[i] = 0.0f; });
+    const auto may_be_muon = [&](Rows i) {
+      return is_muon(load_row<Track>(table, shifted(i, first)).p, load(shared.stations, i), load(shared.distances, i));
+    };
+    // Each station rules out most tracks. The first has the most hits, so it comes last.
+    HX_SHORT_LOOP
+    for (u32 turn = 1; turn <= MUON_STATIONS; ++turn) {
+      const u32 station = turn % MUON_STATIONS;
+      for_rows(block, 0, list_where(block, 0, count, may_be_muon, shared.listed), [&](Rows k) {
+        const Wholes i = load(shared.listed, k);
+        Reals distance;
+        const Wholes hit = nearest_muon_hit(args, block.index(), load_row<Track>(table, first + i), station, distance);
+        store_if(present(k), shared.hits[station], i, hit);
+        store_if(present(k) && hit == NONE, shared.stations, i, load(shared.stations, i) ^ 1u << station);
+        store_if(present(k) && hit != NONE, shared.distances, i, load(shared.distances, i) + distance);
+      });
+    }
+    for_rows(block, 0, count, [&](Rows i) {
+      const Truths is_one = present(i) && may_be_muon(i);
+      if (!any(is_one)) return;
+      const Rows row = shifted(i, first);
+      const Lanes<Track> track = load_row<Track>(table, row);
+      const Wholes before = track.n_ut_hits + track.n_scifi_hits;
+      Wholes ids = before;
+      HX_SHORT_LOOP
       for (u32 station = 0; station < MUON_STATIONS; ++station) {
-        if (hit_in(station) != NONE) stations |= 1u << station, distances += match_of(place, station).distance;
+        const Truths has_hit = is_one && load(shared.hits[station], i) != NONE;
+        add_id_if(has_hit, args.tracks, row, ids,
+                  load(args.hits.id, select(has_hit, load(shared.hits[station], i), 0u)));
       }
-      if (!is_muon(track.p, stations, distances)) return;
-      u32* const ids = more_ids_of(args.tracks, row) + track.n_ut_hits + track.n_scifi_hits;
-      for (u32 station = 0; station < MUON_STATIONS; ++station) {
-        if (hit_in(station) != NONE) ids[found++] = args.hits.id[hit_in(station)];
-      }
-      word_at(table, HX_OFFSET_OF(Track, is_muon), row) = 1;
-      word_at(table, HX_OFFSET_OF(Track, n_muon_hits), row) = found;
+      store(column_of(table, HX_OFFSET_OF(Track, is_muon)), row, one_if(is_one));
+      store(column_of(table, HX_OFFSET_OF(Track, n_muon_hits)), row, ids - before);
     });
   }
 }

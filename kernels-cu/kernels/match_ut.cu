@@ -2,224 +2,224 @@
 //
 // Two hits in different stations give the momentum, and a Kalman filter picks up the other two.
 //
-// Launch: one block per event, any block size; SQUADS warps search.
+// Launch: one block per event, any block size.
 // Reads:  the VELO tracks at their last hits, and the UT's hits. Units are mm and MeV.
 // Writes: a match for each VELO track, with no hits unless three or four agree above 1.2 GeV.
 // An event that takes more than MAX_SEARCH_STEPS is marked.
 #include "hadrix/batch.cuh"
 #include "hadrix/tracks/ut_filter.cuh"
-#include "hadrix/work.cuh"
 
 namespace hx::tracks::matching {
 
 constexpr float MOST_BEND = 1.0f / 1200.0f, LEAST_PT = 50.0f, LEAST_QUALITY = 0.0f;
-constexpr u32 TRACKS_AT_ONCE = 256, SQUADS = 4;
 constexpr u64 NO_MATCH = ~0ull;
 
-// The layers of a pair. The first round tries the x layers, and the second serves a track that lacks one of them.
-struct Layers {
-  u32 way;
+// The layers of a pair. The first way is through the x layers, and the others serve a track that lacks one of them.
+struct Way {
+  static constexpr u32 COUNT = 3;
+  u32 number;
 
-  HX_DEVICE u32 seed() const { return way == 2 ? 3 : 0; }
-  HX_DEVICE u32 partner() const { return 3 - way; }
-};
-
-// A hit that a track may start from. The track is counted among those searched at once, times two, plus its way there.
-struct Start {
-  u16 search, seed;
-  // How many hits of its window in the partner's layer have been tested.
-  u32 done;
-};
-
-// A start with the partners that are still to be tried: bit k stands for the hit first + k.
-struct Pairs {
-  u16 search, seed;
-  u32 first, partners;
+  HX_DEVICE u32 seed() const { return number == 2 ? 3 : 0; }
+  HX_DEVICE u32 partner() const { return 3 - number; }
 };
 
 struct Shared {
-  Span windows[2 * TRACKS_AT_ONCE];
-  u32 listed[2 * TRACKS_AT_ONCE];
-  PileRoom<Start> starts[SQUADS];
-  PileRoom<Pairs> pairs[SQUADS];
-  u64 spent;
-  u32 taken;
+  u32 starts, pairs, spent;
 };
 
-HX_DEVICE float most_bend(const LineState& line) {
-  return lesser(MOST_BEND, sqrtf(slope2_of(line)) * (1.0f / LEAST_PT));
-}
-
-// The filter with a pair's hits and any others that agree, and their quality.
-struct Trial {
-  float bend;
-  UtFilter filter;
-  float quality;
-
-  HX_DEVICE Trial(const UtHits& hits, const LineState& exit, u32 seed, u32 partner)
-      : bend(bend_through(hits, moved_to(exit, UT_Z), seed, partner)), filter(line_at_ut(exit, bend), bend) {
-    const u32 seed_layer = hits.layer_of(seed), partner_layer = hits.layer_of(partner);
-    HX_SHORT_LOOP
-    for (u32 i = 0; i < 2; ++i) filter.add(hits, i == 0 ? seed_layer : partner_layer, i == 0 ? seed : partner);
-    HX_SHORT_LOOP
-    for (u32 layer = 1; layer < UT_LAYERS - 1; ++layer) {
-      if (layer != partner_layer) filter.add_nearest(hits, layer);
-    }
-    // Each hit is weighed against the density of others, which falls with the distance from the beam.
-    const float density = float(hits.count() + 100) * 1.3f / (square(UT_Z) * slope2_of(exit) + square(50.0f));
-    const float count = float(filter.hit_count);
-    quality = -count * portable_log(2.5f * greater(density, 0.02f)) - 0.5f * portable_log(filter.volume) -
-              robust_penalty(filter.chi2, count - 1.0f) - 3.0f * (4.0f - count);
-    if (filter.hit_count < 3 || !(fabsf(bend) < 1.2f * most_bend(exit))) quality = -100.0f;
-  }
-
-  // Scattering before the UT shifts a track and tilts it about SCATTER_LEVER upstream, which the field does not.
-  HX_DEVICE static float bend_through(const UtHits& hits, const LineState& line, u32 a, u32 b) {
-    constexpr float SCATTER_LEVER = 1650.0f, SHARE_OF_OFFSET = 0.15f;
-    const float slope = (hits.offset(b, line) - hits.offset(a, line)) / (hits.depth(b) - hits.depth(a));
-    const float offset = hits.offset(a, line) - slope * hits.depth(a);
-    const Fringe fringe(line.ty);
-    const float from_slope =
-        (slope - offset * (1.0f / SCATTER_LEVER)) / (fringe.slope - fringe.offset * (1.0f / SCATTER_LEVER));
-    // Far from y = 0 the field turns a track less, and the slope says little.
-    const float share = lesser(0.9f, SHARE_OF_OFFSET + 10.0f * line.ty * line.ty);
-    return from_slope + share * (offset / fringe.offset - from_slope);
-  }
-};
+HX_DEVICE Reals most_bend(const Line& line) { return lesser(MOST_BEND, root(slope2_of(line)) * (1.0f / LEAST_PT)); }
 
 // How far beyond a strip's ends a line may pass, if it is this far off in x.
-HX_DEVICE float y_margin(float offset) { return 3.0f + 1.5f * fabsf(offset); }
+HX_DEVICE Reals y_margin(Reals offset) { return 3.0f + 1.5f * magnitude(offset); }
 
-// Tests some more of the hits that may be on one track with a start's. Returns false if that was the last of them.
-HX_DEVICE bool pair_up(const UtHits& hits, const LineState& line, u32 layer, Start& start, Pairs& pairs,
-                       Budget& budget) {
-  const float offset = hits.offset(start.seed, line);
-  const Fringe fringe(line.ty);
-  const float centre = offset * fringe.at(hits.layer_depth(layer)) / fringe.at(hits.depth(start.seed));
-  const float half = 0.8f + 0.3f * fabsf(offset) + 0.6f * sqrtf(line.variance);
-  const Span all = hits.window(layer, line, centre - half, centre + half);
-  Span left{all.begin + start.done, all.count - start.done};
-  pairs = {start.search, start.seed, left.begin, 0};
-  const Heights heights = hits.heights(layer, line, y_margin(offset));
-  pairs.partners = test_some(left, [&](u32 partner) {
-    return hits.spans(partner, heights) && fabsf(hits.offset(partner, line) - centre) < half;
-  });
-  budget.spend(1 + left.begin - pairs.first);
-  start.done = left.begin - all.begin;
-  return left.count != 0;
+// Scattering before the UT shifts a track and tilts it about SCATTER_LEVER upstream, which the field does not.
+HX_DEVICE Reals bend_through(const Course& course, const Strip& a, const Strip& b) {
+  constexpr float SCATTER_LEVER = 1650.0f, SHARE_OF_OFFSET = 0.15f;
+  const Reals slope = (b.offset(course) - a.offset(course)) / (b.depth - a.depth);
+  const Reals offset = a.offset(course) - slope * a.depth;
+  const Fringe fringe(course.ty);
+  const Reals from_slope =
+      (slope - offset * (1.0f / SCATTER_LEVER)) / (fringe.slope - fringe.offset * (1.0f / SCATTER_LEVER));
+  // Far from y = 0 the field turns a track less, and the slope says little.
+  const Reals share = lesser(0.9f, SHARE_OF_OFFSET + 10.0f * course.ty * course.ty);
+  return from_slope + share * (offset / fringe.offset - from_slope);
 }
 
-// Improves `best` for up to TRACKS_AT_ONCE tracks from row `first` on. It is collective, but no barrier.
 template <class Block>
-HX_DEVICE void search(Block block, const UtMatchArgs& args, Shared& shared, const UtHits& hits, u32 first, u32 count,
-                      bool is_second_round, Budget& budget) {
-  const Upstream& upstream = args.upstream;
-  const auto layers_of = [&](u32 search) { return Layers{is_second_round + search % 2}; };
-  const auto line_of = [&](u32 search) { return moved_to(upstream.at_exit[first + search / 2], UT_Z); };
-  if (block.thread() == 0) shared.taken = 0;
-  for_each(block, 0, 2 * count, [&](u32 search) {
-    const u32 row = first + search / 2;
-    shared.windows[search] = {0, 0};
-    if (!is_forward(upstream.tracks, row) || (is_second_round ? args.best[row] != NO_MATCH : search % 2 != 0)) return;
-    const LineState line = line_of(search);
-    const u32 layer = layers_of(search).seed();
-    const float half = 1.0f + 1.25f * most_bend(line) * Fringe(line.ty).at(hits.layer_depth(layer));
-    shared.windows[search] = hits.window(layer, line, -half, half);
-  });
-  const u32 searches = list_where(block, 2 * count, [&](u32 i) { return shared.windows[i].count != 0; }, shared.listed);
-  if (block.squad_index() >= SQUADS) return;
+class Matcher {
+ public:
+  HX_DEVICE Matcher(Block block, const UtMatchArgs& args, Shared& shared, Span rows, Span hit_rows)
+      : block_(block),
+        args_(args),
+        rows_(rows),
+        hit_count_(hit_rows.count),
+        hits_(args.upstream, block.index()),
+        exits_(args.upstream.at_exit, rows.begin),
+        best_(args.best, rows.begin),
+        listed_(args.listed + rows.begin),
+        starts_(args.starts + UT_STARTS_PER_HIT * u64(hit_rows.begin),
+                lesser(UT_STARTS_PER_HIT * (hit_rows.count + ZONES_HIT_PADDING), 1u << 16), shared.starts),
+        pairs_(args.pairs + UT_PAIRS_PER_HIT * u64(hit_rows.begin),
+               UT_PAIRS_PER_HIT * (hit_rows.count + ZONES_HIT_PADDING), shared.pairs),
+        budget_(shared.spent, MAX_SEARCH_STEPS) {}
 
-  const auto squad = block.squad();
-  Pile<Start> starts(shared.starts[block.squad_index()]);
-  Pile<Pairs> pairs(shared.pairs[block.squad_index()]);
-  Span seeds{0, 0};
-  u32 search = 0;
-  HX_SHORT_LOOP
-  for (bool has_more = true; budget.allows_more(block);) {
+  // Collective: returns false if the event is too dense.
+  HX_DEVICE bool run() {
+    u32 count = 0;
     HX_SHORT_LOOP
-    while (has_more && !starts.is_full()) {
-      if (seeds.count == 0) {
-        const u32 task = take_task(block, &shared.taken);
-        has_more = task < searches;
-        if (!has_more) break;
-        search = shared.listed[task];
-        seeds = shared.windows[search];
-      }
-      const LineState line = line_of(search);
-      take_turn(squad, seeds, [&](bool has_one, u32 seed) {
-        const bool is_start = has_one && hits.spans(seed, hits.heights(layers_of(search).seed(), line,
-                                                                       y_margin(hits.offset(seed, line))));
-        starts.push_if(squad, is_start, Start{u16(search), u16(seed), 0});
-        budget.spend(has_one);
-      });
+    for (Way way{0}; way.number < Way::COUNT; ++way.number) {
+      const auto is_sought = [&](Rows track) {
+        return is_forward(args_.upstream.tracks, shifted(track, rows_.begin)) &&
+               load_as<Halves>(best_, track).high == NONE;
+      };
+      if (way.number < 2) count = list_where(block_, 0, rows_.count, is_sought, listed_);
+      if (!search(way, count)) return false;
     }
-    if (!pairs.is_full() && !starts.is_empty()) {
-      starts.take_turn(squad, [&](bool has_one, Start start) {
-        Pairs found{};
-        const bool goes_on =
-            has_one && pair_up(hits, line_of(start.search), layers_of(start.search).partner(), start, found, budget);
-        starts.push_if(squad, goes_on, start);
-        pairs.push_if(squad, found.partners != 0, found);
+    return true;
+  }
+
+ private:
+  struct Entry {
+    Truths is_good;
+    Wholes track;
+    Halves key;
+    Lanes<UtMatch> match;
+  };
+
+  HX_DEVICE bool search(Way way, u32 tracks) {
+    const auto find_starts = [&](u32 begin, u32 end) {
+      visit_rows(block_, begin, end, [&](Rows i) { start(present(i), load(listed_, i), way); });
+    };
+    const auto find_pairs = [&](u32 begin, u32 end) {
+      visit_rows(block_, begin, end, [&](Rows i) { pair_up(i, way); });
+    };
+    const auto publish = [&](const Entry& entry) {
+      if (!any(entry.is_good)) return;
+      const Truths leads = entry.is_good && load_as<Halves>(best_, entry.track) == entry.key;
+      store_if(leads, Part<UtMatch>(args_.matches, rows_.begin), entry.track, entry.match);
+    };
+    return in_rounds(block_, budget_, tracks, MOST_AT_ONCE, starts_, find_starts, [&](u32 starts) {
+      return in_rounds(block_, budget_, starts, MOST_AT_ONCE, pairs_, find_pairs, [&](u32 pairs) {
+        return compete(block_, budget_, pairs, [&](Rows i) { return try_pair(present(i), pairs_[i], way); }, publish);
       });
-    }
-    const bool is_ending = !has_more && starts.is_empty();
-    if (is_ending && pairs.is_empty()) return;
-    if (!is_ending && !pairs.is_full()) continue;
-    pairs.take_turn(squad, [&](bool has_one, Pairs pair) {
-      const u32 row = first + pair.search / 2, partner = pair.first + lowest_bit(pair.partners);
-      pair.partners &= pair.partners - 1;
-      pairs.push_if(squad, has_one && pair.partners != 0, pair);
-      if (!has_one) return;
-      const Trial trial(hits, upstream.at_exit[row], pair.seed, partner);
-      budget.spend(8 + trial.filter.steps);
-      if (!(trial.quality >= LEAST_QUALITY)) return;
-      block.keep_min(&args.best[row], rank_of(trial.quality) | u32(pair.seed) << 16 | partner);
     });
   }
+
+  // Lists the hits that a track may start from, each below the track.
+  HX_DEVICE void start(Truths has_one, Wholes track, Way way) {
+    const Line line = moved_to(load(exits_, track), UT_Z);
+    const Course course = Course::of(line);
+    const UtLayer layer = hits_.layer(way.seed());
+    const Reals half = 1.0f + 1.25f * most_bend(line) * Fringe(line.ty).at(layer.depth);
+    layer.for_each_near(
+        has_one, course, 0.0f, half, budget_, [&](Truths is_near, Wholes hit, const Extent& extent, Reals offset) {
+          starts_.push_if(block_, is_near && layer.heights(course, y_margin(offset)).meet(extent), packed(track, hit));
+        });
+  }
+
+  // Lists the hits that may be on one track with a start's, each below the start's number.
+  HX_DEVICE void pair_up(Rows i, Way way) {
+    const Wholes start = starts_[i];
+    const Line line = moved_to(load(exits_, high_part(start)), UT_Z);
+    const Course course = Course::of(line);
+    const Strip seed = hits_.strip(low_part(start));
+    const UtLayer layer = hits_.layer(way.partner());
+    const Fringe fringe(line.ty);
+    const Reals offset = seed.offset(course), centre = offset * fringe.at(layer.depth) / fringe.at(seed.depth);
+    const Reals half = 0.8f + 0.3f * magnitude(offset) + 0.6f * root(line.variance);
+    const UtLayer::Heights heights = layer.heights(course, y_margin(offset));
+    layer.for_each_near(
+        present(i), course, centre, half, budget_, [&](Truths is_near, Wholes hit, const Extent& extent, Reals own) {
+          pairs_.push_if(block_, is_near && heights.meet(extent) && magnitude(own - centre) < half, packed(i, hit));
+        });
+  }
+
+  // Filters a pair's hits and any others that agree, and offers the track their quality.
+  HX_DEVICE Entry try_pair(Truths has_one, Wholes pair, Way way) {
+    budget_.spend_if(has_one, 8u);
+    const Wholes start = starts_[high_part(pair)], track = high_part(start);
+    const Line exit = load(exits_, track);
+    const Strip seed = hits_.strip(low_part(start)), partner = hits_.strip(low_part(pair));
+    const Reals bend = bend_through(Course::of(moved_to(exit, UT_Z)), seed, partner);
+    has_one = has_one && magnitude(bend) < 1.2f * most_bend(exit);
+    // Each hit is weighed against the density of others, which falls with the distance from the beam.
+    const Reals density = float(hit_count_ + 100) * 1.3f / (square(UT_Z) * slope2_of(exit) + square(50.0f));
+    UtFilter filter{{line_at_ut(exit, bend), bend}};
+    filter.add(has_one, way.seed(), low_part(start), seed);
+    filter.add(has_one, way.partner(), low_part(pair), partner);
+    HX_SHORT_LOOP
+    for (u32 layer = 1; layer < UT_LAYERS - 1; ++layer) {
+      if (layer != way.partner()) filter.add_nearest(has_one, hits_, layer, budget_);
+    }
+    const Reals count = to_real(filter.hit_count), crowd2 = square(2.5f * greater(density, 0.02f));
+    const Reals chance2 = filter.volume * crowd2 * crowd2 * select(filter.hit_count == 4u, crowd2 * crowd2, crowd2);
+    const Reals quality =
+        -0.5f * portable_log(chance2) - robust_penalty(filter.chi2, count - 1.0f) - 3.0f * (4.0f - count);
+
+    const Entry entry{has_one && filter.hit_count >= 3u && quality >= LEAST_QUALITY,
+                      track,
+                      {packed(low_part(start), low_part(pair)), rank_of(quality)},
+                      {bend,
+                       quality,
+                       filter.state.offset(),
+                       filter.state.slope(),
+                       {filter.hits.words[0], filter.hits.words[1]},
+                       filter.hit_count,
+                       0u}};
+    for_each_lane(entry.is_good, [&](auto lane) {
+      block_.keep_min(&best_[lane(track)], u64(lane(entry.key.high)) << 32 | lane(entry.key.low));
+    });
+    return entry;
+  }
+
+  Block block_;
+  const UtMatchArgs& args_;
+  Span rows_;
+  u32 hit_count_;
+  UtHits hits_;
+  Part<const LineState> exits_;
+  Part<u64> best_;
+  u32* listed_;
+  List<Wholes> starts_, pairs_;
+  Budget budget_;
+};
+
+// Collective: finds the matches that better ones leave all their hits, or all but one.
+template <class Block>
+HX_DEVICE void settle_claims(Block block, const UtMatchArgs& args, Span rows, Span hit_rows) {
+  u32* const claims = args.starts + UT_STARTS_PER_HIT * u64(hit_rows.begin);
+  fill(block, claims, hit_rows.count, NONE);
+  const auto for_each_claim = [&](u32 track, auto visit) {
+    const UtMatch match = args.matches[rows.begin + track];
+    const u32 own = u32(args.best[rows.begin + track] >> 32) << 16 | track;
+    HX_UNROLL
+    for (u32 layer = 0; layer < UT_LAYERS; ++layer) {
+      const u32 hit = match.hits[layer / 2] >> 16 * (layer % 2) & NO_HIT;
+      if (hit != NO_HIT) visit(claims[hit], own);
+    }
+  };
+  for_each(block, 0, rows.count,
+           [&](u32 track) { for_each_claim(track, [&](u32& claim, u32 own) { block.keep_min(&claim, own); }); });
+  for_each(block, 0, rows.count, [&](u32 track) {
+    u32 lost = 0;
+    for_each_claim(track, [&](u32 claim, u32 own) { lost += claim != own; });
+    args.matches[rows.begin + track].is_alone = lost <= 1;
+  });
 }
 
 template <class Block>
 HX_DEVICE void match(Block block, const UtMatchArgs& args, Shared& shared) {
-  const Upstream& upstream = args.upstream;
-  const Span rows = upstream.tracks.rows[block.index()];
-  const u32 end = rows.begin + rows.count;
-  if (block.thread() == 0) shared.spent = 0;
-  for_each(block, rows.begin, end, [&](u32 row) {
+  const Span rows = args.upstream.tracks.rows[block.index()], hit_rows = args.upstream.ut_hits.rows[block.index()];
+  if (block.thread() == 0) shared = {};
+  for_each(block, rows.begin, rows.begin + rows.count, [&](u32 row) {
     args.best[row] = NO_MATCH;
-    args.matches[row] = {0.0f, 0.0f, 0.0f, 0.0f, {NO_HIT, NO_HIT, NO_HIT, NO_HIT}, 0, 0};
+    args.matches[row] = {0.0f, 0.0f, 0.0f, 0.0f, {NONE, NONE}, 0, 0};
   });
-  if (upstream.ut_hits.counts[block.index()] == 0 || is_marked(block, args.batch)) return;
-
-  const UtHits hits(upstream, block.index());
-  u64* const claims = args.claims + upstream.ut_hits.rows[block.index()].begin;
-  fill(block, claims, hits.count(), NO_MATCH);
-  Budget budget(shared.spent, MAX_SEARCH_STEPS);
-  HX_SHORT_LOOP
-  for (u32 round = 0; round < 2; ++round) {
-    for (u32 first = rows.begin; first < end; first += TRACKS_AT_ONCE) {
-      search(block, args, shared, hits, first, lesser(end - first, TRACKS_AT_ONCE), round == 1, budget);
-      if (!budget.settle(block)) return mark(block, args.batch, FAULT_TOO_DENSE + FAULT_OF_UT);
-    }
+  if (hit_rows.count == 0 || is_marked(block, args.batch)) return;
+  if (!Matcher<Block>(block, args, shared, rows, hit_rows).run()) {
+    return mark(block, args.batch, FAULT_TOO_DENSE + FAULT_OF_UT);
   }
-
-  const auto claim_of = [&](u32 row) { return (args.best[row] >> 48) << 32 | (row - rows.begin); };
-  for_each(block, rows.begin, end, [&](u32 row) {
-    const u64 key = args.best[row];
-    if (key == NO_MATCH) return;
-    const Trial trial(hits, upstream.at_exit[row], u32(key) >> 16, u32(key) & NO_HIT);
-    UtMatch match{trial.bend, trial.quality, trial.filter.offset(), trial.filter.slope(), {}, trial.filter.hit_count,
-                  0};
-    for (u32 layer = 0; layer < UT_LAYERS; ++layer) {
-      match.hits[layer] = u16(trial.filter.hit(layer));
-      if (match.hits[layer] != NO_HIT) block.keep_min(&claims[match.hits[layer]], claim_of(row));
-    }
-    args.matches[row] = match;
-  });
-  for_each(block, rows.begin, end, [&](u32 row) {
-    u32 lost = 0;
-    for (const u16 hit : args.matches[row].hits) lost += hit != NO_HIT && claims[hit] != claim_of(row);
-    args.matches[row].is_alone = lost <= 1;
-  });
+  settle_claims(block, args, rows, hit_rows);
 }
 
 }  // namespace hx::tracks::matching

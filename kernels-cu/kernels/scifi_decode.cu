@@ -31,33 +31,37 @@ class Decoder {
     });
   }
 
+  HX_DEVICE Wholes read(const BoardTable& table, u32 board, Rows i, Truths& is_odd) const {
+    return read_plainly(table.half_words(board), i, links_of(board), args_.input.raw.version, is_odd);
+  }
+
   template <class Block>
-  HX_DEVICE bool read(const BoardTable& table, u32 board, u32 i, const Codes<Block>& codes) const {
-    const u32 count = table.starts[board + 1] - table.starts[board];
-    const u16* const links = constants_.links + SCIFI_LINKS * board;
-    return Clusters<Codes<Block>>(table.half_words(board), count, links, args_.input.raw.version, codes).read_from(i);
+  HX_DEVICE bool read_odd(const BoardTable& table, u32 board, u32 i, const Codes<Block>& codes) const {
+    const u32 count = table.starts[board + 1] - table.starts[board], version = args_.input.raw.version;
+    return Clusters<Codes<Block>>(table.half_words(board), count, links_of(board), version, codes).read_from(i);
   }
 
   // A channel's top five bits are its layer and its half.
-  HX_DEVICE static u32 zone_of(u32 code) { return code >> (SHAPE_BITS + 15); }
-  HX_DEVICE static u32 bin_of(float x) { return scifi::bin_of(x); }
+  HX_DEVICE static Wholes zone_of(Wholes code) { return code >> (SHAPE_BITS + 15); }
+  HX_DEVICE static Wholes bin_of(Reals x) { return scifi::bin_of(x); }
 
-  HX_DEVICE float x_of(u32 code) const {
-    const SciFiMatConstants& mat = mat_of(code);
-    const u32 channel = code >> SHAPE_BITS, cell = channel & 0x7F, sipm = channel >> CELL_BITS & 3;
-    const float in_sipm = float(2 * cell + (code & 1)) * mat.x_half_channel + (cell >= 64 ? mat.x_die_gap : 0.0f);
-    const float shift = constants_.x_shifts == nullptr ? 0.0f : constants_.x_shifts[channel];
-    return mat.x + (float(sipm) * mat.x_sipm + in_sipm + shift);
+  HX_DEVICE Reals x_of(Wholes code) const {
+    const Lanes<SciFiMatConstants> mat = mat_of(code);
+    const Wholes channel = code >> SHAPE_BITS, cell = channel & 0x7F, sipm = channel >> CELL_BITS & 3;
+    const Reals in_sipm =
+        to_real(2 * cell + (code & 1)) * mat.x_half_channel + select(cell >= 64u, mat.x_die_gap, 0.0f);
+    const Reals shift = constants_.x_shifts == nullptr ? Reals(0.0f) : load(constants_.x_shifts, channel);
+    return mat.x + (to_real(sipm) * mat.x_sipm + in_sipm + shift);
   }
 
-  HX_DEVICE void write(u32 row, u32 code, float x) const {
-    const SciFiMatConstants mat = mat_of(code);
-    const float across = x - mat.x;
-    const u32 id = constants_.first_id + (code >> SHAPE_BITS);
-    set(row, x, mat.z + across * mat.dzdx, mat.y + across * mat.dydx, id, code & ((1u << SHAPE_BITS) - 1));
+  HX_DEVICE void write(Truths condition, Wholes row, Wholes code, Reals x) const {
+    const Lanes<SciFiMatConstants> mat = mat_of(code);
+    const Reals across = x - mat.x;
+    const Wholes id = constants_.first_id + (code >> SHAPE_BITS), shape = code & ((1u << SHAPE_BITS) - 1);
+    const Lanes<SciFiPoint> hit{x, mat.z + across * mat.dzdx, mat.y + across * mat.dydx,
+                                id | shape << SCIFI_SHAPE_SHIFT};
+    store_if(condition, args_.out.points, row, hit);
   }
-
-  HX_DEVICE void write_padding(u32 row) const { set(row, PADDING_X, 0, 0, 0, 0); }
 
  private:
   static constexpr u32 HEADER_BYTES = 4;
@@ -72,17 +76,10 @@ class Decoder {
     return constants_.source_ids[board] == source_id ? board : NONE;
   }
 
-  HX_DEVICE const SciFiMatConstants& mat_of(u32 code) const {
-    return constants_.mats[code >> (SHAPE_BITS + CELL_BITS + 2)];
-  }
+  HX_DEVICE const u16* links_of(u32 board) const { return constants_.links + SCIFI_LINKS * board; }
 
-  HX_DEVICE void set(u32 row, float x, float z, float y_inner, u32 id, u32 shape) const {
-    const SciFiHitArrays& out = args_.out;
-    out.x[row] = x;
-    out.z[row] = z;
-    out.y_inner[row] = y_inner;
-    out.id[row] = id;
-    out.shape[row] = u8(shape);
+  HX_DEVICE Lanes<SciFiMatConstants> mat_of(Wholes code) const {
+    return load(constants_.mats, code >> (SHAPE_BITS + CELL_BITS + 2));
   }
 
   const SciFiDecodeArgs& args_;

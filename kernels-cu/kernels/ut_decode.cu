@@ -29,31 +29,42 @@ class Decoder {
     });
   }
 
+  // Every word of a bank of strips is odd.
+  HX_DEVICE Wholes read(const BoardTable& table, u32 board, Rows i, Truths& is_odd) const {
+    is_odd = true;
+    if (has_strips_) return NONE;
+    const Wholes word = load(table.half_words(board) + CLUSTERS_HEADER_BYTES / 2, i), lane = word >> POSITION_BITS & 7;
+    const Wholes entry = load(constants_.lanes + UT_LANES * board, lesser(lane, UT_LANES - 1));
+    is_odd = lane >= UT_LANES || entry == UT_NO_SECTOR;
+    return select(is_odd, NONE, entry << POSITION_BITS | quarters_of(word));
+  }
+
   template <class Block>
-  HX_DEVICE bool read(const BoardTable& table, u32 board, u32 i, const Codes<Block>& codes) const {
-    const Cluster cluster = has_strips_ ? run_of_strips(table, board, i) : stored_cluster(table, board, i);
-    if (cluster.lane == NONE) {
-      codes.put(i, NONE);
-      return true;
-    }
-    const u32 entry = cluster.lane < UT_LANES ? constants_.lanes[UT_LANES * board + cluster.lane] : UT_NO_SECTOR;
+  HX_DEVICE bool read_odd(const BoardTable& table, u32 board, u32 i, const Codes<Block>& codes) const {
+    if (!has_strips_) return false;
+    const Cluster cluster = run_of_strips(table, board, i);
+    if (cluster.lane == NONE) return true;
+    const u32 entry = constants_.lanes[UT_LANES * board + cluster.lane];
     codes.put(i, entry << POSITION_BITS | cluster.quarters);
     return entry != UT_NO_SECTOR;
   }
 
-  HX_DEVICE static u32 zone_of(u32 code) { return code >> (POSITION_BITS + UT_LANE_LAYER_SHIFT); }
-  HX_DEVICE static u32 bin_of(float x) { return ut::bin_of(x); }
-  HX_DEVICE float x_of(u32 code) const { return sector_of(code).x + position_of(code) * sector_of(code).x_step; }
+  HX_DEVICE static Wholes zone_of(Wholes code) { return code >> (POSITION_BITS + UT_LANE_LAYER_SHIFT); }
+  HX_DEVICE static Wholes bin_of(Reals x) { return ut::bin_of(x); }
 
-  HX_DEVICE void write(u32 row, u32 code, float x) const {
-    const UtSectorConstants sector = sector_of(code);
-    const float y = sector.y + position_of(code) * sector.y_step, z = sector.z + position_of(code) * sector.z_step;
-    // A stored cluster is named by the strip below it, and a run by the nearest.
-    const u32 strip = (quarters_of(code) + (has_strips_ ? 2 : 0)) / 4;
-    set(row, x, z, y, y + sector.height, sector.dxdy, sector.error, sector.first_id + strip);
+  HX_DEVICE Reals x_of(Wholes code) const {
+    const Lanes<UtSectorConstants> sector = sector_of(code);
+    return sector.x + position_of(code) * sector.x_step;
   }
 
-  HX_DEVICE void write_padding(u32 row) const { set(row, PADDING_X, 0, 0, 0, 0, 0, 0); }
+  HX_DEVICE void write(Truths condition, Wholes row, Wholes code, Reals x) const {
+    const Lanes<UtSectorConstants> sector = sector_of(code);
+    const Reals y = sector.y + position_of(code) * sector.y_step, z = sector.z + position_of(code) * sector.z_step;
+    // A stored cluster is named by the strip below it, and a run by the nearest.
+    const Wholes strip = (quarters_of(code) + (has_strips_ ? 2 : 0)) >> 2;
+    store_if(condition, args_.out.extents, row, Lanes<UtExtent>{x + sector.x_in_layer, z, y, y + sector.height});
+    store_if(condition, args_.out.strips, row, Lanes<UtStrip>{x, sector.dxdy, sector.error, sector.first_id + strip});
+  }
 
  private:
   static constexpr u32 POSITION_BITS = 11;
@@ -82,11 +93,6 @@ class Decoder {
     return UT_LANES * most;
   }
 
-  HX_DEVICE static Cluster stored_cluster(const BoardTable& table, u32 board, u32 i) {
-    const u32 word = table.half_words(board)[CLUSTERS_HEADER_BYTES / 2 + i];
-    return {word >> POSITION_BITS & 7, quarters_of(word)};
-  }
-
   // The run of consecutive strips that starts at a word, if one does and it has any charge. It lies at their mean.
   HX_DEVICE static Cluster run_of_strips(const BoardTable& table, u32 board, u32 word) {
     const u32 lane = word % UT_LANES, first = word / UT_LANES, count = StripCounts(table.words[board])[lane];
@@ -98,21 +104,10 @@ class Decoder {
     return {charge == 0 ? NONE : lane, 2 * (strip(first) + strip(last))};
   }
 
-  HX_DEVICE static u32 quarters_of(u32 code) { return code & ((1u << POSITION_BITS) - 1); }
-  HX_DEVICE static float position_of(u32 code) { return 0.25f * float(quarters_of(code)); }
-  HX_DEVICE const UtSectorConstants& sector_of(u32 code) const {
-    return constants_.sectors[code >> POSITION_BITS & ((1u << UT_LANE_LAYER_SHIFT) - 1)];
-  }
-
-  HX_DEVICE void set(u32 row, float x, float z, float y_min, float y_max, float dxdy, float error, u32 id) const {
-    const UtHitArrays& out = args_.out;
-    out.x[row] = x;
-    out.z[row] = z;
-    out.y_min[row] = y_min;
-    out.y_max[row] = y_max;
-    out.dxdy[row] = dxdy;
-    out.error[row] = error;
-    out.id[row] = id;
+  HX_DEVICE static Wholes quarters_of(Wholes code) { return code & ((1u << POSITION_BITS) - 1); }
+  HX_DEVICE static Reals position_of(Wholes code) { return 0.25f * to_real(quarters_of(code)); }
+  HX_DEVICE Lanes<UtSectorConstants> sector_of(Wholes code) const {
+    return load(constants_.sectors, code >> POSITION_BITS & ((1u << UT_LANE_LAYER_SHIFT) - 1));
   }
 
   const UtDecodeArgs& args_;

@@ -13,17 +13,11 @@
 
 namespace hx::velo {
 
-struct FindShared {
-  SweepShared sweep;
-  u16 leftover_bin_starts[LEFTOVER_BINS + 1];
-};
-
 template <class Block>
 HX_DEVICE void find_tracks(Block block, const VeloFindArgs& args, FindShared& shared) {
   const Span rows = args.hits.rows[block.index()];
   if (rows.count == 0) return;
-  if (!Sweep<Block>(block, args, rows, shared.sweep).run() ||
-      !Leftovers<Block>(block, args, rows, shared.sweep.counters, shared.leftover_bin_starts).run()) {
+  if (!Sweep<Block>(block, args, rows, shared).run() || !Leftovers<Block>(block, args, rows, shared).run()) {
     mark(block, args.batch, FAULT_TOO_DENSE);
   }
 }

@@ -3,9 +3,10 @@
 // Launch: one block per event, any block size.
 // Reads:  the hits (mm) and the lists that the track search made of them.
 // Writes: a row for each track, in the order of the hits that name them, and its IDs in ascending z.
-// A marked event has no tracks.
+// A marked event has no tracks. One whose tracks have more than VELO_LINKS_PER_HIT hits for each cluster is marked.
 #include "hadrix/batch.cuh"
 #include "hadrix/math.cuh"
+#include "hadrix/rows.cuh"
 #include "hadrix/velo/hits.cuh"
 
 namespace hx::velo {
@@ -15,62 +16,66 @@ constexpr float HIT_WEIGHT = 12.0f / (0.055f * 0.055f);
 // A line flatter than this counts as parallel to the beam, and has no point closest to it.
 constexpr float MIN_SLOPE2 = 1e-12f;
 
-// Fits the track whose list starts at `head`, and fills its row.
-HX_DEVICE void fit_track(const VeloFitArgs& args, Hits hits, const VeloLink* links, u32 head, u32 row) {
+constexpr u32 SEED_HITS = 3;
+
+// Fits the tracks that these hits name, and fills their rows.
+HX_DEVICE void fit_track(const VeloFitArgs& args, Span hit_rows, Wholes name, Rows row, Wholes first_id) {
   const VeloTrackColumns& out = args.out;
-  // Sums are taken about the first hit, so that single precision loses nothing to the distance from the origin.
-  const VeloHit origin = hits[links[head].hit];
-  u32* const ids = out.ids + out.first_id[row];
-  u16* const list = out.hits + out.first_id[row];
-  u32 count = 0;
-  float sum_x = 0, sum_y = 0, sum_z = 0, sum_xz = 0, sum_yz = 0, sum_zz = 0;
-  HX_SHORT_LOOP
-  for (VeloLink link{0, head}; link.next != NONE;) {
-    link = links[link.next];
-    const VeloHit hit = hits[link.hit];
-    const float x = hit.x - origin.x, y = hit.y - origin.y, z = hit.z - origin.z;
+  const Part<VeloPoint> points(args.hits.points, hit_rows.begin);
+  const Part<u32> ids(args.hits.ids, hit_rows.begin);
+  const Lanes<VeloFound> track = load(Part<const VeloFound>(args.found, hit_rows.begin), name);
+  const Part<VeloLink> links(args.links, VELO_LINKS_PER_HIT * hit_rows.begin);
+
+  // The sums are of the distances from the seed's line, so that single precision loses nothing to the track's length.
+  const Point origin = load(points, name), first = load(points, high_part(track.seed));
+  const Reals inverse = 1.0f / (first.z - origin.z);
+  const Reals seed_tx = (first.x - origin.x) * inverse, seed_ty = (first.y - origin.y) * inverse;
+  Wholes count = 0u;
+  Reals sum_x = 0.0f, sum_y = 0.0f, sum_z = 0.0f, sum_xz = 0.0f, sum_yz = 0.0f, sum_zz = 0.0f, sum_squares = 0.0f;
+  // A lane that has no hit gets the origin, which adds nothing.
+  for_each_hit(links, track, name, [&](Truths has_one, Wholes hit) {
+    const Point point = load(points, hit);
+    const Reals z = point.z - origin.z, x = point.x - origin.x - seed_tx * z, y = point.y - origin.y - seed_ty * z;
     sum_x += x;
     sum_y += y;
     sum_z += z;
     sum_xz += x * z;
     sum_yz += y * z;
     sum_zz += z * z;
-    list[count] = u16(link.hit);
-    ids[count++] = hit.id;
-  }
-  const float mean_x = sum_x / float(count), mean_y = sum_y / float(count), mean_z = sum_z / float(count);
-  const float spread = sum_zz - sum_z * mean_z;
-  const float tx = (sum_xz - sum_x * mean_z) / spread, ty = (sum_yz - sum_y * mean_z) / spread;
-
-  float residuals2 = 0;
-  HX_SHORT_LOOP
-  for (VeloLink link{0, head}; link.next != NONE;) {
-    link = links[link.next];
-    const u32 hit = link.hit;
-    const float dz = hits.z[hit] - origin.z - mean_z;
-    residuals2 += square(hits.x[hit] - origin.x - mean_x - tx * dz) + square(hits.y[hit] - origin.y - mean_y - ty * dz);
-  }
+    sum_squares += x * x + y * y;
+    store_if(present(row) && has_one, out.hits, first_id + count, hit);
+    store_if(present(row) && has_one, out.ids, first_id + count, load(ids, hit));
+    count += one_if(has_one);
+  });
+  const Reals weight = 1.0f / to_real(count), mean_x = sum_x * weight, mean_y = sum_y * weight, mean_z = sum_z * weight;
+  const Reals per_spread = 1.0f / (sum_zz - sum_z * mean_z), with_x = sum_xz - sum_x * mean_z,
+              with_y = sum_yz - sum_y * mean_z;
+  const Reals tx = seed_tx + with_x * per_spread, ty = seed_ty + with_y * per_spread;
+  const Reals fitted = sum_x * mean_x + sum_y * mean_y + (with_x * with_x + with_y * with_y) * per_spread;
 
   // From the hits' centre, step along the line to where it is closest to the beam.
   const float beam_x = args.constants->beam_x, beam_y = args.constants->beam_y;
-  const float centre_x = origin.x + mean_x - beam_x, centre_y = origin.y + mean_y - beam_y;
-  const float slope2 = tx * tx + ty * ty;
-  const float step = slope2 < MIN_SLOPE2 ? 0.0f : -(centre_x * tx + centre_y * ty) / slope2;
-  const float x = centre_x + tx * step, y = centre_y + ty * step;
-  const float sense = step > 0.0f ? -1.0f : 1.0f;
-  const float slope = sqrtf(greater(slope2, MIN_SLOPE2));
+  const Reals centre_x = origin.x + (seed_tx * mean_z + mean_x) - beam_x;
+  const Reals centre_y = origin.y + (seed_ty * mean_z + mean_y) - beam_y;
+  const Reals slope2 = tx * tx + ty * ty;
+  const Reals step = select(slope2 < MIN_SLOPE2, 0.0f, -(centre_x * tx + centre_y * ty) / slope2);
+  const Reals x = centre_x + tx * step, y = centre_y + ty * step;
+  const Reals sense = select(step > 0.0f, -1.0f, 1.0f);
+  const Reals slope = root(greater(slope2, MIN_SLOPE2));
 
-  out.x[row] = x + beam_x;
-  out.y[row] = y + beam_y;
-  out.z[row] = origin.z + mean_z + step;
-  out.tx[row] = tx;
-  out.ty[row] = ty;
-  out.beam_distance[row] = sqrtf(x * x + y * y);
-  out.eta[row] = sense * portable_log((1.0f + sqrtf(1.0f + slope2)) / slope);
-  out.phi[row] = portable_atan2(sense * ty, sense * tx);
-  out.chi2[row] = residuals2 * HIT_WEIGHT;
-  out.ndof[row] = 2 * count - 4;
-  out.backward[row] = sense < 0.0f;
+  store(out.first_id, row, first_id);
+  store(out.n_hits, row, count);
+  store(out.x, row, x + beam_x);
+  store(out.y, row, y + beam_y);
+  store(out.z, row, origin.z + mean_z + step);
+  store(out.tx, row, tx);
+  store(out.ty, row, ty);
+  store(out.beam_distance, row, root(x * x + y * y));
+  store(out.eta, row, sense * portable_log((1.0f + root(1.0f + slope2)) / slope));
+  store(out.phi, row, portable_atan2(sense * ty, sense * tx));
+  store(out.chi2, row, greater(0.0f, sum_squares - fitted) * HIT_WEIGHT);
+  store(out.ndof, row, 2 * count - 4);
+  store(out.backward, row, one_if(step > 0.0f));
 }
 
 template <class Block>
@@ -81,28 +86,24 @@ HX_DEVICE void fit_tracks(Block block, const VeloFitArgs& args, NoShared&) {
     out.rows[event] = {0, 0};
     out.counts[event] = 0;
   }
-  if (args.batch.status[event] != 0) return;
+  if (is_marked(block, args.batch)) return;
 
   const Span hit_rows = args.hits.rows[event];
-  const VeloFound* const found = args.found + hit_rows.begin;
+  const Part<const VeloFound> found(args.found, hit_rows.begin);
   u32* const names = args.names + hit_rows.begin;
-  const u32 count = list_where(block, hit_rows.count, [&](u32 hit) { return found[hit].hit_count != 0; }, names);
-  u32 own_ids = 0;
-  for (u32 track = block.thread(); track < count; track += block.size()) own_ids += found[names[track]].hit_count;
-  const u32 first_id = take_rows(block, args.batch, args.id_pool, sum(block, own_ids));
+  const u32 count = list_where(block, 0, hit_rows.count, [&](Rows hit) { return load(found, hit).seed != 0u; }, names);
+  const auto size_of = [&](Rows track) { return SEED_HITS + Tail{load(found, load(names, track)).tail}.count(); };
+  Wholes own_ids = 0u;
+  visit_rows(block, 0, count, [&](Rows track) { own_ids += select(present(track), size_of(track), 0u); });
+  const u32 ids = sum(block, sum_of(own_ids));
+  if (ids > VELO_LINKS_PER_HIT * hit_rows.count) return mark(block, args.batch, FAULT_TOO_DENSE);
+  const u32 first_id = take_rows(block, args.batch, args.id_pool, ids);
   const u32 first = take_rows(block, args.batch, args.track_pool, count);
   if (first == NONE || first_id == NONE) return;
 
-  const Hits hits(args.hits.columns, hit_rows.begin);
-  const VeloLink* const links = args.links + VELO_LINKS_PER_HIT * u64(hit_rows.begin);
-  compact(
-      block, count, [&](u32 track) { return found[names[track]].hit_count; },
-      [&](u32 track, u32 ids_before) {
-        const VeloFound list = found[names[track]];
-        out.first_id[first + track] = first_id + ids_before;
-        out.n_hits[first + track] = list.hit_count;
-        fit_track(args, hits, links, list.link, first + track);
-      });
+  sum_up(block, count, size_of, [&](Rows track, Wholes ids_before) {
+    fit_track(args, hit_rows, load(names, track), shifted(track, first), first_id + ids_before);
+  });
   if (block.thread() == 0) {
     out.rows[event] = {first, count};
     out.counts[event] = count;

@@ -62,14 +62,15 @@ pub trait SharedStruct: CType + bytemuck::Pod {
 pub struct Field {
     pub(crate) name: &'static str,
     pub(crate) doc: &'static [&'static str],
-    pub(crate) declaration: String,
+    pub(crate) type_name: String,
+    pub(crate) suffix: String,
     pub(crate) offset: usize,
 }
 
 impl Field {
     /// A field of type `T` that starts `offset` bytes into its struct.
     pub fn new<T: CType>(name: &'static str, doc: &'static [&'static str], offset: usize) -> Self {
-        Self { name, doc, declaration: format!("{} {name}{}", T::c_name(), T::c_suffix()), offset }
+        Self { name, doc, type_name: T::c_name(), suffix: T::c_suffix(), offset }
     }
 }
 

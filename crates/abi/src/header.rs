@@ -41,7 +41,7 @@ impl Header {
         self.body += &format!("struct alignas({}) {name} {{\n", align_of::<T>());
         for field in &fields {
             self.comment("  ", field.doc);
-            self.body += &format!("  {};\n", field.declaration);
+            self.body += &format!("  {} {}{};\n", field.type_name, field.name, field.suffix);
         }
         self.body += &format!("}};\nHX_ASSERT_SIZE({name}, {});\n", size_of::<T>());
         for field in &fields {
@@ -49,6 +49,20 @@ impl Header {
         }
         self.body.push('\n');
         self
+    }
+
+    /// Likewise, for a struct that kernels also hold in lanes, as `Lanes<T>`.
+    ///
+    /// Its fields must be `f32`, `u32`, such structs, or arrays of those. The header must be in the namespace `hx`, and
+    /// include `hadrix/lanes.cuh`.
+    pub fn record<T: SharedStruct>(self) -> Self {
+        let mut header = self.structure::<T>();
+        header.body += &format!("template <>\nstruct Wide<{}> {{\n", T::c_name());
+        for field in T::fields() {
+            header.body += &format!("  Lanes<{}> {}{};\n", field.type_name, field.name, field.suffix);
+        }
+        header.body += "};\n\n";
+        header
     }
 
     /// The header's text.

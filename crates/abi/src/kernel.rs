@@ -31,8 +31,8 @@ shared_struct! {
         pub end_block: u32,
         /// Threads in each block. Above 1 they are real threads that meet at barriers.
         pub threads: u32,
-        /// 1 to use only the instructions that every CPU has, even where the kernel has a faster build.
-        pub plain_instructions: u32,
+        /// The widest vectors that it may use, in numbers of 32 bits.
+        pub most_lanes: u32,
     }
 }
 

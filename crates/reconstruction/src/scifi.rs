@@ -109,52 +109,31 @@ pub(crate) struct SciFiBuffers {
     /// The arguments lack only what changes from batch to batch.
     pub decode: SciFiDecodeArgs,
     rows: Buffer<Span>,
-    /// x, z and y_inner.
-    numbers: [Buffer<f32>; 3],
-    id: Buffer<LhcbId>,
-    shape: Buffer<u8>,
+    points: Buffer<SciFiPoint>,
     bin_starts: Buffer<u16>,
 }
 
 impl SciFiBuffers {
     pub fn new(scratch: &mut Scratch<'_>) -> Self {
         let ((sort, hits), events) = (zones::sort_args(scratch, USUAL_HITS, USUAL_KEYS), scratch.events);
-        let (rows, id, shape) = (scratch.buffer(events), scratch.buffer(hits), scratch.buffer(hits));
-        let numbers = std::array::from_fn(|_| scratch.buffer(hits));
-        let bin_starts = scratch.buffer(events * SCIFI_BIN_TABLE as usize);
-        let ([x, z, y_inner], counts) = (numbers.each_ref().map(Buffer::ptr), scratch.take(events));
-        let out = SciFiHitArrays {
-            rows: rows.ptr(),
-            counts,
-            x,
-            z,
-            y_inner,
-            id: id.ptr(),
-            shape: shape.ptr(),
-            bin_starts: bin_starts.ptr(),
-        };
-        Self {
-            decode: SciFiDecodeArgs { sort, out, ..bytemuck::Zeroable::zeroed() },
-            rows,
-            numbers,
-            id,
-            shape,
-            bin_starts,
-        }
+        let (rows, points) = (scratch.buffer(events), scratch.buffer(hits));
+        let (counts, bin_starts) = (scratch.take(events), scratch.buffer(events * SCIFI_BIN_TABLE as usize));
+        let out = SciFiHitArrays { rows: rows.ptr(), counts, points: points.ptr(), bin_starts: bin_starts.ptr() };
+        Self { decode: SciFiDecodeArgs { sort, out, ..bytemuck::Zeroable::zeroed() }, rows, points, bin_starts }
     }
 
-    /// The length of each column.
+    /// The number of rows.
     pub fn capacity(&self) -> usize {
-        self.id.len()
+        self.points.len()
     }
 
     pub fn read(&self, stream: &mut Stream, events: usize, into: &mut SciFiHits) -> Result<(), Error> {
         let mut rows = Rows::read(stream, &self.rows, events)?;
-        let (numbers, id, shape) = (rows.columns(&self.numbers)?, rows.column(&self.id)?, rows.column(&self.shape)?);
-        let tables = rows.tables(&self.bin_starts, SCIFI_BIN_TABLE)?;
+        let (points, tables) = (rows.column(&self.points)?, rows.tables(&self.bin_starts, SCIFI_BIN_TABLE)?);
         let hit = |row: usize| {
-            let [x, z, y_inner] = numbers.each_ref().map(|column| column[row]);
-            SciFiHit { id: id[row], x, z, y_inner, fraction: shape[row] & 1, size: shape[row] >> 1 }
+            let SciFiPoint { x, z, y_inner, id_and_shape: both } = points[row];
+            let shape = ((both & SCIFI_SHAPE_MASK) >> SCIFI_SHAPE_SHIFT) as u8;
+            SciFiHit { id: LhcbId(both & !SCIFI_SHAPE_MASK), x, z, y_inner, fraction: shape & 1, size: shape >> 1 }
         };
         for (span, starts) in rows.spans.iter().zip(zones::bin_tables(&tables, SCIFI_BIN_TABLE)) {
             into.push_event(span.range().map(hit), starts);

@@ -12,10 +12,13 @@ use crate::Container;
 /// The most pools that all stages and containers together have.
 const MAX_POOLS: usize = 32 + 2 * Container::MOST;
 
+/// Kernels number the words of an array in 31 bits, and a row has up to 32.
+const MOST_ROWS: usize = 1 << 26;
+
 /// The rows of a pool for `events` events of `usual` rows, which should suit events half as busy again as nominal
 /// running. It also holds the `largest` event that is allowed, so that splitting a batch always helps in the end.
 pub(crate) fn rows_for(events: usize, usual: usize, largest: u32) -> usize {
-    events.saturating_mul(usual).clamp(largest as usize, i32::MAX as usize)
+    events.saturating_mul(usual).clamp(largest as usize, MOST_ROWS)
 }
 
 /// Hands out buffers and pools, and keeps alive those that only kernels touch.

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use hadrix_abi::{ConstPtr, Ptr};
 use hadrix_event_model::device::tracks::*;
-use hadrix_event_model::device::vertices::{MAX_PRIMARY_VERTICES, PrimaryArgs, VertexArgs};
+use hadrix_event_model::device::vertices::{MAX_PRIMARY_VERTICES, PRIMARY_WORDS_PER_TRACK, PrimaryArgs, VertexArgs};
 use hadrix_event_model::{PerEvent, PrimaryVertex};
 use hadrix_kernels_cu::tracks as kernels;
 use hadrix_runtime::{Buffer, Device, Function, Program, Stream};
@@ -72,8 +72,8 @@ impl PrimaryBuffers {
         let counts = scratch.buffer(scratch.events);
         let vertices = scratch.buffer(scratch.events * MAX_PRIMARY_VERTICES as usize);
         let out = PrimaryVertexArrays { counts: counts.ptr(), vertices: vertices.ptr() };
-        let (owners, weights) = (scratch.take(velo_tracks), scratch.take(velo_tracks));
-        Self { args: PrimaryArgs { owners, weights, out, ..Zeroable::zeroed() }, counts, vertices }
+        let members = scratch.take(velo_tracks * PRIMARY_WORDS_PER_TRACK as usize);
+        Self { args: PrimaryArgs { members, out, ..Zeroable::zeroed() }, counts, vertices }
     }
 
     pub fn read(&self, stream: &mut Stream, events: usize, into: &mut PerEvent<PrimaryVertex>) -> Result<(), Error> {
@@ -89,14 +89,20 @@ impl PrimaryBuffers {
 
 #[derive(Debug)]
 pub(crate) struct MatchBuffers {
-    best: Ptr<u64>,
-    claims: Ptr<u64>,
-    pub matches: Ptr<UtMatch>,
+    pub args: UtMatchArgs,
 }
 
 impl MatchBuffers {
     pub fn new(scratch: &mut Scratch<'_>, velo_tracks: usize, ut_hits: usize) -> Self {
-        Self { best: scratch.take(velo_tracks), claims: scratch.take(ut_hits), matches: scratch.take(velo_tracks) }
+        let args = UtMatchArgs {
+            best: scratch.take(velo_tracks),
+            listed: scratch.take(velo_tracks),
+            starts: scratch.take(ut_hits * UT_STARTS_PER_HIT as usize),
+            pairs: scratch.take(ut_hits * UT_PAIRS_PER_HIT as usize),
+            matches: scratch.take(velo_tracks),
+            ..Zeroable::zeroed()
+        };
+        Self { args }
     }
 }
 
@@ -138,8 +144,8 @@ impl Reconstruction {
     /// # Safety
     /// Likewise.
     pub(crate) unsafe fn match_ut(&self, launch: &mut Launch<'_>, buffers: &Buffers) -> Result<(), Error> {
-        let &MatchBuffers { best, claims, matches } = needed(&buffers.ut_matches);
-        let args = UtMatchArgs { batch: launch.batch, upstream: self.upstream(buffers, true), best, claims, matches };
+        let (batch, upstream) = (launch.batch, self.upstream(buffers, true));
+        let args = UtMatchArgs { batch, upstream, ..needed(&buffers.ut_matches).args };
         // SAFETY: the caller's promise, and `MatchBuffers::new` sized each array as the kernel's header asks.
         unsafe { launch.per_event(&needed(&self.tracking).match_ut, MATCH_THREADS, &args) }
     }

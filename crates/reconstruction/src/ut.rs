@@ -49,6 +49,7 @@ impl Ut {
 fn constants(geometry: &Geometry) -> Result<UtConstants, Error> {
     let ut = geometry.require_ut()?;
     let first_strip = |sector| UtChannel::new(sector, 0).expect("the geometry has only sectors that exist");
+    let layer_dxdy = ut.layer_dxdy();
     let sectors = std::array::from_fn(|number| {
         let sector = ut.sectors()[number];
         let ([x, y, z], [x_step, y_step, z_step]) = (sector.origin, sector.step);
@@ -65,7 +66,9 @@ fn constants(geometry: &Geometry) -> Result<UtConstants, Error> {
             dxdy: sector.dxdy,
             error,
             first_id,
-            padding: [0; 2],
+            x_in_layer: (sector.dxdy - layer_dxdy[first_strip(sector.number).layer() as usize])
+                * (y + sector.height / 2.0),
+            padding: 0,
         }
     });
     let lanes = std::array::from_fn(|slot| {
@@ -73,7 +76,7 @@ fn constants(geometry: &Geometry) -> Result<UtConstants, Error> {
         sector.map_or(UT_NO_SECTOR, |sector| first_strip(sector).layer() << UT_LANE_LAYER_SHIFT | sector) as u16
     });
     let boards = ut.boards().len() as u32;
-    Ok(UtConstants { layer_z: ut.layer_z(), layer_dxdy: ut.layer_dxdy(), sectors, lanes, boards, padding: [0; 3] })
+    Ok(UtConstants { layer_z: ut.layer_z(), layer_dxdy, sectors, lanes, boards, padding: [0; 3] })
 }
 
 #[derive(Debug)]
@@ -81,46 +84,38 @@ pub(crate) struct UtBuffers {
     /// The arguments lack only what changes from batch to batch.
     pub decode: UtDecodeArgs,
     rows: Buffer<Span>,
-    /// x, z, y_min, y_max, dxdy and error.
-    numbers: [Buffer<f32>; 6],
-    id: Buffer<LhcbId>,
+    extents: Buffer<UtExtent>,
+    strips: Buffer<UtStrip>,
     bin_starts: Buffer<u16>,
 }
 
 impl UtBuffers {
     pub fn new(scratch: &mut Scratch<'_>) -> Self {
         let ((sort, hits), events) = (zones::sort_args(scratch, USUAL_HITS, USUAL_KEYS), scratch.events);
-        let (rows, id) = (scratch.buffer(events), scratch.buffer(hits));
-        let numbers = std::array::from_fn(|_| scratch.buffer(hits));
+        let (rows, extents, strips) = (scratch.buffer(events), scratch.buffer(hits), scratch.buffer(hits));
         let bin_starts = scratch.buffer(events * UT_BIN_TABLE as usize);
-        let ([x, z, y_min, y_max, dxdy, error], counts) = (numbers.each_ref().map(Buffer::ptr), scratch.take(events));
         let out = UtHitArrays {
             rows: rows.ptr(),
-            counts,
-            x,
-            z,
-            y_min,
-            y_max,
-            dxdy,
-            error,
-            id: id.ptr(),
+            counts: scratch.take(events),
+            extents: extents.ptr(),
+            strips: strips.ptr(),
             bin_starts: bin_starts.ptr(),
         };
-        Self { decode: UtDecodeArgs { sort, out, ..bytemuck::Zeroable::zeroed() }, rows, numbers, id, bin_starts }
+        Self { decode: UtDecodeArgs { sort, out, ..bytemuck::Zeroable::zeroed() }, rows, extents, strips, bin_starts }
     }
 
-    /// The length of each column.
+    /// The number of rows.
     pub fn capacity(&self) -> usize {
-        self.id.len()
+        self.strips.len()
     }
 
     pub fn read(&self, stream: &mut Stream, events: usize, into: &mut UtHits) -> Result<(), Error> {
         let mut rows = Rows::read(stream, &self.rows, events)?;
-        let (numbers, id) = (rows.columns(&self.numbers)?, rows.column(&self.id)?);
+        let (extents, strips) = (rows.column(&self.extents)?, rows.column(&self.strips)?);
         let tables = rows.tables(&self.bin_starts, UT_BIN_TABLE)?;
         let hit = |row: usize| {
-            let [x, z, y_min, y_max, dxdy, error] = numbers.each_ref().map(|column| column[row]);
-            UtHit { id: id[row], x, z, y_min, y_max, dxdy, error }
+            let (UtExtent { z, y_min, y_max, .. }, UtStrip { x, dxdy, error, id }) = (extents[row], strips[row]);
+            UtHit { id, x, z, y_min, y_max, dxdy, error }
         };
         for (span, starts) in rows.spans.iter().zip(zones::bin_tables(&tables, UT_BIN_TABLE)) {
             into.push_event(span.range().map(hit), starts);

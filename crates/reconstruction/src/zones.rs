@@ -10,7 +10,9 @@ pub(crate) fn sort_args(scratch: &mut Scratch<'_>, usual_hits: usize, usual_keys
         (scratch.rows(usual_keys, ZONES_MAX_KEYS), scratch.rows(usual_hits, ZONES_MAX_HITS + ZONES_HIT_PADDING));
     let args = ZoneSortArgs {
         key_pool: scratch.pool(keys),
-        keys: scratch.take(keys),
+        codes: scratch.take(keys),
+        xs: scratch.take(keys),
+        places: scratch.take(keys),
         hit_pool: scratch.pool(hits),
         binned_keys: scratch.take(hits),
     };

@@ -17,7 +17,7 @@ pub(crate) unsafe fn launch<Args: Sync>(entry: HostEntry, args: &Args, blocks: u
             first_block,
             end_block,
             threads: checks.block_threads.max(1),
-            plain_instructions: checks.plain_instructions.into(),
+            most_lanes: checks.most_lanes.unwrap_or(u32::MAX),
         };
         // SAFETY: the caller's promise. Blocks are independent, so they may run in any order and at once.
         unsafe { entry(std::ptr::from_ref(args).cast(), &launch) }

@@ -15,8 +15,9 @@ pub struct Checks {
     /// Above 1, the CPU runs each block on this many real threads with barriers, which exposes races and wrong
     /// strides. A GPU ignores it.
     pub block_threads: u32,
-    /// Keeps the CPU to the instructions that all of its kind have, so that a new one can test an old one's code.
-    pub plain_instructions: bool,
+    /// Keeps the CPU to vectors of so many numbers, so that a new one can test an old one's code. Kernels are built
+    /// for 1, for 8 (AVX2) and for 16 (AVX-512).
+    pub most_lanes: Option<u32>,
 }
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use hadrix_runtime::{Checks, Compiler, Device, Program};
 
 use crate::{gpu_required, skip};
 
-const SEPARATE: Checks = Checks { separate_buffers: true, block_threads: 1, plain_instructions: false };
+const SEPARATE: Checks = Checks { separate_buffers: true, block_threads: 1, most_lanes: None };
 
 /// The CPU as it runs in production, except that buffers start as rubbish and a sanitizer sees their edges.
 pub fn cpu() -> Device {
@@ -20,11 +20,11 @@ pub fn gpu() -> Option<Device> {
     gpu_required().then(|| open().with_checks(SEPARATE))
 }
 
-/// [`cpu`], the CPU without its newer instructions, the CPU with three real threads in each block, and [`gpu`].
+/// [`cpu`], the CPU with narrower vectors and with none, the CPU with three real threads in each block, and [`gpu`].
 pub fn devices() -> Vec<Device> {
-    let plain = Device::cpu(1).with_checks(Checks { plain_instructions: true, ..SEPARATE });
+    let [narrow, plain] = [8, 1].map(|most| Device::cpu(1).with_checks(Checks { most_lanes: Some(most), ..SEPARATE }));
     let team = Device::cpu(1).with_checks(Checks { block_threads: 3, ..SEPARATE });
-    [cpu(), plain, team].into_iter().chain(gpu()).collect()
+    [cpu(), narrow, plain, team].into_iter().chain(gpu()).collect()
 }
 
 /// NVRTC, or `None` after saying that the test skipped.

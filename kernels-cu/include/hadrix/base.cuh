@@ -19,11 +19,12 @@
 
 #include <new>
 #include <type_traits>
+#include <utility>
 #define HX_DEVICE inline
 #define HX_METHOD
 #define HX_TABLE static constexpr
 #define HX_SHORT_LOOP
-#define HX_UNROLL _Pragma("GCC unroll 16")
+#define HX_UNROLL _Pragma("GCC unroll 128")
 #define HX_OFFSET_OF(type, field) offsetof(type, field)
 #endif
 

@@ -1,4 +1,4 @@
-// The block primitives. With base.cuh, lanes.cuh and search.cuh, they hold what differs between the GPU and the host.
+// The block primitives. With base.cuh and lanes.cuh, they hold what differs between the GPU and the host.
 //
 // A kernel is a function template, made launchable on both targets by HX_KERNEL:
 //
@@ -11,7 +11,7 @@
 // The last type is the block's shared memory, which starts uninitialised. A block has these methods:
 //
 //   index(), thread(), size()   its number, this thread's number in it, and its number of threads
-//   add, set_bits, keep_min, keep_max, replace (compare and swap), load, store
+//   add, set_bits, keep_min, keep_max, exchange, replace (compare and swap), load, store
 //                               atomic among the block's threads, with no ordering
 //   add_across_blocks, set_across_blocks
 //                               atomic among all blocks
@@ -24,9 +24,10 @@
 // a barrier on leaving. What a function below reads must have been written before an earlier barrier.
 //
 // squad() gives the threads that can work with this one without waiting for the rest: a warp on a GPU, and the whole
-// block on the host. squad_index() counts them. A squad has thread, size, sync, any and broadcast, and also:
+// block on the host. squad_index() counts them, up to squads(). A squad has thread, size, sync, any and broadcast, and
+// also:
 //
-//   rank(value, total)          how many lower threads gave true, and how many in all
+//   rank(value, total)          in how many lanes lower threads gave true, and in how many all did
 //
 // Of these only sync orders memory.
 #pragma once
@@ -96,30 +97,6 @@ HX_DEVICE u32 compact(Block block, u32 count, SizeOf size_of, Place place) {
   return taken;
 }
 
-// Lists, in order, the items of 0 .. count for which keep(i) holds, and returns their number. `list` needs room for
-// `count`. It takes one scan where `compact` takes many, at the price of calling `keep` twice.
-template <class Block, class Keep>
-HX_DEVICE u32 list_where(Block block, u32 count, Keep keep, u32* list) {
-  const u32 share = (count + block.size() - 1) / block.size();
-  const u32 begin = lesser(count, block.thread() * share), end = lesser(count, begin + share);
-  u32 listed = 0, total;
-  if constexpr (Block::ONE_THREAD) {
-    // A store that is overwritten later costs less than a mispredicted branch.
-    for (u32 i = begin; i < end; ++i) {
-      list[listed] = i;
-      listed += keep(i);
-    }
-    return listed;
-  }
-  for (u32 i = begin; i < end; ++i) listed += keep(i);
-  listed = block.scan(listed, total);
-  for (u32 i = begin; i < end; ++i) {
-    if (keep(i)) list[listed++] = i;
-  }
-  block.sync();
-  return total;
-}
-
 // The last of the segments that starts at or before i. It is not collective.
 HX_DEVICE u32 segment_of(const u32* starts, u32 segments, u32 i) {
   u32 segment = 0;
@@ -129,15 +106,16 @@ HX_DEVICE u32 segment_of(const u32* starts, u32 segments, u32 i) {
   return segment;
 }
 
-// Calls visit(segment, i) for every i, where segment s covers starts[s] .. starts[s + 1]. The threads get equal
+// Calls visit(segment, rows) for all rows, where segment s covers starts[s] .. starts[s + 1]. The threads get equal
 // shares however uneven the segments are.
 template <class Block, class Visit>
 HX_DEVICE void for_each_in_segments(Block block, const u32* starts, u32 segments, Visit visit) {
   if constexpr (Block::ONE_THREAD) {
     for (u32 segment = 0; segment < segments; ++segment) {
-      for (u32 i = starts[segment], end = starts[segment + 1]; i < end; ++i) visit(segment, i);
+      for (u32 i = starts[segment], end = starts[segment + 1]; i < end; i += LANES) visit(segment, rows_from(i, end));
     }
   } else {
+    HX_SHORT_LOOP
     for (u32 i = block.thread(); i < starts[segments]; i += block.size()) visit(segment_of(starts, segments, i), i);
   }
   block.sync();
@@ -146,10 +124,6 @@ HX_DEVICE void for_each_in_segments(Block block, const u32* starts, u32 segments
 // Sorts in ascending order.
 template <class Block>
 HX_DEVICE void sort(Block block, u32* values, u32 count) {
-#ifndef __CUDACC__
-  // With a comparison of our own, this build shares no instance of std::sort with that for other instructions.
-  if constexpr (Block::ONE_THREAD) return std::sort(values, values + count, [](u32 a, u32 b) { return a < b; });
-#endif
   // Batcher's bitonic network in the form whose comparisons all point one way, so that missing elements can
   // stand for infinity.
   for (u32 run = 1; run < count; run *= 2) {
@@ -167,31 +141,6 @@ HX_DEVICE void sort(Block block, u32* values, u32 count) {
       block.sync();
     }
   }
-}
-
-// Sorts distinct keys whose bin is key >> shift, by calling place(i, rank of keys[i]) for each.
-//
-// cursors[b] comes in as the number of keys in lower bins, and is used up. The time grows with the square of a
-// bin's size. A block of one thread must have written each bin's keys in ascending order.
-template <class Block, class Place>
-HX_DEVICE void sort_binned(Block block, const u32* keys, u32 count, u32 shift, u32* cursors, u32* scratch,
-                           Place place) {
-  if constexpr (Block::ONE_THREAD) {
-    for (u32 i = 0; i < count; ++i) place(i, cursors[keys[i] >> shift]++);
-  } else {
-    for (u32 i = block.thread(); i < count; i += block.size())
-      scratch[block.add(&cursors[keys[i] >> shift], 1)] = keys[i];
-    block.sync();
-    for (u32 i = block.thread(); i < count; i += block.size()) {
-      const u32 key = keys[i], bin = key >> shift;
-      const u32 begin = bin == 0 ? 0 : cursors[bin - 1], end = cursors[bin];
-      u32 rank = begin;
-      HX_SHORT_LOOP
-      for (u32 j = begin; j < end; ++j) rank += scratch[j] < key;
-      place(i, rank);
-    }
-  }
-  block.sync();
 }
 
 }  // namespace hx

@@ -1,6 +1,6 @@
 // A block on a GPU. Include block.cuh, which describes the methods.
 #pragma once
-#include "hadrix/base.cuh"
+#include "hadrix/lanes.cuh"
 
 namespace hx {
 
@@ -18,6 +18,15 @@ struct Warp {
   HX_DEVICE bool any(bool value) const { return __any_sync(ALL, value); }
   HX_DEVICE u32 broadcast(u32 value) const { return __shfl_sync(ALL, value, 0); }
 
+  HX_DEVICE static u32 sum(u32 value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(ALL, value);
+#else
+    for (u32 step = 16; step > 0; step /= 2) value += __shfl_xor_sync(ALL, value, step);
+    return value;
+#endif
+  }
+
   HX_DEVICE u32 rank(bool value, u32& total) const {
     const u32 votes = __ballot_sync(ALL, value);
     total = count_bits(votes);
@@ -34,11 +43,14 @@ struct GpuBlock {
   HX_DEVICE void sync() const { __syncthreads(); }
   HX_DEVICE Warp squad() const { return {}; }
   HX_DEVICE u32 squad_index() const { return threadIdx.x / Warp().size(); }
+  HX_DEVICE u32 squads() const { return blockDim.x / Warp().size(); }
 
   HX_DEVICE u32 add(u32* at, u32 value) const { return atomicAdd(at, value); }
   HX_DEVICE u64 add(u64* at, u64 value) const { return atomicAdd(at, value); }
   HX_DEVICE u32 set_bits(u32* at, u32 bits) const { return atomicOr(at, bits); }
   HX_DEVICE void keep_min(u64* at, u64 value) const { atomicMin(at, value); }
+  HX_DEVICE void keep_min(u32* at, u32 value) const { atomicMin(at, value); }
+  HX_DEVICE u32 exchange(u32* at, u32 value) const { return atomicExch(at, value); }
   HX_DEVICE void keep_max(u32* at, u32 value) const { atomicMax(at, value); }
   HX_DEVICE bool replace(u32* at, u32 expected, u32 value) const { return atomicCAS(at, expected, value) == expected; }
   template <class T>
@@ -75,15 +87,10 @@ struct GpuBlock {
     }
     if (lane == WARP - 1) warp_totals[warp] = through;
     __syncthreads();
-    u32 before = through - value;
-    total = 0;
-    HX_SHORT_LOOP
-    for (u32 other = 0; other < blockDim.x / WARP; ++other) {
-      if (other == warp) before += total;
-      total += warp_totals[other];
-    }
+    const u32 of_warp = lane < squads() ? warp_totals[lane] : 0;
     __syncthreads();
-    return before;
+    total = Warp::sum(of_warp);
+    return Warp::sum(lane < warp ? of_warp : 0) + through - value;
   }
 };
 

@@ -1,6 +1,6 @@
 // Small symmetric matrices, for least squares and covariances.
 #pragma once
-#include "hadrix/base.cuh"
+#include "hadrix/lanes.cuh"
 
 namespace hx {
 
@@ -29,8 +29,8 @@ class Factored {
   HX_DEVICE explicit Factored(const Symmetric<Real, N>& matrix) : m_(matrix) {
     HX_UNROLL
     for (u32 k = 0; k < N; ++k) {
-      is_positive &= m_(k, k) > 0;
-      m_(k, k) = 1 / m_(k, k);
+      is_positive = is_positive && m_(k, k) > 0.0f;
+      m_(k, k) = 1.0f / m_(k, k);
       HX_UNROLL
       for (u32 i = N - 1; i > k; --i) {
         const Real ratio = m_(i, k) * m_(k, k);
@@ -43,7 +43,7 @@ class Factored {
 
   // Replaces v by the inverse times v, and returns the product of the old v with the new.
   HX_DEVICE Real solve(Real (&v)[N]) const {
-    Real product = 0;
+    Real product = 0.0f;
     HX_UNROLL
     for (u32 i = 0; i < N; ++i) {
       HX_UNROLL
@@ -61,7 +61,7 @@ class Factored {
   }
 
   // If not, the results mean nothing.
-  bool is_positive = true;
+  Truths is_positive = true;
 
  private:
   Symmetric<Real, N> m_;

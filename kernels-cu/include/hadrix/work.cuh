@@ -1,139 +1,144 @@
-// Keeps a warp's threads together in a search whose stages each pass few of their items on, and bounds its time.
+// Keeps the lanes full in a search whose stages each pass on a varying number of items, and bounds its time.
 //
-// Each squad takes tasks until none is left. Between any two stages it has a pile of its own, and it runs a stage when
-// that has an item for each thread. So no barrier is needed, and the order of the work must not matter.
+// A stage is a plain loop over a list, and adds to the next stage's list. The order of a list depends on the threads,
+// so no result may depend on it.
 #pragma once
-#include "hadrix/block.cuh"
-#include "hadrix/generated/batch.cuh"
+#include "hadrix/rows.cuh"
 
 namespace hx {
 
-// A stage takes this many items in one turn.
-constexpr u32 TURN_ITEMS = 32;
-
-// The memory of a pile: an item less than a turn's, and what a turn of the stage before can add.
+// A list to which all threads of a block add.
 template <class Item>
-using PileRoom = Item[2 * TURN_ITEMS];
-
-// Items that wait for a stage. All methods are collective in the squad.
-template <class Item>
-class Pile {
+class List {
  public:
-  HX_DEVICE explicit Pile(PileRoom<Item>& room) : items_(room) {}
+  // `counter` is in shared memory, and starts at 0.
+  template <class Slot>
+  HX_DEVICE List(Slot* slots, u32 room, u32& counter) : shelf_(slots, room), room_(room), counter_(counter) {}
 
-  HX_DEVICE bool is_full() const { return count_ >= TURN_ITEMS; }
-  HX_DEVICE bool is_empty() const { return count_ == 0; }
+  HX_DEVICE u32 room() const { return room_; }
 
-  // Only a pile that was not full when the turn began, or the one that it takes from, has room.
-  template <class Squad>
-  HX_DEVICE void push_if(Squad squad, bool condition, const Item& item) {
-    u32 added;
-    const u32 place = count_ + squad.rank(condition, added);
-    if (condition) items_[place] = item;
-    count_ += added;
+  template <class Index>
+  HX_DEVICE Item operator[](const Index& index) const {
+    return shelf_[index];
   }
 
-  // Takes a turn's items, or as many as there are. Every thread calls visit(whether it has one, item) equally often.
-  template <class Squad, class Visit>
-  HX_DEVICE void take_turn(Squad squad, Visit visit) {
-    HX_SHORT_LOOP
-    for (u32 left = lesser(count_, TURN_ITEMS); left != 0;) {
-      const u32 now = lesser(left, squad.size());
-      left -= now;
-      count_ -= now;
-      squad.sync();
-      Item item = items_[count_ + lesser(squad.thread(), now - 1)];
-      squad.sync();
-      visit(squad.thread() < now, item);
-      if (squad.size() >= TURN_ITEMS) break;
-    }
+  // What finds no room is counted and lost.
+  template <class Block>
+  HX_DEVICE void push_if(Block block, Truths condition, const Item& item) const {
+    if (LANES == 1 && !any(condition)) return;
+    const u32 count = LANES == 1 ? 1 : count_of(condition), first = block.add(&counter_, count) - taken_;
+    if (first + count <= room_) shelf_.put_if(condition, first, item);
+  }
+
+  template <class Block>
+  HX_DEVICE bool has_overflowed(Block block) const {
+    return block.load(&counter_) - taken_ > room_;
+  }
+
+  // Returns the number of items, and lets later ones overwrite them. Every thread must call it, with a barrier between
+  // that and any push.
+  HX_DEVICE u32 take() {
+    const u32 count = counter_ - taken_;
+    taken_ += count;
+    return count;
   }
 
  private:
-  Item* items_;
-  u32 count_ = 0;
+  Shelf<Item> shelf_;
+  u32 room_;
+  u32& counter_;
+  u32 taken_ = 0;
 };
-
-// Collective in the squad: takes a turn's numbers off the front of `range`, and visits them as Pile::take_turn does.
-template <class Squad, class Visit>
-HX_DEVICE void take_turn(Squad squad, Span& range, Visit visit) {
-  const u32 count = lesser(range.count, TURN_ITEMS);
-  HX_SHORT_LOOP
-  for (u32 done = 0; done < count; done += squad.size()) {
-    visit(done + squad.thread() < count, range.begin + lesser(done + squad.thread(), count - 1));
-    if (squad.size() >= TURN_ITEMS) break;
-  }
-  range = {range.begin + count, range.count - count};
-}
-
-// Bit k is set if test(range.begin + k) holds, for up to 32 numbers, which it takes off the range.
-template <class Test>
-HX_DEVICE u32 test_some(Span& range, Test test) {
-  const u32 count = lesser(range.count, 32u);
-  u32 passed = 0;
-  HX_SHORT_LOOP
-  for (u32 k = 0; k < count; ++k) passed |= u32(test(range.begin + k)) << k;
-  range = {range.begin + count, range.count - count};
-  return passed;
-}
-
-// Calls visit(i) where test(i) holds. Testing first lets a warp's threads visit together.
-template <class Test, class Visit>
-HX_DEVICE void for_each_where(Span range, Test test, Visit visit) {
-  HX_SHORT_LOOP
-  while (range.count != 0) {
-    const u32 first = range.begin;
-    HX_SHORT_LOOP
-    for (u32 passed = test_some(range, test); passed != 0; passed &= passed - 1) visit(first + lowest_bit(passed));
-  }
-}
-
-// Collective in the squad: a number that no other squad gets.
-template <class Block>
-HX_DEVICE u32 take_task(Block block, u32* counter) {
-  return block.squad().broadcast(block.squad().thread() == 0 ? block.add(counter, 1) : 0);
-}
 
 // Counts the steps of an event's search. Whether they exceed the limit does not depend on the number of threads.
 class Budget {
  public:
-  // `spent` is the block's, in shared memory, and starts at 0.
-  HX_DEVICE Budget(u64& spent, u32 limit) : spent_(spent), limit_(limit) {}
+  // The limit is below 2^30. `spent` is in shared memory, and starts at 0.
+  HX_DEVICE Budget(u32& spent, u32 limit) : spent_(spent), limit_(limit) {}
 
-  HX_DEVICE void spend(u32 steps) { own_ += steps; }
+  HX_DEVICE void spend_if(Truths condition, Wholes steps) { set_if(condition, own_, lesser(own_ + steps, limit_ + 1)); }
 
-  // Whether this thread should go on. It must be asked before the thread has spent 2^31 more steps.
-  template <class Block>
-  HX_DEVICE bool allows_own(Block block) {
-    if (own_ >= REPORTED_AT_ONCE) report(block);
-    return block.load(&spent_) <= limit_;
-  }
+  // Whether one of this thread's lanes has exceeded the limit by itself.
+  HX_DEVICE bool is_spent() const { return any(own_ > limit_); }
 
-  // The same, but collective in the squad.
-  template <class Block>
-  HX_DEVICE bool allows_more(Block block) {
-    return !block.squad().any(!allows_own(block));
-  }
+  // Takes back the steps since the last call of `settle`.
+  HX_DEVICE void forget() { own_ = 0u; }
 
-  // Collective: whether the search has stayed within its limit.
+  // Collective, and a barrier: whether the search has stayed within its limit.
   template <class Block>
   HX_DEVICE bool settle(Block block) {
-    report(block);
-    block.sync();
-    return !block.any(spent_ > limit_);
+    bool is_beyond = false;
+    for_each_lane(own_ != 0u, [&](auto lane) { is_beyond |= block.add(&spent_, lane(own_)) + lane(own_) > limit_; });
+    forget();
+    return !block.any(is_beyond);
   }
 
  private:
-  static constexpr u32 REPORTED_AT_ONCE = 1 << 12;
-
-  template <class Block>
-  HX_DEVICE void report(Block block) {
-    block.add(&spent_, u64(own_));
-    own_ = 0;
-  }
-
-  u64& spent_;
-  u32 limit_, own_ = 0;
+  u32& spent_;
+  u32 limit_;
+  Wholes own_ = 0u;
 };
+
+// The most items of a stage between two looks at the budget.
+constexpr u32 MOST_AT_ONCE = 2048;
+
+// Collective: calls visit(rows) for 0 .. count. Returns false if the budget runs out first.
+template <class Block, class Visit>
+HX_DEVICE bool for_rows_within(Block block, Budget& budget, u32 count, Visit visit) {
+  HX_SHORT_LOOP
+  for (u32 begin = 0; begin < count; begin += MOST_AT_ONCE) {
+    visit_rows(block, begin, lesser(count, begin + MOST_AT_ONCE), visit);
+    if (!budget.settle(block)) return false;
+  }
+  return true;
+}
+
+// Collective: lets the items 0 .. count compete. rate(rows) returns an entry, and has offered it with an atomic
+// operation. After a barrier, publish(entry) may store the entries that lead; a better one will overwrite them later.
+// An entry that is `{}` must do nothing. Returns false if the budget runs out.
+template <class Block, class Rate, class Publish>
+HX_DEVICE bool compete(Block block, Budget& budget, u32 count, Rate rate, Publish publish) {
+  HX_SHORT_LOOP
+  for (u32 first = 0, checked = 0; first < count;) {
+    const u32 own = first + block.thread();
+    decltype(rate(Rows())) entry{};
+    if (own < count) entry = rate(rows_from(own, count));
+    block.sync();
+    publish(entry);
+    first += block.size() * LANES;
+    if (first < count && first - checked < MOST_AT_ONCE) continue;
+    if (!budget.settle(block)) return false;
+    checked = first;
+  }
+  return true;
+}
+
+// Collective: takes the items 0 .. count through two stages, in rounds whose results fit the list between them.
+//
+// produce(begin, end) adds to the list for some items; it needs no barrier. If they prove too many, it is called again
+// for fewer. consume(size) then works through the list, ends with a barrier unless the size is 0, and returns false to
+// give up. The first round has `width` items. Returns false if the budget runs out, or if one item overflows the list.
+template <class Block, class Item, class Produce, class Consume>
+HX_DEVICE bool in_rounds(Block block, Budget& budget, u32 count, u32 width, List<Item>& list, Produce produce,
+                         Consume consume) {
+  HX_SHORT_LOOP
+  for (u32 begin = 0; begin < count;) {
+    width = lesser(width, count - begin);
+    produce(begin, begin + width);
+    block.sync();
+    const u32 size = list.take();
+    if (size > list.room()) budget.forget();
+    if (!budget.settle(block)) return false;
+    if (size > list.room()) {
+      if (width == 1) return false;
+      width = greater(1u, width / (size / list.room() + 1));
+      continue;
+    }
+    if (!consume(size)) return false;
+    begin += width;
+    if (3 * size < list.room()) width = lesser(2 * width, MOST_AT_ONCE);
+  }
+  return true;
+}
 
 }  // namespace hx

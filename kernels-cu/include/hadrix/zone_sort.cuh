@@ -4,14 +4,17 @@
 //
 //   ZONES, FAULTS                   its number of zones, and its FAULT_OF_ constant
 //   list_banks(block, table)        collective: enters the banks, each with its number of words
-//   read(table, board, i, codes)    reads word i of a board, and returns false if it is corrupt. Between them, the
-//   calls
-//                                   must give every word a code or NONE, with codes.put(word, code). Further hits go
-//                                   to codes.add(code)
-//   zone_of(code), x_of(code), bin_of(x)
-//   write(row, code, x), write_padding(row)
+//   read(table, board, i, is_odd)   the codes of a board's words i, or NONE. It sets `is_odd` for any but a plain hit
+//   read_odd(table, board, i, codes)
+//                                   reads such a word, and returns false if it is corrupt. It may give any words of the
+//                                   board a code with codes.put(word, code), and further hits go to codes.add(code)
+//   zone_of(code), x_of(code), bin_of(x), write(condition, row, code, x)
+//
+// All but list_banks and read_odd work in lanes.
 #pragma once
 #include "hadrix/banks.cuh"
+#include "hadrix/bins.cuh"
+#include "hadrix/work.cuh"
 #include "hadrix/zones.cuh"
 
 namespace hx {
@@ -20,29 +23,9 @@ using BoardTable = BankTable<ZONES_MAX_BOARDS>;
 
 template <u32 ZONES>
 struct ZoneSortShared {
-  // Two bins share a word, as they do in the table that is written out. The last word is for the end.
-  static constexpr u32 BIN_PAIRS = ZONES * ZONE_BINS / 2;
   BoardTable banks;
-  u32 bins[BIN_PAIRS + 1];
-  u32 further_hits;
-};
-
-// A hit's zone, above its x, above its code. Keys sort as their hits do.
-struct HitKey {
-  static constexpr u32 CODE_BITS = 25, SIGN = 0x80000000u;
-  static constexpr u64 NO_HIT = ~0ull;
-  u64 bits;
-
-  HX_DEVICE static HitKey of(u32 zone, float x, u32 code) {
-    const u32 raw = bit_cast<u32>(x), ascending = raw ^ (u32(i32(raw) >> 31) | SIGN);
-    return {(u64(zone) << 32 | ascending) << CODE_BITS | code};
-  }
-  HX_DEVICE u32 zone() const { return u32(bits >> (32 + CODE_BITS)); }
-  HX_DEVICE u32 code() const { return u32(bits) & ((1u << CODE_BITS) - 1); }
-  HX_DEVICE float x() const {
-    const u32 ascending = u32(bits >> CODE_BITS);
-    return bit_cast<float>(ascending ^ (u32(i32(~ascending) >> 31) | SIGN));
-  }
+  Bins<ZONES * ZONE_BINS> bins;
+  u32 odd_words, further_hits;
 };
 
 // Where the codes of one board's words go. Nearly every word is one hit, so each has a slot, and only further hits need
@@ -50,7 +33,7 @@ struct HitKey {
 template <class Block>
 struct Codes {
   Block block;
-  Part<u64> slots;
+  Part<u32> slots;
   u32 first_word, words, room;
   u32* further_hits;
 
@@ -73,10 +56,9 @@ class ZoneSort {
   // Collective: decodes the event, and writes its entries of `rows` and `counts` and its table of bins. An event that
   // is marked, or for which the batch has no room, gets no hits and a table of zeros.
   HX_DEVICE void run(Span* rows, u32* counts, u16* bin_starts) const {
-    u32* const table = reinterpret_cast<u32*>(bin_starts);
     const Span slots = read_banks();
-    const Span hits = slots.begin == NONE ? NO_ROWS : sort(slots, table);
-    if (hits.begin == NONE) fill(block_, table, PAIRS + 1, 0u);
+    const Span hits = slots.begin == NONE ? NO_ROWS : sort(slots, bin_starts);
+    if (hits.begin == NONE) fill(block_, reinterpret_cast<u32*>(bin_starts), Detector::ZONES * ZONE_BINS / 2 + 1, 0u);
     if (block_.thread() == 0) {
       rows[block_.index()] = hits.begin == NONE ? Span{0, 0} : hits;
       counts[block_.index()] = hits.count;
@@ -84,26 +66,23 @@ class ZoneSort {
   }
 
  private:
-  static constexpr u32 PAIRS = Shared::BIN_PAIRS;
   static constexpr Span NO_ROWS{NONE, 0};
+
+  // A bin's hits are sorted by x, and then by code.
+  struct Key {
+    Reals x;
+    Wholes code;
+  };
 
   HX_DEVICE Span refuse(u32 fault) const {
     if (block_.thread() == 0) mark(block_, batch_, Detector::FAULTS + fault);
     return NO_ROWS;
   }
 
-  HX_DEVICE u32 bin_of(HitKey key) const { return key.zone() * ZONE_BINS + Detector::bin_of(key.x()); }
-  HX_DEVICE u32 bin_value(u32 bin) const { return shared_.bins[bin / 2] >> 16 * (bin % 2) & 0xFFFF; }
-  // Adds one to a bin, and returns what it held.
-  HX_DEVICE u32 count_in(u32 bin) const {
-    const u32 shift = 16 * (bin % 2);
-    return block_.add(&shared_.bins[bin / 2], 1u << shift) >> shift & 0xFFFF;
-  }
-
-  // Returns the rows of `keys` that it has filled with codes.
+  // Returns the rows of `codes` that it has filled.
   HX_DEVICE Span read_banks() const {
     BoardTable& banks = shared_.banks;
-    for (u32 i = block_.thread(); i <= PAIRS; i += block_.size()) shared_.bins[i] = 0;
+    shared_.bins.clear(block_);
     banks.clear(block_);
     detector_.list_banks(block_, banks);
     if (is_marked(block_, batch_)) return NO_ROWS;
@@ -111,16 +90,12 @@ class ZoneSort {
     if (words > MAX_WORDS) return refuse(FAULT_TOO_MUCH_DATA);
 
     // If this guess is too small, the second turn knows the number.
+    HX_SHORT_LOOP
     for (u32 room = words + words / 4 + ZONES_SPARE_KEYS;;) {
-      if (block_.thread() == 0) shared_.further_hits = 0;
+      if (block_.thread() == 0) shared_.odd_words = shared_.further_hits = 0;
       const u32 first = take_rows(block_, batch_, args_.key_pool, room);
       if (first == NONE) return NO_ROWS;
-      for_each_in_segments(block_, banks.starts, ZONES_MAX_BOARDS, [&](u32 board, u32 i) {
-        const Codes<Block> codes{block_, {args_.keys, first}, banks.starts[board], words, room, &shared_.further_hits};
-        if (!detector_.read(banks, board, i - codes.first_word, codes)) {
-          mark(block_, batch_, Detector::FAULTS + FAULT_CHANNEL, banks.source_ids[board]);
-        }
-      });
+      read_words({first, room}, words);
       const u32 further = shared_.further_hits;
       if (is_marked(block_, batch_)) return NO_ROWS;
       if (further > ZONES_MAX_HITS) return refuse(FAULT_TOO_MANY_HITS);
@@ -129,81 +104,79 @@ class ZoneSort {
     }
   }
 
-  // Replaces the bins' counts by their starts, also in `table`, and returns the number of hits. If that is above
-  // ZONES_MAX_HITS, the starts are void.
-  HX_DEVICE u32 scan_bins(u32* table) const {
-    const u32 share = (PAIRS + block_.size()) / block_.size();
-    const u32 begin = lesser(PAIRS + 1, block_.thread() * share), end = lesser(PAIRS + 1, begin + share);
-    u32 own = 0, total;
-    for (u32 i = begin; i < end; ++i) own += (shared_.bins[i] & 0xFFFF) + (shared_.bins[i] >> 16);
-    u32 before = block_.scan(own, total);
-    for (u32 i = begin; i < end; ++i) {
-      const u32 pair = shared_.bins[i], middle = before + (pair & 0xFFFF);
-      shared_.bins[i] = before | middle << 16;
-      before = middle + (pair >> 16);
-    }
-    block_.sync();
-    for (u32 i = block_.thread(); i <= PAIRS; i += block_.size()) table[i] = shared_.bins[i];
-    block_.sync();
-    return total;
+  HX_DEVICE void read_words(Span slots, u32 words) const {
+    const BoardTable& banks = shared_.banks;
+    const Part<u32> codes(args_.codes, slots.begin);
+    // A board is above a word's number, and the places of the hits are not yet needed.
+    constexpr u32 BOARD_SHIFT = 24;
+    u32* const odd_words = args_.places + slots.begin;
+    List<Wholes> odd(odd_words, words, shared_.odd_words);
+    for_each_in_segments(block_, banks.starts, ZONES_MAX_BOARDS, [&](u32 board, Rows rows) {
+      const Rows i = shifted(rows, -i32(banks.starts[board]));
+      Truths is_odd;
+      store(codes, rows, detector_.read(banks, board, i, is_odd));
+      odd.push_if(block_, present(rows) && is_odd, board << BOARD_SHIFT | i);
+    });
+    for_each(block_, 0, odd.take(), [&](u32 k) {
+      const u32 board = odd_words[k] >> BOARD_SHIFT, i = odd_words[k] - (board << BOARD_SHIFT);
+      const Codes<Block> own{block_, codes, banks.starts[board], words, slots.count, &shared_.further_hits};
+      if (detector_.read_odd(banks, board, i, own)) return;
+      mark(block_, batch_, Detector::FAULTS + FAULT_CHANNEL, banks.source_ids[board]);
+    });
   }
 
   // Returns the rows of the hits.
-  HX_DEVICE Span sort(Span slots, u32* table) const {
-    const Part<u64> keys(args_.keys, slots.begin);
+  HX_DEVICE Span sort(Span slots, u16* table) const {
+    const Part<u32> codes(args_.codes, slots.begin), places(args_.places, slots.begin);
+    const Part<float> xs(args_.xs, slots.begin);
+    // A slot without a hit goes through the motions of one with a code of 0.
+    const auto code_at = [&](Rows i, Truths& is_hit) {
+      const Wholes code = load(codes, i);
+      is_hit = present(i) && code != NONE;
+      return select(is_hit, code, 0u);
+    };
+    // A hit's place is its bin, above the number of hits that came there before it.
     bool too_dense = false;
-    HX_SHORT_LOOP
-    for (u32 i = block_.thread(); i < slots.count; i += block_.size()) {
-      const u32 code = u32(keys[i]);
-      if (code == NONE) {
-        keys[i] = HitKey::NO_HIT;
-        continue;
-      }
-      const u32 zone = Detector::zone_of(code);
-      const float x = detector_.x_of(code);
-      keys[i] = HitKey::of(zone, x, code).bits;
-      too_dense |= count_in(zone * ZONE_BINS + Detector::bin_of(x)) >= ZONES_MAX_BIN_HITS;
-    }
+    visit_rows(block_, 0, slots.count, [&](Rows i) {
+      Truths is_hit;
+      const Wholes code = code_at(i, is_hit);
+      const Reals x = detector_.x_of(code);
+      const Wholes bin = Detector::zone_of(code) * ZONE_BINS + Detector::bin_of(x);
+      const Wholes before = shared_.bins.add_if(block_, is_hit, bin);
+      too_dense |= any(is_hit && before >= ZONES_MAX_BIN_HITS);
+      store(xs, i, x);
+      store(places, i, packed(bin, before));
+    });
     if (block_.any(too_dense)) return refuse(FAULT_TOO_DENSE);
-    const u32 count = scan_bins(table);
+    const u32 count = shared_.bins.scan(block_, table);
     if (count > ZONES_MAX_HITS) return refuse(FAULT_TOO_MANY_HITS);
     const u32 first = take_rows(block_, batch_, args_.hit_pool, count + ZONES_HIT_PADDING);
     if (first == NONE) return NO_ROWS;
 
-    // This leaves each bin's end in place of its start.
     const Part<u64> binned(args_.binned_keys, first);
-    for_each(block_, 0, slots.count, [&](u32 i) {
-      if (keys[i] != HitKey::NO_HIT) binned[count_in(bin_of({keys[i]}))] = keys[i];
+    for_rows(block_, 0, slots.count, [&](Rows i) {
+      Truths is_hit;
+      const Key key{load(xs, i), code_at(i, is_hit)};
+      const Wholes place = load(places, i);
+      store_if(is_hit, binned, shared_.bins.start(high_part(place)) + low_part(place), key);
     });
-    write_in_order(binned, {first, count});
-    for (u32 i = block_.thread(); i < ZONES_HIT_PADDING; i += block_.size()) detector_.write_padding(first + count + i);
+    visit_rows(block_, 0, slots.count, [&](Rows i) {
+      Truths is_hit;
+      const Key key{load(xs, i), code_at(i, is_hit)};
+      const Wholes place = load(places, i), begin = shared_.bins.start(high_part(place));
+      const Wholes size = select(is_hit, shared_.bins.start(high_part(place) + 1) - begin, 0u);
+      Wholes row = first + begin;
+      HX_SHORT_LOOP
+      for (u32 k = 1; any(k < size); ++k) {
+        // The others in the bin. Equal keys are equal hits, so their places may settle their order.
+        const Truths is_earlier = k <= low_part(place);
+        const Key other = load_as<Key>(binned, select(k < size, begin + k - one_if(is_earlier), 0u));
+        row +=
+            one_if(k < size && (other.x < key.x || (other.x == key.x && other.code < key.code + one_if(is_earlier))));
+      }
+      detector_.write(is_hit, row, key.code, key.x);
+    });
     return {first, count};
-  }
-
-  // Writes the hits, given their keys in order of bin.
-  HX_DEVICE void write_in_order(const Part<u64>& binned, Span rows) const {
-    if constexpr (Block::ONE_THREAD) {
-      // Most keys are in place already, so one pass of insertions costs less than ranking each.
-      for (u32 i = 1; i < rows.count; ++i) {
-        const u64 key = binned[i];
-        u32 j = i;
-        for (; j > 0 && key < binned[j - 1]; --j) binned[j] = binned[j - 1];
-        binned[j] = key;
-      }
-    }
-    HX_SHORT_LOOP
-    for (u32 i = block_.thread(); i < rows.count; i += block_.size()) {
-      const HitKey key{binned[i]};
-      u32 rank = i;
-      if constexpr (!Block::ONE_THREAD) {
-        const u32 bin = bin_of(key), end = bin_value(bin);
-        rank = bin == 0 ? 0 : bin_value(bin - 1);
-        // Equal keys are equal hits, so their places here may settle their order.
-        HX_SHORT_LOOP
-        for (u32 j = rank; j < end; ++j) rank += binned[j] < key.bits + (j < i);
-      }
-      detector_.write(rows.begin + rank, key.code(), key.x());
-    }
   }
 
   Block block_;

@@ -5,7 +5,7 @@ use hadrix_abi::{ConstPtr, Ptr, shared_constants, shared_struct};
 use super::batch::Span;
 use super::raw::DecodeInput;
 use super::zones::{ZONE_BINS, ZONES_MAX_BOARDS, ZoneSortArgs};
-use crate::{LhcbId, SciFiChannel};
+use crate::SciFiChannel;
 
 shared_constants! {
     /// Layers in the SciFi.
@@ -22,6 +22,10 @@ shared_constants! {
     pub const SCIFI_NO_SIPM: u32 = 0xFFFF;
     /// From this version on the geometry lists the banks' source IDs.
     pub const SCIFI_FIRST_LISTED_VERSION: u32 = 7;
+    /// The bit of `SciFiPoint::id_and_shape` with the half-channel fraction. The four above it are the cluster's size.
+    pub const SCIFI_SHAPE_SHIFT: u32 = 23;
+    /// Those five bits, which no LHCbID of the SciFi has.
+    pub const SCIFI_SHAPE_MASK: u32 = 31 << SCIFI_SHAPE_SHIFT;
 }
 
 shared_struct! {
@@ -69,6 +73,18 @@ shared_struct! {
         pub padding: [u32; 3],
     }
 
+    /// A hit, in mm.
+    pub struct SciFiPoint align(16) {
+        /// The fibre's x when extended to y = 0.
+        pub x: f32,
+        /// Its z there.
+        pub z: f32,
+        /// Its end that is nearest to y = 0.
+        pub y_inner: f32,
+        /// The LHCbID, with the cluster's shape in the bits of `SCIFI_SHAPE_MASK`.
+        pub id_and_shape: u32,
+    }
+
     /// A batch's hits, in mm. Each event's are sorted by zone, then by x, then by ID and shape.
     /// `ZONES_HIT_PADDING` rows follow them.
     pub struct SciFiHitArrays {
@@ -76,16 +92,8 @@ shared_struct! {
         pub rows: Ptr<Span>,
         /// Each event's number of hits, as a column.
         pub counts: Ptr<u32>,
-        /// The fibre's x when extended to y = 0.
-        pub x: Ptr<f32>,
-        /// Its z there.
-        pub z: Ptr<f32>,
-        /// Its end that is nearest to y = 0.
-        pub y_inner: Ptr<f32>,
-        /// The LHCbID.
-        pub id: Ptr<LhcbId>,
-        /// Bit 0 is the half-channel fraction, and the bits above it the cluster's size.
-        pub shape: Ptr<u8>,
+        /// The hits.
+        pub points: Ptr<SciFiPoint>,
         /// For each event, `SCIFI_BIN_TABLE` entries: the first hit of each `zone * ZONE_BINS + hx::scifi::bin_of(x)`,
         /// counted within the event, and the end.
         pub bin_starts: Ptr<u16>,

@@ -18,13 +18,19 @@ shared_constants! {
     pub const LONG_MAX_VELO_TRACKS: u32 = 1 << 13;
     /// An event has room for this many candidates for long tracks, for each of its VELO tracks.
     pub const LONG_CANDIDATES_PER_TRACK: u32 = 3;
-    /// And for this many seeds in each pass. If they are more, it takes rows from a pool and searches again.
-    pub const LONG_SEEDS_PER_TRACK: u32 = 8;
-    /// The most seeds of an event in a pass.
-    pub const LONG_MAX_SEEDS: u32 = 1 << 17;
     /// An event with fewer VELO tracks has the room of one with this many.
     pub const LONG_LEAST_TRACKS: u32 = 128;
-    /// The most steps of an event's search for UT hits, or of a kernel's part in that for long tracks.
+    /// The bits of `LongCandidate::track` that hold the track.
+    pub const LONG_TRACK_MASK: u32 = LONG_MAX_VELO_TRACKS - 1;
+    /// The search has room for this many trials of a seed with a hit, for each row of the SciFi's hits.
+    pub const LONG_TRIALS_PER_HIT: u32 = 2;
+    /// It fits this many of an event's seeds at once.
+    pub const LONG_DRAFTS: u32 = 256;
+    /// The search in the UT has room for this many hits to start from, for each row of the UT's hits.
+    pub const UT_STARTS_PER_HIT: u32 = 2;
+    /// And for this many pairs of hits.
+    pub const UT_PAIRS_PER_HIT: u32 = 4;
+    /// The most steps of an event's search for UT hits, or of that for long tracks.
     pub const MAX_SEARCH_STEPS: u32 = 1 << 25;
 }
 
@@ -104,7 +110,7 @@ shared_struct! {
     }
 
     /// The UT hits that best continue a VELO track.
-    pub struct UtMatch align(8) {
+    pub struct UtMatch align(16) {
         /// One over the momentum, positive if the particle bends towards positive x.
         pub bend: f32,
         /// The logarithm of the odds that the hits are the particle's.
@@ -113,8 +119,8 @@ shared_struct! {
         pub offset: f32,
         /// How far their tx is from its.
         pub slope: f32,
-        /// Each layer's hit, counted within the event, or `NO_HIT`.
-        pub hits: [u16; 4],
+        /// Each layer's hit, counted within the event, or `NO_HIT`. Two share a word, the earlier in the low half.
+        pub hits: [u32; 2],
         /// Their number: 0, 3 or 4.
         pub hit_count: u32,
         /// 1 unless better matches have more than one of the hits.
@@ -129,8 +135,12 @@ shared_struct! {
         pub upstream: Upstream,
         /// Scratch, for each VELO track: its best pair of hits.
         pub best: Ptr<u64>,
-        /// Scratch, for each UT hit: the best track that wants it.
-        pub claims: Ptr<u64>,
+        /// Scratch, for each VELO track: a list of those to search for.
+        pub listed: Ptr<u32>,
+        /// Scratch, `UT_STARTS_PER_HIT` for each row of the hits.
+        pub starts: Ptr<u32>,
+        /// Scratch, `UT_PAIRS_PER_HIT` for each.
+        pub pairs: Ptr<u32>,
         /// Out, for each VELO track.
         pub matches: Ptr<UtMatch>,
     }
@@ -161,69 +171,63 @@ shared_struct! {
         pub out: TrackTable,
     }
 
-    /// Where a VELO track may go in the SciFi.
+    /// Room for where a VELO track may go in the SciFi.
     pub struct LongPath align(16) {
-        /// Its line at the SciFi's middle.
-        pub x: f32,
-        /// Likewise.
-        pub y: f32,
-        /// dx/dz.
-        pub tx: f32,
-        /// dy/dz.
-        pub ty: f32,
-        /// From the kink of a stiff track to there.
-        pub lever: f32,
-        /// The error of the line at the kink.
-        pub error: f32,
-        /// The lines before and behind the magnet should miss each other at the kink by this, for no turn.
-        pub miss: f32,
-        /// And by this much more for each unit of turn.
-        pub miss_per_turn: f32,
-        /// The error of that, for no turn.
-        pub miss_error: f32,
-        /// And for each unit of turn.
-        pub miss_spread: f32,
-        /// Between these turns a segment may have fewer hits than usual.
-        pub lenient: [f32; 2],
-        /// For each approach, the first of the hits that it starts from.
-        pub first_hits: [u16; 4],
-        /// Their number.
-        pub hit_counts: [u16; 4],
+        /// They are the search's own.
+        pub words: [u32; 8],
     }
 
-    /// Hits in the SciFi's x layers that a VELO track may have left.
-    pub struct LongSeed {
-        /// The VELO track, counted within the event, times four, plus the approach.
-        pub search: u16,
-        /// The hit in the last station, counted within the event.
-        pub last: u16,
-        /// That in the first.
-        pub first: u16,
-        /// That in the middle.
-        pub middle: u16,
-        /// How much higher than the VELO track the stereo layers place it.
-        pub rise: f32,
+    /// How a hit in the SciFi's last station leads a VELO track to a window in the first.
+    pub struct LongFunnel align(16) {
+        /// The track, counted within the event.
+        pub track: u32,
+        /// For the lower and the upper half: the end of the hits to start from, above the first.
+        pub lasts: [u32; 2],
+        /// The track's dx/dz.
+        pub tx: f32,
+        /// Its bow in the SciFi, for each unit of turn.
+        pub curvature: f32,
+        /// Its x in the last station, for no turn.
+        pub straight: f32,
+        /// The turn for each mm beyond that.
+        pub inverse_arm: f32,
+        /// The middle of the window, for no turn.
+        pub centre: f32,
+        /// How far that moves for each unit of turn.
+        pub arm: f32,
+        /// Half of the window's width, as a polynomial in the size of the turn.
+        pub reach: [f32; 3],
+        /// Between these turns a segment may have fewer hits than usual.
+        pub lenient: [f32; 2],
+        /// Unused.
+        pub padding: [u32; 2],
     }
 
     /// A way in which a VELO track may go on through the SciFi.
-    pub struct LongCandidate align(8) {
-        /// Orders an event's candidates, the best first. No two are equal.
-        pub key: u64,
+    pub struct LongCandidate align(16) {
         /// The logarithm of the odds that it is a particle.
         pub quality: f32,
         /// As in `UtMatch`.
         pub bend: f32,
+        /// From the top: the rank of its quality (16 bits), its pass (1) and its VELO track, counted within the event.
+        pub track: u32,
+        /// The hits of its seed. No two candidates agree in both this and `track`.
+        pub seed: u32,
         /// x, y, tx and ty behind the SciFi.
         pub line: [f32; 4],
-        /// The hit in each layer of the UT and then of the SciFi, counted within the event, or `NO_HIT`.
-        pub hits: [u16; 16],
-        /// Its VELO track, counted within the event.
-        pub track: u32,
-        /// Whether it is undecided, accepted or rejected.
-        pub fate: u32,
+        /// As in `UtMatch`.
+        pub ut_hits: [u32; 2],
+        /// Likewise in the SciFi, as rows of `LongFindArgs::flat_x`.
+        pub scifi_hits: [u32; 6],
     }
 
-    /// Arguments of `seed_long_tracks` and `choose_long_tracks`, which run in turn in each pass.
+    /// Room for a candidate while its hits in the UT are sought.
+    pub struct LongDraft align(16) {
+        /// They are the search's own.
+        pub words: [u32; 32],
+    }
+
+    /// Arguments of `find_long_tracks`.
     pub struct LongFindArgs {
         /// The batch.
         pub batch: Batch,
@@ -237,38 +241,34 @@ shared_struct! {
         pub hits: SciFiHitArrays,
         /// Which tracks to seek.
         pub cuts: TrackCuts,
-        /// 0 for the pass that the UT guides, and 1 for that among what is left.
-        pub pass: u32,
-        /// The first pass that is run.
-        pub first_pass: u32,
-        /// Scratch, for each SciFi hit: its x, moved to the middle of its layer.
+        /// Scratch, for each row of the hits: a hit's x, moved to the middle of its layer.
         pub flat_x: Ptr<f32>,
-        /// Scratch, for each SciFi hit: the best candidate that wants it.
+        /// Scratch, for each row: the best candidate that wants that hit.
         pub hit_claims: Ptr<u64>,
-        /// Scratch, for each VELO track: likewise.
+        /// Scratch, for each row: a list of seeds.
+        pub seeds: Ptr<u64>,
+        /// Scratch, for each row: those with a hit in the middle station.
+        pub confirmed: Ptr<u64>,
+        /// Scratch, for each row: each seed's best trial.
+        pub ratings: Ptr<u32>,
+        /// Scratch, `LONG_TRIALS_PER_HIT` for each row.
+        pub trials: Ptr<u32>,
+        /// Scratch, for each VELO track: the best candidate that wants it.
         pub track_claims: Ptr<u64>,
         /// Scratch, for each VELO track: a list of those to search for.
         pub listed: Ptr<u32>,
-        /// Scratch, for each VELO track: where to search.
+        /// Scratch, for each VELO track: where it may go.
         pub paths: Ptr<LongPath>,
+        /// Scratch, for each listed track: where to search.
+        pub funnels: Ptr<LongFunnel>,
         /// Scratch, for each VELO track: its accepted candidate.
         pub accepted: Ptr<u32>,
+        /// Scratch, `LONG_DRAFTS` for each event.
+        pub drafts: Ptr<LongDraft>,
         /// Scratch, `LONG_CANDIDATES_PER_TRACK` for each VELO track.
         pub candidates: Ptr<LongCandidate>,
         /// Scratch, for `LONG_LEAST_TRACKS` in each event: serves instead where it is the larger.
         pub spare_candidates: Ptr<LongCandidate>,
-        /// Scratch, for each event: its number of candidates.
-        pub candidate_counts: Ptr<u32>,
-        /// Scratch, `LONG_SEEDS_PER_TRACK` for each VELO track.
-        pub seeds: Ptr<LongSeed>,
-        /// Scratch, as for the candidates.
-        pub spare_seeds: Ptr<LongSeed>,
-        /// Hands out rows of `pooled_seeds`.
-        pub seed_pool: Pool,
-        /// Scratch, for the events whose seeds fit neither.
-        pub pooled_seeds: Ptr<LongSeed>,
-        /// Scratch, for each event: its seeds in this pass. They begin at `u32::MAX` unless they are pooled.
-        pub seed_rows: Ptr<Span>,
         /// Out: the tracks, still to be fitted.
         pub out: TrackTable,
     }

@@ -47,8 +47,10 @@ shared_struct! {
         pub error: f32,
         /// The LHCbID of strip 0.
         pub first_id: u32,
+        /// How much the x of a `UtExtent` exceeds that of its `UtStrip`.
+        pub x_in_layer: f32,
         /// Unused.
-        pub padding: [u32; 2],
+        pub padding: u32,
     }
 
     /// The UT's geometry and cabling. Lengths are in mm.
@@ -67,26 +69,40 @@ shared_struct! {
         pub padding: [u32; 3],
     }
 
+    /// Where a hit's strip is, in mm.
+    pub struct UtExtent align(16) {
+        /// The x at y = 0 of a strip through its middle with the layer's mean tilt.
+        pub x: f32,
+        /// Its z.
+        pub z: f32,
+        /// Its lower end.
+        pub y_min: f32,
+        /// Its upper end.
+        pub y_max: f32,
+    }
+
+    /// What a hit's strip measures, in mm.
+    pub struct UtStrip align(16) {
+        /// Its x when extended to y = 0.
+        pub x: f32,
+        /// Its tilt.
+        pub dxdy: f32,
+        /// Its pitch over the square root of 12.
+        pub error: f32,
+        /// The LHCbID.
+        pub id: LhcbId,
+    }
+
     /// A batch's hits, in mm. Each event's are sorted by layer and then by x. `ZONES_HIT_PADDING` rows follow them.
     pub struct UtHitArrays {
         /// Each event's hits.
         pub rows: Ptr<Span>,
         /// Each event's number of hits, as a column.
         pub counts: Ptr<u32>,
-        /// The strip's x when extended to y = 0.
-        pub x: Ptr<f32>,
-        /// Its z.
-        pub z: Ptr<f32>,
-        /// Its lower end.
-        pub y_min: Ptr<f32>,
-        /// Its upper end.
-        pub y_max: Ptr<f32>,
-        /// Its tilt.
-        pub dxdy: Ptr<f32>,
-        /// Its pitch over the square root of 12.
-        pub error: Ptr<f32>,
-        /// The LHCbID.
-        pub id: Ptr<LhcbId>,
+        /// What a search tests of each.
+        pub extents: Ptr<UtExtent>,
+        /// The rest.
+        pub strips: Ptr<UtStrip>,
         /// For each event, `UT_BIN_TABLE` entries: the first hit of each `layer * ZONE_BINS + hx::ut::bin_of(x)`,
         /// counted within the event, and the end.
         pub bin_starts: Ptr<u16>,

@@ -4,7 +4,7 @@ use hadrix_abi::{ConstPtr, Ptr, shared_constants, shared_struct};
 
 use super::batch::{Batch, Pool, Span};
 use super::raw::DecodeInput;
-use crate::{LhcbId, VeloChannel, VeloHit};
+use crate::{LhcbId, VeloChannel};
 
 shared_constants! {
     /// Sensors in the VELO.
@@ -20,12 +20,12 @@ shared_constants! {
 
     /// From this version on a bank serves two sensors, has no count word, and may be left out.
     pub const VELO_FIRST_PAIR_VERSION: u32 = 4;
-    /// A super-pixel has at most this many neighbours that sort before it.
-    pub const VELO_EDGES_PER_WORD: u32 = 4;
+    /// An event takes this many rows more than it has words.
+    pub const VELO_WORD_MARGIN: u32 = 16;
     /// The most clusters in an event.
     pub const VELO_MAX_HITS: u32 = 65535;
-    /// Spare rows after an event's hits, which the CPU reads and ignores when it tests several hits at once.
-    pub const VELO_HIT_PADDING: u32 = 8;
+    /// Spare rows after an event's hits, which an idle lane may read.
+    pub const VELO_HIT_PADDING: u32 = 1;
     /// The most clusters in one bin.
     pub const VELO_MAX_BIN_HITS: u32 = 512;
     /// An event's tracks have room for this many hits for each cluster, since tracks may share one.
@@ -47,21 +47,29 @@ shared_constants! {
 
 shared_struct! {
     /// Where a sensor is: a point (u, v) on it lies at `origin + u * u_axis + v * v_axis`.
-    pub struct VeloSensor {
+    pub struct VeloSensor align(16) {
         /// The direction of increasing column.
         pub u_axis: [f32; 3],
         /// The direction of increasing row.
         pub v_axis: [f32; 3],
         /// The point u = v = 0.
         pub origin: [f32; 3],
+        /// Unused.
+        pub padding: [f32; 3],
+    }
+
+    /// Where a column of pixels is on its sensor.
+    pub struct VeloColumn align(8) {
+        /// Its centre.
+        pub u: f32,
+        /// The step to the next.
+        pub pitch: f32,
     }
 
     /// The VELO's geometry. Lengths are in mm.
     pub struct VeloConstants {
-        /// The centre of each column.
-        pub column_u: [f32; VELO_COLUMNS as usize],
-        /// The step from each column to the next.
-        pub column_pitch: [f32; VELO_COLUMNS as usize],
+        /// Each column's place.
+        pub columns: [VeloColumn; VELO_COLUMNS as usize],
         /// Each sensor's place.
         pub sensors: [VeloSensor; VELO_SENSORS as usize],
         /// The middle of each layer.
@@ -74,18 +82,20 @@ shared_struct! {
         pub beam_y: f32,
         /// The VELO's detector code, in its place in an LHCbID.
         pub id_prefix: u32,
+        /// Unused.
+        pub padding: [u32; 2],
     }
 
-    /// Hits in columns. Lengths are in mm.
-    pub struct VeloHitColumns {
+    /// Where a hit is. Lengths are in mm.
+    pub struct VeloPoint align(16) {
         /// Horizontal position.
-        pub x: Ptr<f32>,
+        pub x: f32,
         /// Vertical position.
-        pub y: Ptr<f32>,
+        pub y: f32,
         /// Position along the beam.
-        pub z: Ptr<f32>,
-        /// The LHCbID.
-        pub id: Ptr<LhcbId>,
+        pub z: f32,
+        /// For the track search's own use.
+        pub tag: u32,
     }
 
     /// A batch's hits. Each event's are sorted by layer, then by bin of azimuth.
@@ -94,8 +104,10 @@ shared_struct! {
         pub rows: Ptr<Span>,
         /// Each event's number of hits, as a column.
         pub counts: Ptr<u32>,
-        /// The hits. `VELO_HIT_PADDING` unused rows follow each event's.
-        pub columns: VeloHitColumns,
+        /// Their places. `VELO_HIT_PADDING` unused rows follow each event's.
+        pub points: Ptr<VeloPoint>,
+        /// Their LHCbIDs.
+        pub ids: Ptr<LhcbId>,
         /// For each event, `VELO_BIN_TABLE` entries: the first hit of each bin, counted within the event.
         pub bin_starts: Ptr<u16>,
     }
@@ -106,28 +118,24 @@ shared_struct! {
         pub input: DecodeInput,
         /// The geometry.
         pub constants: ConstPtr<VeloConstants>,
-        /// Hands out rows of the six arrays that follow.
+        /// Hands out rows of the four arrays that follow, which have two entries for each.
         pub word_pool: Pool,
-        /// Scratch: the banks' words in one form.
+        /// Scratch: the banks' words in one form, and then each piece's cluster.
         pub words: Ptr<u32>,
-        /// Scratch, two for each row: the forest that joins super-pixels into clusters.
-        pub parents: Ptr<u32>,
-        /// Scratch, two for each row: each node's number of pixels.
-        pub pixel_counts: Ptr<u32>,
-        /// Scratch, two for each row: the sums of its pixels' columns and rows.
-        pub places: Ptr<u64>,
-        /// Scratch, `VELO_EDGES_PER_WORD` for each row: pairs of words that touch and are not yet joined.
-        pub edges: Ptr<u64>,
-        /// Scratch: the words with two pieces.
-        pub split: Ptr<u32>,
-        /// Hands out rows of `unsorted`, `keys`, `binned_keys` and the hits.
+        /// Scratch: the connected pieces of the super-pixels.
+        pub pieces: Ptr<u32>,
+        /// Scratch: the forest that joins them, unless it fits in shared memory.
+        pub links: Ptr<u32>,
+        /// Scratch: lists of pieces.
+        pub listed: Ptr<u32>,
+        /// Hands out rows of `unsorted`, `keys`, `binned` and the hits.
         pub hit_pool: Pool,
         /// Scratch: the hits as they are found.
-        pub unsorted: Ptr<VeloHit>,
-        /// Scratch: their sort keys.
+        pub unsorted: Ptr<VeloPoint>,
+        /// Scratch: their bins.
         pub keys: Ptr<u32>,
-        /// Scratch: the keys, bin by bin.
-        pub binned_keys: Ptr<u32>,
+        /// Scratch: their numbers, bin by bin, unless those fit in shared memory.
+        pub binned: Ptr<u32>,
         /// Out: the hits.
         pub out: VeloHitArrays,
     }
@@ -136,50 +144,22 @@ shared_struct! {
     pub struct VeloLink align(8) {
         /// The hit, counted within the event.
         pub hit: u32,
-        /// The next link, counted within the event.
-        pub next: u32,
+        /// The rest of the list, as a `hx::velo::Tail`.
+        pub rest: u32,
     }
 
-    /// A track that is still being followed towards negative z.
-    pub struct VeloCandidate align(16) {
-        /// x of its latest hit.
-        pub x: f32,
-        /// y of its latest hit.
-        pub y: f32,
-        /// z of its latest hit.
-        pub z: f32,
-        /// dx/dz there.
-        pub tx: f32,
-        /// dy/dz there.
-        pub ty: f32,
-        /// The link of its latest hit. While it has only its seed, the other two hits of that, in 16 bits each.
-        pub link: u32,
-        /// The last hit of its seed, which names it.
-        pub name: u16,
-        /// Its number of hits.
-        pub hit_count: u16,
-        /// Layers since its latest hit.
-        pub misses: u32,
+    /// Room for a track that is still being followed.
+    pub struct VeloFollowed align(16) {
+        /// They are the track search's own.
+        pub words: [u32; 8],
     }
 
-    /// Two hits that may start a track.
-    pub struct VeloPair align(8) {
-        /// The hit at the lower z.
-        pub last: u16,
-        /// The hit before it.
-        pub middle: u16,
-        /// The layer in which to look for the hit before that.
-        pub first_layer: u16,
-        /// 1 if the three would skip a layer.
-        pub gap: u16,
-    }
-
-    /// What the track search leaves at the row of each hit.
+    /// What the track search leaves at the row of each hit: the track whose seed ends there.
     pub struct VeloFound align(8) {
-        /// The number of hits of the track that this hit names, or 0 if it names none.
-        pub hit_count: u32,
-        /// That track's first link.
-        pub link: u32,
+        /// The seed's first hit, above its middle one. It is 0 if there is no track.
+        pub seed: u32,
+        /// The track's other hits, as a `hx::velo::Tail`.
+        pub tail: u32,
     }
 
     /// Arguments of `velo_find_tracks`. Its arrays have the same rows as the hits.
@@ -190,22 +170,22 @@ shared_struct! {
         pub constants: ConstPtr<VeloConstants>,
         /// The hits.
         pub hits: VeloHitArrays,
-        /// Scratch: the hit's x while no track owns it.
-        pub free_x: Ptr<f32>,
         /// Scratch: the best seed that wants the hit.
         pub claims: Ptr<u64>,
-        /// Scratch: the hits that the first sweep leaves, with their layer and row in place of an ID.
-        pub leftovers: VeloHitColumns,
+        /// Scratch: the hits that the first sweep leaves.
+        pub leftovers: Ptr<VeloPoint>,
+        /// Scratch, `VELO_BIN_TABLE` for each event: where their bins start.
+        pub leftover_bins: Ptr<u16>,
         /// Scratch: each hit's place among the leftovers, and later the best track that wants it.
         pub ranks: Ptr<u32>,
-        /// Scratch: the leftovers that end a seed.
-        pub seeds: Ptr<u32>,
+        /// Scratch: lists of hits.
+        pub listed: Ptr<u32>,
         /// Scratch, `VELO_PAIRS_PER_HIT` for each row: pairs that wait for a third hit.
-        pub pairs: Ptr<VeloPair>,
+        pub pairs: Ptr<u32>,
         /// Scratch, `VELO_SPARE_PAIRS` for each event: serves instead where it is the larger.
-        pub spare_pairs: Ptr<VeloPair>,
+        pub spare_pairs: Ptr<u32>,
         /// Scratch, two for each row: the tracks being followed.
-        pub candidates: Ptr<VeloCandidate>,
+        pub followed: Ptr<VeloFollowed>,
         /// Out, `VELO_LINKS_PER_HIT` for each row: the tracks' hits.
         pub links: Ptr<VeloLink>,
         /// Out: the tracks.
@@ -246,7 +226,7 @@ shared_struct! {
         pub backward: Ptr<u32>,
         /// The tracks' hits, each track's in ascending z.
         pub ids: Ptr<LhcbId>,
-        /// The same hits, counted within the event.
+        /// The same hits, counted within the event. One unused entry follows all.
         pub hits: Ptr<u16>,
     }
 
@@ -259,7 +239,7 @@ shared_struct! {
         /// The hits.
         pub hits: VeloHitArrays,
         /// The tracks' hits.
-        pub links: ConstPtr<VeloLink>,
+        pub links: Ptr<VeloLink>,
         /// The tracks.
         pub found: ConstPtr<VeloFound>,
         /// Scratch, one for each hit: the names of the event's tracks.

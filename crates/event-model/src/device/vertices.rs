@@ -9,6 +9,8 @@ use super::velo::VeloConstants;
 shared_constants! {
     /// The most primary vertices in an event, before weak ones are dropped.
     pub const MAX_PRIMARY_VERTICES: u32 = 192;
+    /// The scratch of the search for them.
+    pub const PRIMARY_WORDS_PER_TRACK: u32 = 6;
     /// The most tracks of an event that may be paired.
     pub const MAX_PAIRED_TRACKS: u32 = 256;
 }
@@ -24,10 +26,8 @@ shared_struct! {
         pub rows: ConstPtr<Span>,
         /// Each where it is closest to the beam.
         pub at_beam: ConstPtr<LineState>,
-        /// Scratch, for each track: its vertex.
-        pub owners: Ptr<u32>,
-        /// Scratch, for each track: its weight there.
-        pub weights: Ptr<f32>,
+        /// Scratch, `PRIMARY_WORDS_PER_TRACK` for each track: its place in its vertex.
+        pub members: Ptr<u32>,
         /// Out: the vertices.
         pub out: PrimaryVertexArrays,
     }

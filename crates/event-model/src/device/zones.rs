@@ -12,8 +12,8 @@ shared_constants! {
     pub const ZONES_MAX_HITS: u32 = 65535;
     /// The most hits in one bin.
     pub const ZONES_MAX_BIN_HITS: u32 = 512;
-    /// Spare rows after an event's hits, for a reader that tests several at once. Their x is 1e9, and the rest 0.
-    pub const ZONES_HIT_PADDING: u32 = 8;
+    /// Spare rows after an event's hits, which hold nothing. The searches' scratch has the same rows, and needs them.
+    pub const ZONES_HIT_PADDING: u32 = 96;
     /// The most boards of either detector.
     pub const ZONES_MAX_BOARDS: u32 = 256;
     /// An event first takes this many keys more than one for each word and for each fourth word.
@@ -25,13 +25,17 @@ shared_constants! {
 shared_struct! {
     /// The memory in which hits are sorted.
     pub struct ZoneSortArgs {
-        /// Hands out rows of `keys`.
+        /// Hands out rows of the three arrays that follow.
         pub key_pool: Pool,
         /// Scratch: the hits as they are found.
-        pub keys: Ptr<u64>,
+        pub codes: Ptr<u32>,
+        /// Scratch: their x.
+        pub xs: Ptr<f32>,
+        /// Scratch: their bins.
+        pub places: Ptr<u32>,
         /// Hands out rows of `binned_keys` and of the hits.
         pub hit_pool: Pool,
-        /// Scratch: the keys, bin by bin.
+        /// Scratch: the x and code of each, bin by bin.
         pub binned_keys: Ptr<u64>,
     }
 }

@@ -51,8 +51,11 @@ pub fn reconstruct(setup: Setup, events: &[Event], feed: Feed, plain_instruction
 impl Rig {
     fn new(setup: Setup, plain_instructions: bool) -> Result<Self, Error> {
         // Separate buffers let a sanitizer see their edges.
-        let device =
-            Device::cpu(1).with_checks(Checks { separate_buffers: true, block_threads: 1, plain_instructions });
+        let device = Device::cpu(1).with_checks(Checks {
+            separate_buffers: true,
+            block_threads: 1,
+            most_lanes: plain_instructions.then_some(1),
+        });
         let stages = setup.stages();
         let (buffers, state) =
             Arena::build(&device, |arena| (Buffers::new(stages, arena, MOST_EVENTS), arena.buffer(1 + MOST_EVENTS)))?;

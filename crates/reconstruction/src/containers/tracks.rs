@@ -16,18 +16,15 @@ use crate::scratch::Scratch;
 use crate::velo::VeloTrackBuffers;
 use crate::{Buffers, Error, Reconstruction};
 
-const SEED_THREADS: u32 = 256;
-const CHOOSE_THREADS: u32 = 128;
-const MUON_THREADS: u32 = 256;
+const LONG_THREADS: u32 = 128;
+const MUON_THREADS: u32 = 64;
 const THREADS: u32 = 128;
 const USUAL_TRACKS: usize = 160;
-const USUAL_POOLED_SEEDS: usize = 1000;
 
-/// The kernels that find long tracks, which take longest to compile and so have a program of their own.
+/// The kernel that finds long tracks, which takes longest to compile and so has a program of its own.
 #[derive(Debug)]
 pub(crate) struct LongSearch {
-    seed: Function<LongFindArgs>,
-    choose: Function<LongFindArgs>,
+    find: Function<LongFindArgs>,
 }
 
 impl LongSearch {
@@ -36,8 +33,7 @@ impl LongSearch {
     }
 
     pub fn load(device: &Device) -> Result<Self, Error> {
-        let module = device.load(&Self::program())?;
-        Ok(Self { seed: module.function(&kernels::SEED_LONG)?, choose: module.function(&kernels::CHOOSE_LONG)? })
+        Ok(Self { find: device.load(&Self::program())?.function(&kernels::FIND_LONG)? })
     }
 }
 
@@ -69,23 +65,22 @@ impl TrackBuffers {
         hits: &SciFiBuffers,
     ) -> Self {
         let (tracks, spare_tracks) = (velo.capacity(), scratch.events * LONG_LEAST_TRACKS as usize);
-        let pooled = scratch.rows(USUAL_POOLED_SEEDS, 2 * LONG_MAX_SEEDS);
         let search = LongFindArgs {
             hits: hits.decode.out,
             flat_x: scratch.take(hits.capacity()),
             hit_claims: scratch.take(hits.capacity()),
+            seeds: scratch.take(hits.capacity()),
+            confirmed: scratch.take(hits.capacity()),
+            ratings: scratch.take(hits.capacity()),
+            trials: scratch.take(hits.capacity() * LONG_TRIALS_PER_HIT as usize),
             track_claims: scratch.take(tracks),
             listed: scratch.take(tracks),
             paths: scratch.take(tracks),
+            funnels: scratch.take(tracks),
+            drafts: scratch.take(scratch.events * LONG_DRAFTS as usize),
             accepted: scratch.take(tracks),
             candidates: scratch.take(tracks * LONG_CANDIDATES_PER_TRACK as usize),
             spare_candidates: scratch.take(spare_tracks * LONG_CANDIDATES_PER_TRACK as usize),
-            candidate_counts: scratch.take(scratch.events),
-            seeds: scratch.take(tracks * LONG_SEEDS_PER_TRACK as usize),
-            spare_seeds: scratch.take(spare_tracks * LONG_SEEDS_PER_TRACK as usize),
-            seed_pool: scratch.pool(pooled),
-            pooled_seeds: scratch.take(pooled),
-            seed_rows: scratch.take(scratch.events),
             ..Zeroable::zeroed()
         };
         Self { search: Some(search), ..Self::new(scratch, settings, velo, LONG_MAX_VELO_TRACKS) }
@@ -98,7 +93,7 @@ impl TrackBuffers {
         let TrackSettings { min_p, min_pt, min_quality, use_ut } = self.settings;
         let cuts = TrackCuts { min_p, min_pt, min_quality, polarity: kernels.polarity };
         let upstream = kernels.upstream(all, use_ut);
-        let matches = if use_ut { needed(&all.ut_matches).matches.into() } else { ConstPtr::NULL };
+        let matches = if use_ut { needed(&all.ut_matches).args.matches.into() } else { ConstPtr::NULL };
         let fit =
             TrackFitArgs { velo: kernels.velo_inputs(all), primaries: needed(&all.primaries).args.out, tracks: out };
         // SAFETY: the caller's promise, and each array was sized as its kernel's header asks.
@@ -112,12 +107,8 @@ impl TrackBuffers {
                 return launch.per_event(&tracking.fit, THREADS, &fit);
             };
             let scifi = needed(&kernels.scifi).constants.const_ptr();
-            let (LongSearch { seed, choose }, first_pass) = (needed(&kernels.long_search), u32::from(!use_ut));
-            for pass in first_pass..2 {
-                let search = LongFindArgs { batch, upstream, matches, scifi, cuts, pass, first_pass, out, ..search };
-                launch.per_event(seed, SEED_THREADS, &search)?;
-                launch.per_event(choose, CHOOSE_THREADS, &search)?;
-            }
+            let search = LongFindArgs { batch, upstream, matches, scifi, cuts, out, ..search };
+            launch.per_event(&needed(&kernels.long_search).find, LONG_THREADS, &search)?;
             launch.per_event(&tracking.fit, THREADS, &fit)?;
             let (constants, hits) = (needed(&kernels.muon).constants.const_ptr(), needed(&all.muon_hits).decode.out);
             launch.per_event(&tracking.identify_muons, MUON_THREADS, &MuonIdArgs { constants, hits, tracks: out })

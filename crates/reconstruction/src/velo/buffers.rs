@@ -22,45 +22,45 @@ pub(crate) struct VeloHitBuffers {
     /// The arguments lack only what changes from batch to batch.
     pub decode: VeloDecodeArgs,
     rows: Buffer<Span>,
-    positions: [Buffer<f32>; 3],
+    points: Buffer<VeloPoint>,
     id: Buffer<LhcbId>,
 }
 
 impl VeloHitBuffers {
     pub fn new(scratch: &mut Scratch<'_>) -> Self {
-        let (events, words) = (scratch.events, scratch.rows(USUAL_WORDS, MAX_WORDS));
+        let (events, words) = (scratch.events, scratch.rows(USUAL_WORDS, MAX_WORDS + VELO_WORD_MARGIN));
         let hits = scratch.rows(USUAL_HITS, VELO_MAX_HITS + VELO_HIT_PADDING);
-        let (rows, positions, id) =
-            (scratch.buffer(events), std::array::from_fn(|_| scratch.buffer(hits)), scratch.buffer(hits));
-        let [x, y, z] = positions.each_ref().map(Buffer::ptr);
+        let (rows, points, id) = (scratch.buffer(events), scratch.buffer(hits), scratch.buffer(hits));
         let decode = VeloDecodeArgs {
             word_pool: scratch.pool(words),
-            words: scratch.take(words),
-            parents: scratch.take(2 * words),
-            pixel_counts: scratch.take(2 * words),
-            places: scratch.take(2 * words),
-            edges: scratch.take(words * VELO_EDGES_PER_WORD as usize),
-            split: scratch.take(words),
+            words: scratch.take(2 * words),
+            pieces: scratch.take(2 * words),
+            links: scratch.take(2 * words),
+            listed: scratch.take(2 * words),
             hit_pool: scratch.pool(hits),
             unsorted: scratch.take(hits),
             keys: scratch.take(hits),
-            binned_keys: scratch.take(hits),
+            binned: scratch.take(hits),
             out: VeloHitArrays {
                 rows: rows.ptr(),
                 counts: scratch.take(events),
-                columns: VeloHitColumns { x, y, z, id: id.ptr() },
+                points: points.ptr(),
+                ids: id.ptr(),
                 bin_starts: scratch.take(events * VELO_BIN_TABLE as usize),
             },
             ..bytemuck::Zeroable::zeroed()
         };
-        Self { decode, rows, positions, id }
+        Self { decode, rows, points, id }
     }
 
     pub fn read(&self, stream: &mut Stream, events: usize, into: &mut VeloHits) -> Result<(), Error> {
         let mut rows = Rows::read(stream, &self.rows, events)?;
-        let ([x, y, z], id) = (rows.columns(&self.positions)?, rows.column(&self.id)?);
+        let (points, id) = (rows.column(&self.points)?, rows.column(&self.id)?);
         for span in rows.spans {
-            into.push_event(span.range().map(|row| VeloHit { x: x[row], y: y[row], z: z[row], id: id[row] }));
+            into.push_event(span.range().map(|row| {
+                let VeloPoint { x, y, z, .. } = points[row];
+                VeloHit { x, y, z, id: id[row] }
+            }));
         }
         Ok(())
     }
@@ -85,18 +85,17 @@ impl VeloTrackBuffers {
         let (rows, ids) = (scratch.buffer(events), scratch.buffer(id_count));
         let integers = std::array::from_fn(|_| scratch.buffer(tracks));
         let state = std::array::from_fn(|_| scratch.buffer(tracks));
-        let [x, y, z] = std::array::from_fn(|_| scratch.take(hits));
-        // The decoder's keys are dead once the hits are sorted, so their room serves the later kernels.
+        // The decoder's scratch is dead once the hits are sorted, so its room serves the later kernels.
         let find = VeloFindArgs {
             hits: decode.out,
-            free_x: scratch.take(hits),
             claims: scratch.take(hits),
-            leftovers: VeloHitColumns { x, y, z, id: scratch.take(hits) },
+            leftovers: decode.unsorted,
+            leftover_bins: scratch.take(events * VELO_BIN_TABLE as usize),
             ranks: decode.keys,
-            seeds: decode.binned_keys,
+            listed: decode.binned,
             pairs: scratch.take(hits * VELO_PAIRS_PER_HIT as usize),
             spare_pairs: scratch.take(events * VELO_SPARE_PAIRS as usize),
-            candidates: scratch.take(2 * hits),
+            followed: scratch.take(2 * hits),
             links: scratch.take(hits * VELO_LINKS_PER_HIT as usize),
             found: scratch.take(hits),
             ..bytemuck::Zeroable::zeroed()
@@ -105,7 +104,7 @@ impl VeloTrackBuffers {
         let [x, y, z, tx, ty, chi2] = state.each_ref().map(Buffer::ptr);
         let fit = VeloFitArgs {
             hits: decode.out,
-            links: find.links.into(),
+            links: find.links,
             found: find.found.into(),
             names: decode.keys,
             track_pool: scratch.pool(tracks),
@@ -127,7 +126,7 @@ impl VeloTrackBuffers {
                 ndof: scratch.take(tracks),
                 backward,
                 ids: ids.ptr(),
-                hits: scratch.take(id_count),
+                hits: scratch.take(id_count + 1),
             },
             ..bytemuck::Zeroable::zeroed()
         };

@@ -13,13 +13,13 @@ struct alignas(4) HostLaunch {
   u32 end_block;
   // Threads in each block. Above 1 they are real threads that meet at barriers.
   u32 threads;
-  // 1 to use only the instructions that every CPU has, even where the kernel has a faster build.
-  u32 plain_instructions;
+  // The widest vectors that it may use, in numbers of 32 bits.
+  u32 most_lanes;
 };
 HX_ASSERT_SIZE(HostLaunch, 16);
 HX_ASSERT_OFFSET(HostLaunch, first_block, 0);
 HX_ASSERT_OFFSET(HostLaunch, end_block, 4);
 HX_ASSERT_OFFSET(HostLaunch, threads, 8);
-HX_ASSERT_OFFSET(HostLaunch, plain_instructions, 12);
+HX_ASSERT_OFFSET(HostLaunch, most_lanes, 12);
 
 }  // namespace hx

@@ -20,6 +20,10 @@ constexpr u32 SCIFI_LINKS = 24u;
 constexpr u32 SCIFI_NO_SIPM = 65535u;
 // From this version on the geometry lists the banks' source IDs.
 constexpr u32 SCIFI_FIRST_LISTED_VERSION = 7u;
+// The bit of `SciFiPoint::id_and_shape` with the half-channel fraction. The four above it are the cluster's size.
+constexpr u32 SCIFI_SHAPE_SHIFT = 23u;
+// Those five bits, which no LHCbID of the SciFi has.
+constexpr u32 SCIFI_SHAPE_MASK = 260046848u;
 
 // Where a mat's fibres are. x and z are those at y = 0.
 struct alignas(16) SciFiMatConstants {
@@ -49,6 +53,43 @@ HX_ASSERT_OFFSET(SciFiMatConstants, y, 16);
 HX_ASSERT_OFFSET(SciFiMatConstants, dydx, 20);
 HX_ASSERT_OFFSET(SciFiMatConstants, z, 24);
 HX_ASSERT_OFFSET(SciFiMatConstants, dzdx, 28);
+
+template <>
+struct Wide<SciFiMatConstants> {
+  Lanes<float> x;
+  Lanes<float> x_half_channel;
+  Lanes<float> x_die_gap;
+  Lanes<float> x_sipm;
+  Lanes<float> y;
+  Lanes<float> dydx;
+  Lanes<float> z;
+  Lanes<float> dzdx;
+};
+
+// A hit, in mm.
+struct alignas(16) SciFiPoint {
+  // The fibre's x when extended to y = 0.
+  float x;
+  // Its z there.
+  float z;
+  // Its end that is nearest to y = 0.
+  float y_inner;
+  // The LHCbID, with the cluster's shape in the bits of `SCIFI_SHAPE_MASK`.
+  u32 id_and_shape;
+};
+HX_ASSERT_SIZE(SciFiPoint, 16);
+HX_ASSERT_OFFSET(SciFiPoint, x, 0);
+HX_ASSERT_OFFSET(SciFiPoint, z, 4);
+HX_ASSERT_OFFSET(SciFiPoint, y_inner, 8);
+HX_ASSERT_OFFSET(SciFiPoint, id_and_shape, 12);
+
+template <>
+struct Wide<SciFiPoint> {
+  Lanes<float> x;
+  Lanes<float> z;
+  Lanes<float> y_inner;
+  Lanes<u32> id_and_shape;
+};
 
 // The SciFi's geometry and cabling. Lengths are in mm.
 struct alignas(16) SciFiConstants {
@@ -92,29 +133,17 @@ struct alignas(8) SciFiHitArrays {
   Span* rows;
   // Each event's number of hits, as a column.
   u32* counts;
-  // The fibre's x when extended to y = 0.
-  float* x;
-  // Its z there.
-  float* z;
-  // Its end that is nearest to y = 0.
-  float* y_inner;
-  // The LHCbID.
-  u32* id;
-  // Bit 0 is the half-channel fraction, and the bits above it the cluster's size.
-  u8* shape;
+  // The hits.
+  SciFiPoint* points;
   // For each event, `SCIFI_BIN_TABLE` entries: the first hit of each `zone * ZONE_BINS + hx::scifi::bin_of(x)`,
   // counted within the event, and the end.
   u16* bin_starts;
 };
-HX_ASSERT_SIZE(SciFiHitArrays, 64);
+HX_ASSERT_SIZE(SciFiHitArrays, 32);
 HX_ASSERT_OFFSET(SciFiHitArrays, rows, 0);
 HX_ASSERT_OFFSET(SciFiHitArrays, counts, 8);
-HX_ASSERT_OFFSET(SciFiHitArrays, x, 16);
-HX_ASSERT_OFFSET(SciFiHitArrays, z, 24);
-HX_ASSERT_OFFSET(SciFiHitArrays, y_inner, 32);
-HX_ASSERT_OFFSET(SciFiHitArrays, id, 40);
-HX_ASSERT_OFFSET(SciFiHitArrays, shape, 48);
-HX_ASSERT_OFFSET(SciFiHitArrays, bin_starts, 56);
+HX_ASSERT_OFFSET(SciFiHitArrays, points, 16);
+HX_ASSERT_OFFSET(SciFiHitArrays, bin_starts, 24);
 
 // Arguments of `scifi_decode`.
 struct alignas(8) SciFiDecodeArgs {
@@ -127,10 +156,10 @@ struct alignas(8) SciFiDecodeArgs {
   // Out: the hits.
   SciFiHitArrays out;
 };
-HX_ASSERT_SIZE(SciFiDecodeArgs, 200);
+HX_ASSERT_SIZE(SciFiDecodeArgs, 184);
 HX_ASSERT_OFFSET(SciFiDecodeArgs, input, 0);
 HX_ASSERT_OFFSET(SciFiDecodeArgs, constants, 80);
 HX_ASSERT_OFFSET(SciFiDecodeArgs, sort, 88);
-HX_ASSERT_OFFSET(SciFiDecodeArgs, out, 136);
+HX_ASSERT_OFFSET(SciFiDecodeArgs, out, 152);
 
 }  // namespace hx

@@ -17,13 +17,19 @@ constexpr u32 NO_HIT = 65535u;
 constexpr u32 LONG_MAX_VELO_TRACKS = 8192u;
 // An event has room for this many candidates for long tracks, for each of its VELO tracks.
 constexpr u32 LONG_CANDIDATES_PER_TRACK = 3u;
-// And for this many seeds in each pass. If they are more, it takes rows from a pool and searches again.
-constexpr u32 LONG_SEEDS_PER_TRACK = 8u;
-// The most seeds of an event in a pass.
-constexpr u32 LONG_MAX_SEEDS = 131072u;
 // An event with fewer VELO tracks has the room of one with this many.
 constexpr u32 LONG_LEAST_TRACKS = 128u;
-// The most steps of an event's search for UT hits, or of a kernel's part in that for long tracks.
+// The bits of `LongCandidate::track` that hold the track.
+constexpr u32 LONG_TRACK_MASK = 8191u;
+// The search has room for this many trials of a seed with a hit, for each row of the SciFi's hits.
+constexpr u32 LONG_TRIALS_PER_HIT = 2u;
+// It fits this many of an event's seeds at once.
+constexpr u32 LONG_DRAFTS = 256u;
+// The search in the UT has room for this many hits to start from, for each row of the UT's hits.
+constexpr u32 UT_STARTS_PER_HIT = 2u;
+// And for this many pairs of hits.
+constexpr u32 UT_PAIRS_PER_HIT = 4u;
+// The most steps of an event's search for UT hits, or of that for long tracks.
 constexpr u32 MAX_SEARCH_STEPS = 33554432u;
 
 // A collision.
@@ -48,6 +54,16 @@ HX_ASSERT_OFFSET(PrimaryVertex, z, 8);
 HX_ASSERT_OFFSET(PrimaryVertex, covariance, 12);
 HX_ASSERT_OFFSET(PrimaryVertex, chi2, 36);
 HX_ASSERT_OFFSET(PrimaryVertex, n_tracks, 40);
+
+template <>
+struct Wide<PrimaryVertex> {
+  Lanes<float> x;
+  Lanes<float> y;
+  Lanes<float> z;
+  Lanes<float> covariance[6];
+  Lanes<float> chi2;
+  Lanes<u32> n_tracks;
+};
 
 // A VELO-UT or long track. Its line is that at the point closest to the beam.
 struct alignas(4) Track {
@@ -150,6 +166,42 @@ HX_ASSERT_OFFSET(Track, downstream, 116);
 HX_ASSERT_OFFSET(Track, velo_track, 132);
 HX_ASSERT_OFFSET(Track, first_velo_id, 136);
 
+template <>
+struct Wide<Track> {
+  Lanes<float> p;
+  Lanes<float> pt;
+  Lanes<float> px;
+  Lanes<float> py;
+  Lanes<float> pz;
+  Lanes<float> eta;
+  Lanes<float> phi;
+  Lanes<float> charge;
+  Lanes<float> qop;
+  Lanes<float> qop_error;
+  Lanes<float> x;
+  Lanes<float> y;
+  Lanes<float> z;
+  Lanes<float> tx;
+  Lanes<float> ty;
+  Lanes<float> variance;
+  Lanes<float> covariance;
+  Lanes<float> slope_variance;
+  Lanes<float> chi2;
+  Lanes<u32> ndof;
+  Lanes<float> quality;
+  Lanes<float> ip;
+  Lanes<float> ip_chi2;
+  Lanes<float> pv_z;
+  Lanes<u32> is_muon;
+  Lanes<u32> n_velo_hits;
+  Lanes<u32> n_ut_hits;
+  Lanes<u32> n_scifi_hits;
+  Lanes<u32> n_muon_hits;
+  Lanes<float> downstream[4];
+  Lanes<u32> velo_track;
+  Lanes<u32> first_velo_id;
+};
+
 // A straight line at some z. The errors of y and ty are those of x and tx, and independent of them.
 struct alignas(16) LineState {
   // Horizontal position.
@@ -178,6 +230,18 @@ HX_ASSERT_OFFSET(LineState, ty, 16);
 HX_ASSERT_OFFSET(LineState, variance, 20);
 HX_ASSERT_OFFSET(LineState, covariance, 24);
 HX_ASSERT_OFFSET(LineState, slope_variance, 28);
+
+template <>
+struct Wide<LineState> {
+  Lanes<float> x;
+  Lanes<float> y;
+  Lanes<float> z;
+  Lanes<float> tx;
+  Lanes<float> ty;
+  Lanes<float> variance;
+  Lanes<float> covariance;
+  Lanes<float> slope_variance;
+};
 
 // Records of one type, stored as a column for each of their words.
 struct alignas(8) Table {
@@ -219,10 +283,10 @@ struct alignas(8) VeloInputs {
   // The tracks.
   VeloTrackColumns tracks;
 };
-HX_ASSERT_SIZE(VeloInputs, 200);
+HX_ASSERT_SIZE(VeloInputs, 184);
 HX_ASSERT_OFFSET(VeloInputs, constants, 0);
 HX_ASSERT_OFFSET(VeloInputs, hits, 8);
-HX_ASSERT_OFFSET(VeloInputs, tracks, 64);
+HX_ASSERT_OFFSET(VeloInputs, tracks, 48);
 
 // Arguments of `velo_filter_tracks`. Its outputs have the rows of the VELO's tracks.
 struct alignas(8) VeloFilterArgs {
@@ -233,10 +297,10 @@ struct alignas(8) VeloFilterArgs {
   // Out: each forward track at its last hit.
   LineState* at_exit;
 };
-HX_ASSERT_SIZE(VeloFilterArgs, 216);
+HX_ASSERT_SIZE(VeloFilterArgs, 200);
 HX_ASSERT_OFFSET(VeloFilterArgs, velo, 0);
-HX_ASSERT_OFFSET(VeloFilterArgs, at_beam, 200);
-HX_ASSERT_OFFSET(VeloFilterArgs, at_exit, 208);
+HX_ASSERT_OFFSET(VeloFilterArgs, at_beam, 184);
+HX_ASSERT_OFFSET(VeloFilterArgs, at_exit, 192);
 
 // What the searches behind the VELO start from.
 struct alignas(8) Upstream {
@@ -249,14 +313,14 @@ struct alignas(8) Upstream {
   // Its hits.
   UtHitArrays ut_hits;
 };
-HX_ASSERT_SIZE(Upstream, 232);
+HX_ASSERT_SIZE(Upstream, 192);
 HX_ASSERT_OFFSET(Upstream, tracks, 0);
 HX_ASSERT_OFFSET(Upstream, at_exit, 136);
 HX_ASSERT_OFFSET(Upstream, ut, 144);
 HX_ASSERT_OFFSET(Upstream, ut_hits, 152);
 
 // The UT hits that best continue a VELO track.
-struct alignas(8) UtMatch {
+struct alignas(16) UtMatch {
   // One over the momentum, positive if the particle bends towards positive x.
   float bend;
   // The logarithm of the odds that the hits are the particle's.
@@ -265,8 +329,8 @@ struct alignas(8) UtMatch {
   float offset;
   // How far their tx is from its.
   float slope;
-  // Each layer's hit, counted within the event, or `NO_HIT`.
-  u16 hits[4];
+  // Each layer's hit, counted within the event, or `NO_HIT`. Two share a word, the earlier in the low half.
+  u32 hits[2];
   // Their number: 0, 3 or 4.
   u32 hit_count;
   // 1 unless better matches have more than one of the hits.
@@ -281,6 +345,17 @@ HX_ASSERT_OFFSET(UtMatch, hits, 16);
 HX_ASSERT_OFFSET(UtMatch, hit_count, 24);
 HX_ASSERT_OFFSET(UtMatch, is_alone, 28);
 
+template <>
+struct Wide<UtMatch> {
+  Lanes<float> bend;
+  Lanes<float> quality;
+  Lanes<float> offset;
+  Lanes<float> slope;
+  Lanes<u32> hits[2];
+  Lanes<u32> hit_count;
+  Lanes<u32> is_alone;
+};
+
 // Arguments of `match_ut`.
 struct alignas(8) UtMatchArgs {
   // The batch.
@@ -289,17 +364,23 @@ struct alignas(8) UtMatchArgs {
   Upstream upstream;
   // Scratch, for each VELO track: its best pair of hits.
   u64* best;
-  // Scratch, for each UT hit: the best track that wants it.
-  u64* claims;
+  // Scratch, for each VELO track: a list of those to search for.
+  u32* listed;
+  // Scratch, `UT_STARTS_PER_HIT` for each row of the hits.
+  u32* starts;
+  // Scratch, `UT_PAIRS_PER_HIT` for each.
+  u32* pairs;
   // Out, for each VELO track.
   UtMatch* matches;
 };
-HX_ASSERT_SIZE(UtMatchArgs, 272);
+HX_ASSERT_SIZE(UtMatchArgs, 248);
 HX_ASSERT_OFFSET(UtMatchArgs, batch, 0);
 HX_ASSERT_OFFSET(UtMatchArgs, upstream, 16);
-HX_ASSERT_OFFSET(UtMatchArgs, best, 248);
-HX_ASSERT_OFFSET(UtMatchArgs, claims, 256);
-HX_ASSERT_OFFSET(UtMatchArgs, matches, 264);
+HX_ASSERT_OFFSET(UtMatchArgs, best, 208);
+HX_ASSERT_OFFSET(UtMatchArgs, listed, 216);
+HX_ASSERT_OFFSET(UtMatchArgs, starts, 224);
+HX_ASSERT_OFFSET(UtMatchArgs, pairs, 232);
+HX_ASSERT_OFFSET(UtMatchArgs, matches, 240);
 
 // Which tracks a container holds.
 struct alignas(4) TrackCuts {
@@ -331,104 +412,120 @@ struct alignas(8) VeloUtArgs {
   // Out: the tracks, still to be fitted.
   TrackTable out;
 };
-HX_ASSERT_SIZE(VeloUtArgs, 328);
+HX_ASSERT_SIZE(VeloUtArgs, 288);
 HX_ASSERT_OFFSET(VeloUtArgs, batch, 0);
 HX_ASSERT_OFFSET(VeloUtArgs, upstream, 16);
-HX_ASSERT_OFFSET(VeloUtArgs, matches, 248);
-HX_ASSERT_OFFSET(VeloUtArgs, cuts, 256);
-HX_ASSERT_OFFSET(VeloUtArgs, out, 272);
+HX_ASSERT_OFFSET(VeloUtArgs, matches, 208);
+HX_ASSERT_OFFSET(VeloUtArgs, cuts, 216);
+HX_ASSERT_OFFSET(VeloUtArgs, out, 232);
 
-// Where a VELO track may go in the SciFi.
+// Room for where a VELO track may go in the SciFi.
 struct alignas(16) LongPath {
-  // Its line at the SciFi's middle.
-  float x;
-  // Likewise.
-  float y;
-  // dx/dz.
+  // They are the search's own.
+  u32 words[8];
+};
+HX_ASSERT_SIZE(LongPath, 32);
+HX_ASSERT_OFFSET(LongPath, words, 0);
+
+// How a hit in the SciFi's last station leads a VELO track to a window in the first.
+struct alignas(16) LongFunnel {
+  // The track, counted within the event.
+  u32 track;
+  // For the lower and the upper half: the end of the hits to start from, above the first.
+  u32 lasts[2];
+  // The track's dx/dz.
   float tx;
-  // dy/dz.
-  float ty;
-  // From the kink of a stiff track to there.
-  float lever;
-  // The error of the line at the kink.
-  float error;
-  // The lines before and behind the magnet should miss each other at the kink by this, for no turn.
-  float miss;
-  // And by this much more for each unit of turn.
-  float miss_per_turn;
-  // The error of that, for no turn.
-  float miss_error;
-  // And for each unit of turn.
-  float miss_spread;
+  // Its bow in the SciFi, for each unit of turn.
+  float curvature;
+  // Its x in the last station, for no turn.
+  float straight;
+  // The turn for each mm beyond that.
+  float inverse_arm;
+  // The middle of the window, for no turn.
+  float centre;
+  // How far that moves for each unit of turn.
+  float arm;
+  // Half of the window's width, as a polynomial in the size of the turn.
+  float reach[3];
   // Between these turns a segment may have fewer hits than usual.
   float lenient[2];
-  // For each approach, the first of the hits that it starts from.
-  u16 first_hits[4];
-  // Their number.
-  u16 hit_counts[4];
+  // Unused.
+  u32 padding[2];
 };
-HX_ASSERT_SIZE(LongPath, 64);
-HX_ASSERT_OFFSET(LongPath, x, 0);
-HX_ASSERT_OFFSET(LongPath, y, 4);
-HX_ASSERT_OFFSET(LongPath, tx, 8);
-HX_ASSERT_OFFSET(LongPath, ty, 12);
-HX_ASSERT_OFFSET(LongPath, lever, 16);
-HX_ASSERT_OFFSET(LongPath, error, 20);
-HX_ASSERT_OFFSET(LongPath, miss, 24);
-HX_ASSERT_OFFSET(LongPath, miss_per_turn, 28);
-HX_ASSERT_OFFSET(LongPath, miss_error, 32);
-HX_ASSERT_OFFSET(LongPath, miss_spread, 36);
-HX_ASSERT_OFFSET(LongPath, lenient, 40);
-HX_ASSERT_OFFSET(LongPath, first_hits, 48);
-HX_ASSERT_OFFSET(LongPath, hit_counts, 56);
+HX_ASSERT_SIZE(LongFunnel, 64);
+HX_ASSERT_OFFSET(LongFunnel, track, 0);
+HX_ASSERT_OFFSET(LongFunnel, lasts, 4);
+HX_ASSERT_OFFSET(LongFunnel, tx, 12);
+HX_ASSERT_OFFSET(LongFunnel, curvature, 16);
+HX_ASSERT_OFFSET(LongFunnel, straight, 20);
+HX_ASSERT_OFFSET(LongFunnel, inverse_arm, 24);
+HX_ASSERT_OFFSET(LongFunnel, centre, 28);
+HX_ASSERT_OFFSET(LongFunnel, arm, 32);
+HX_ASSERT_OFFSET(LongFunnel, reach, 36);
+HX_ASSERT_OFFSET(LongFunnel, lenient, 48);
+HX_ASSERT_OFFSET(LongFunnel, padding, 56);
 
-// Hits in the SciFi's x layers that a VELO track may have left.
-struct alignas(4) LongSeed {
-  // The VELO track, counted within the event, times four, plus the approach.
-  u16 search;
-  // The hit in the last station, counted within the event.
-  u16 last;
-  // That in the first.
-  u16 first;
-  // That in the middle.
-  u16 middle;
-  // How much higher than the VELO track the stereo layers place it.
-  float rise;
+template <>
+struct Wide<LongFunnel> {
+  Lanes<u32> track;
+  Lanes<u32> lasts[2];
+  Lanes<float> tx;
+  Lanes<float> curvature;
+  Lanes<float> straight;
+  Lanes<float> inverse_arm;
+  Lanes<float> centre;
+  Lanes<float> arm;
+  Lanes<float> reach[3];
+  Lanes<float> lenient[2];
+  Lanes<u32> padding[2];
 };
-HX_ASSERT_SIZE(LongSeed, 12);
-HX_ASSERT_OFFSET(LongSeed, search, 0);
-HX_ASSERT_OFFSET(LongSeed, last, 2);
-HX_ASSERT_OFFSET(LongSeed, first, 4);
-HX_ASSERT_OFFSET(LongSeed, middle, 6);
-HX_ASSERT_OFFSET(LongSeed, rise, 8);
 
 // A way in which a VELO track may go on through the SciFi.
-struct alignas(8) LongCandidate {
-  // Orders an event's candidates, the best first. No two are equal.
-  u64 key;
+struct alignas(16) LongCandidate {
   // The logarithm of the odds that it is a particle.
   float quality;
   // As in `UtMatch`.
   float bend;
+  // From the top: the rank of its quality (16 bits), its pass (1) and its VELO track, counted within the event.
+  u32 track;
+  // The hits of its seed. No two candidates agree in both this and `track`.
+  u32 seed;
   // x, y, tx and ty behind the SciFi.
   float line[4];
-  // The hit in each layer of the UT and then of the SciFi, counted within the event, or `NO_HIT`.
-  u16 hits[16];
-  // Its VELO track, counted within the event.
-  u32 track;
-  // Whether it is undecided, accepted or rejected.
-  u32 fate;
+  // As in `UtMatch`.
+  u32 ut_hits[2];
+  // Likewise in the SciFi, as rows of `LongFindArgs::flat_x`.
+  u32 scifi_hits[6];
 };
-HX_ASSERT_SIZE(LongCandidate, 72);
-HX_ASSERT_OFFSET(LongCandidate, key, 0);
-HX_ASSERT_OFFSET(LongCandidate, quality, 8);
-HX_ASSERT_OFFSET(LongCandidate, bend, 12);
+HX_ASSERT_SIZE(LongCandidate, 64);
+HX_ASSERT_OFFSET(LongCandidate, quality, 0);
+HX_ASSERT_OFFSET(LongCandidate, bend, 4);
+HX_ASSERT_OFFSET(LongCandidate, track, 8);
+HX_ASSERT_OFFSET(LongCandidate, seed, 12);
 HX_ASSERT_OFFSET(LongCandidate, line, 16);
-HX_ASSERT_OFFSET(LongCandidate, hits, 32);
-HX_ASSERT_OFFSET(LongCandidate, track, 64);
-HX_ASSERT_OFFSET(LongCandidate, fate, 68);
+HX_ASSERT_OFFSET(LongCandidate, ut_hits, 32);
+HX_ASSERT_OFFSET(LongCandidate, scifi_hits, 40);
 
-// Arguments of `seed_long_tracks` and `choose_long_tracks`, which run in turn in each pass.
+template <>
+struct Wide<LongCandidate> {
+  Lanes<float> quality;
+  Lanes<float> bend;
+  Lanes<u32> track;
+  Lanes<u32> seed;
+  Lanes<float> line[4];
+  Lanes<u32> ut_hits[2];
+  Lanes<u32> scifi_hits[6];
+};
+
+// Room for a candidate while its hits in the UT are sought.
+struct alignas(16) LongDraft {
+  // They are the search's own.
+  u32 words[32];
+};
+HX_ASSERT_SIZE(LongDraft, 128);
+HX_ASSERT_OFFSET(LongDraft, words, 0);
+
+// Arguments of `find_long_tracks`.
 struct alignas(8) LongFindArgs {
   // The batch.
   Batch batch;
@@ -442,65 +539,59 @@ struct alignas(8) LongFindArgs {
   SciFiHitArrays hits;
   // Which tracks to seek.
   TrackCuts cuts;
-  // 0 for the pass that the UT guides, and 1 for that among what is left.
-  u32 pass;
-  // The first pass that is run.
-  u32 first_pass;
-  // Scratch, for each SciFi hit: its x, moved to the middle of its layer.
+  // Scratch, for each row of the hits: a hit's x, moved to the middle of its layer.
   float* flat_x;
-  // Scratch, for each SciFi hit: the best candidate that wants it.
+  // Scratch, for each row: the best candidate that wants that hit.
   u64* hit_claims;
-  // Scratch, for each VELO track: likewise.
+  // Scratch, for each row: a list of seeds.
+  u64* seeds;
+  // Scratch, for each row: those with a hit in the middle station.
+  u64* confirmed;
+  // Scratch, for each row: each seed's best trial.
+  u32* ratings;
+  // Scratch, `LONG_TRIALS_PER_HIT` for each row.
+  u32* trials;
+  // Scratch, for each VELO track: the best candidate that wants it.
   u64* track_claims;
   // Scratch, for each VELO track: a list of those to search for.
   u32* listed;
-  // Scratch, for each VELO track: where to search.
+  // Scratch, for each VELO track: where it may go.
   LongPath* paths;
+  // Scratch, for each listed track: where to search.
+  LongFunnel* funnels;
   // Scratch, for each VELO track: its accepted candidate.
   u32* accepted;
+  // Scratch, `LONG_DRAFTS` for each event.
+  LongDraft* drafts;
   // Scratch, `LONG_CANDIDATES_PER_TRACK` for each VELO track.
   LongCandidate* candidates;
   // Scratch, for `LONG_LEAST_TRACKS` in each event: serves instead where it is the larger.
   LongCandidate* spare_candidates;
-  // Scratch, for each event: its number of candidates.
-  u32* candidate_counts;
-  // Scratch, `LONG_SEEDS_PER_TRACK` for each VELO track.
-  LongSeed* seeds;
-  // Scratch, as for the candidates.
-  LongSeed* spare_seeds;
-  // Hands out rows of `pooled_seeds`.
-  Pool seed_pool;
-  // Scratch, for the events whose seeds fit neither.
-  LongSeed* pooled_seeds;
-  // Scratch, for each event: its seeds in this pass. They begin at `u32::MAX` unless they are pooled.
-  Span* seed_rows;
   // Out: the tracks, still to be fitted.
   TrackTable out;
 };
-HX_ASSERT_SIZE(LongFindArgs, 528);
+HX_ASSERT_SIZE(LongFindArgs, 440);
 HX_ASSERT_OFFSET(LongFindArgs, batch, 0);
 HX_ASSERT_OFFSET(LongFindArgs, upstream, 16);
-HX_ASSERT_OFFSET(LongFindArgs, matches, 248);
-HX_ASSERT_OFFSET(LongFindArgs, scifi, 256);
-HX_ASSERT_OFFSET(LongFindArgs, hits, 264);
-HX_ASSERT_OFFSET(LongFindArgs, cuts, 328);
-HX_ASSERT_OFFSET(LongFindArgs, pass, 344);
-HX_ASSERT_OFFSET(LongFindArgs, first_pass, 348);
-HX_ASSERT_OFFSET(LongFindArgs, flat_x, 352);
-HX_ASSERT_OFFSET(LongFindArgs, hit_claims, 360);
-HX_ASSERT_OFFSET(LongFindArgs, track_claims, 368);
-HX_ASSERT_OFFSET(LongFindArgs, listed, 376);
-HX_ASSERT_OFFSET(LongFindArgs, paths, 384);
-HX_ASSERT_OFFSET(LongFindArgs, accepted, 392);
-HX_ASSERT_OFFSET(LongFindArgs, candidates, 400);
-HX_ASSERT_OFFSET(LongFindArgs, spare_candidates, 408);
-HX_ASSERT_OFFSET(LongFindArgs, candidate_counts, 416);
-HX_ASSERT_OFFSET(LongFindArgs, seeds, 424);
-HX_ASSERT_OFFSET(LongFindArgs, spare_seeds, 432);
-HX_ASSERT_OFFSET(LongFindArgs, seed_pool, 440);
-HX_ASSERT_OFFSET(LongFindArgs, pooled_seeds, 456);
-HX_ASSERT_OFFSET(LongFindArgs, seed_rows, 464);
-HX_ASSERT_OFFSET(LongFindArgs, out, 472);
+HX_ASSERT_OFFSET(LongFindArgs, matches, 208);
+HX_ASSERT_OFFSET(LongFindArgs, scifi, 216);
+HX_ASSERT_OFFSET(LongFindArgs, hits, 224);
+HX_ASSERT_OFFSET(LongFindArgs, cuts, 256);
+HX_ASSERT_OFFSET(LongFindArgs, flat_x, 272);
+HX_ASSERT_OFFSET(LongFindArgs, hit_claims, 280);
+HX_ASSERT_OFFSET(LongFindArgs, seeds, 288);
+HX_ASSERT_OFFSET(LongFindArgs, confirmed, 296);
+HX_ASSERT_OFFSET(LongFindArgs, ratings, 304);
+HX_ASSERT_OFFSET(LongFindArgs, trials, 312);
+HX_ASSERT_OFFSET(LongFindArgs, track_claims, 320);
+HX_ASSERT_OFFSET(LongFindArgs, listed, 328);
+HX_ASSERT_OFFSET(LongFindArgs, paths, 336);
+HX_ASSERT_OFFSET(LongFindArgs, funnels, 344);
+HX_ASSERT_OFFSET(LongFindArgs, accepted, 352);
+HX_ASSERT_OFFSET(LongFindArgs, drafts, 360);
+HX_ASSERT_OFFSET(LongFindArgs, candidates, 368);
+HX_ASSERT_OFFSET(LongFindArgs, spare_candidates, 376);
+HX_ASSERT_OFFSET(LongFindArgs, out, 384);
 
 // Arguments of `identify_muons`.
 struct alignas(8) MuonIdArgs {
@@ -536,9 +627,9 @@ struct alignas(8) TrackFitArgs {
   // The tracks, which it completes.
   TrackTable tracks;
 };
-HX_ASSERT_SIZE(TrackFitArgs, 272);
+HX_ASSERT_SIZE(TrackFitArgs, 256);
 HX_ASSERT_OFFSET(TrackFitArgs, velo, 0);
-HX_ASSERT_OFFSET(TrackFitArgs, primaries, 200);
-HX_ASSERT_OFFSET(TrackFitArgs, tracks, 216);
+HX_ASSERT_OFFSET(TrackFitArgs, primaries, 184);
+HX_ASSERT_OFFSET(TrackFitArgs, tracks, 200);
 
 }  // namespace hx

@@ -43,8 +43,10 @@ struct alignas(16) UtSectorConstants {
   float error;
   // The LHCbID of strip 0.
   u32 first_id;
+  // How much the x of a `UtExtent` exceeds that of its `UtStrip`.
+  float x_in_layer;
   // Unused.
-  u32 padding[2];
+  u32 padding;
 };
 HX_ASSERT_SIZE(UtSectorConstants, 48);
 HX_ASSERT_OFFSET(UtSectorConstants, x, 0);
@@ -57,7 +59,74 @@ HX_ASSERT_OFFSET(UtSectorConstants, height, 24);
 HX_ASSERT_OFFSET(UtSectorConstants, dxdy, 28);
 HX_ASSERT_OFFSET(UtSectorConstants, error, 32);
 HX_ASSERT_OFFSET(UtSectorConstants, first_id, 36);
-HX_ASSERT_OFFSET(UtSectorConstants, padding, 40);
+HX_ASSERT_OFFSET(UtSectorConstants, x_in_layer, 40);
+HX_ASSERT_OFFSET(UtSectorConstants, padding, 44);
+
+template <>
+struct Wide<UtSectorConstants> {
+  Lanes<float> x;
+  Lanes<float> x_step;
+  Lanes<float> y;
+  Lanes<float> y_step;
+  Lanes<float> z;
+  Lanes<float> z_step;
+  Lanes<float> height;
+  Lanes<float> dxdy;
+  Lanes<float> error;
+  Lanes<u32> first_id;
+  Lanes<float> x_in_layer;
+  Lanes<u32> padding;
+};
+
+// Where a hit's strip is, in mm.
+struct alignas(16) UtExtent {
+  // The x at y = 0 of a strip through its middle with the layer's mean tilt.
+  float x;
+  // Its z.
+  float z;
+  // Its lower end.
+  float y_min;
+  // Its upper end.
+  float y_max;
+};
+HX_ASSERT_SIZE(UtExtent, 16);
+HX_ASSERT_OFFSET(UtExtent, x, 0);
+HX_ASSERT_OFFSET(UtExtent, z, 4);
+HX_ASSERT_OFFSET(UtExtent, y_min, 8);
+HX_ASSERT_OFFSET(UtExtent, y_max, 12);
+
+template <>
+struct Wide<UtExtent> {
+  Lanes<float> x;
+  Lanes<float> z;
+  Lanes<float> y_min;
+  Lanes<float> y_max;
+};
+
+// What a hit's strip measures, in mm.
+struct alignas(16) UtStrip {
+  // Its x when extended to y = 0.
+  float x;
+  // Its tilt.
+  float dxdy;
+  // Its pitch over the square root of 12.
+  float error;
+  // The LHCbID.
+  u32 id;
+};
+HX_ASSERT_SIZE(UtStrip, 16);
+HX_ASSERT_OFFSET(UtStrip, x, 0);
+HX_ASSERT_OFFSET(UtStrip, dxdy, 4);
+HX_ASSERT_OFFSET(UtStrip, error, 8);
+HX_ASSERT_OFFSET(UtStrip, id, 12);
+
+template <>
+struct Wide<UtStrip> {
+  Lanes<float> x;
+  Lanes<float> dxdy;
+  Lanes<float> error;
+  Lanes<u32> id;
+};
 
 // The UT's geometry and cabling. Lengths are in mm.
 struct alignas(16) UtConstants {
@@ -88,35 +157,20 @@ struct alignas(8) UtHitArrays {
   Span* rows;
   // Each event's number of hits, as a column.
   u32* counts;
-  // The strip's x when extended to y = 0.
-  float* x;
-  // Its z.
-  float* z;
-  // Its lower end.
-  float* y_min;
-  // Its upper end.
-  float* y_max;
-  // Its tilt.
-  float* dxdy;
-  // Its pitch over the square root of 12.
-  float* error;
-  // The LHCbID.
-  u32* id;
+  // What a search tests of each.
+  UtExtent* extents;
+  // The rest.
+  UtStrip* strips;
   // For each event, `UT_BIN_TABLE` entries: the first hit of each `layer * ZONE_BINS + hx::ut::bin_of(x)`,
   // counted within the event, and the end.
   u16* bin_starts;
 };
-HX_ASSERT_SIZE(UtHitArrays, 80);
+HX_ASSERT_SIZE(UtHitArrays, 40);
 HX_ASSERT_OFFSET(UtHitArrays, rows, 0);
 HX_ASSERT_OFFSET(UtHitArrays, counts, 8);
-HX_ASSERT_OFFSET(UtHitArrays, x, 16);
-HX_ASSERT_OFFSET(UtHitArrays, z, 24);
-HX_ASSERT_OFFSET(UtHitArrays, y_min, 32);
-HX_ASSERT_OFFSET(UtHitArrays, y_max, 40);
-HX_ASSERT_OFFSET(UtHitArrays, dxdy, 48);
-HX_ASSERT_OFFSET(UtHitArrays, error, 56);
-HX_ASSERT_OFFSET(UtHitArrays, id, 64);
-HX_ASSERT_OFFSET(UtHitArrays, bin_starts, 72);
+HX_ASSERT_OFFSET(UtHitArrays, extents, 16);
+HX_ASSERT_OFFSET(UtHitArrays, strips, 24);
+HX_ASSERT_OFFSET(UtHitArrays, bin_starts, 32);
 
 // Arguments of `ut_decode`.
 struct alignas(8) UtDecodeArgs {
@@ -129,10 +183,10 @@ struct alignas(8) UtDecodeArgs {
   // Out: the hits.
   UtHitArrays out;
 };
-HX_ASSERT_SIZE(UtDecodeArgs, 216);
+HX_ASSERT_SIZE(UtDecodeArgs, 192);
 HX_ASSERT_OFFSET(UtDecodeArgs, input, 0);
 HX_ASSERT_OFFSET(UtDecodeArgs, constants, 80);
 HX_ASSERT_OFFSET(UtDecodeArgs, sort, 88);
-HX_ASSERT_OFFSET(UtDecodeArgs, out, 136);
+HX_ASSERT_OFFSET(UtDecodeArgs, out, 152);
 
 }  // namespace hx

@@ -3,6 +3,7 @@
 #include "hadrix/base.cuh"
 #include "hadrix/generated/batch.cuh"
 #include "hadrix/generated/raw.cuh"
+#include "hadrix/lanes.cuh"
 
 namespace hx {
 using namespace ::hx::types;
@@ -19,12 +20,12 @@ constexpr u32 VELO_PHI_BINS = 128u;
 constexpr u32 VELO_BIN_TABLE = 3330u;
 // From this version on a bank serves two sensors, has no count word, and may be left out.
 constexpr u32 VELO_FIRST_PAIR_VERSION = 4u;
-// A super-pixel has at most this many neighbours that sort before it.
-constexpr u32 VELO_EDGES_PER_WORD = 4u;
+// An event takes this many rows more than it has words.
+constexpr u32 VELO_WORD_MARGIN = 16u;
 // The most clusters in an event.
 constexpr u32 VELO_MAX_HITS = 65535u;
-// Spare rows after an event's hits, which the CPU reads and ignores when it tests several hits at once.
-constexpr u32 VELO_HIT_PADDING = 8u;
+// Spare rows after an event's hits, which an idle lane may read.
+constexpr u32 VELO_HIT_PADDING = 1u;
 // The most clusters in one bin.
 constexpr u32 VELO_MAX_BIN_HITS = 512u;
 // An event's tracks have room for this many hits for each cluster, since tracks may share one.
@@ -42,43 +43,52 @@ constexpr u32 VELO_ID_ROW_FRACTION = 67108864u;
 // The bit of an LHCbID that marks a Retina cluster between two columns.
 constexpr u32 VELO_ID_COLUMN_FRACTION = 134217728u;
 
-// A cluster of VELO pixels. Lengths are in mm.
-struct alignas(16) VeloHit {
-  // Horizontal position.
-  float x;
-  // Vertical position.
-  float y;
-  // Position along the beam.
-  float z;
-  // The pixel at its centre.
-  u32 id;
-};
-HX_ASSERT_SIZE(VeloHit, 16);
-HX_ASSERT_OFFSET(VeloHit, x, 0);
-HX_ASSERT_OFFSET(VeloHit, y, 4);
-HX_ASSERT_OFFSET(VeloHit, z, 8);
-HX_ASSERT_OFFSET(VeloHit, id, 12);
-
 // Where a sensor is: a point (u, v) on it lies at `origin + u * u_axis + v * v_axis`.
-struct alignas(4) VeloSensor {
+struct alignas(16) VeloSensor {
   // The direction of increasing column.
   float u_axis[3];
   // The direction of increasing row.
   float v_axis[3];
   // The point u = v = 0.
   float origin[3];
+  // Unused.
+  float padding[3];
 };
-HX_ASSERT_SIZE(VeloSensor, 36);
+HX_ASSERT_SIZE(VeloSensor, 48);
 HX_ASSERT_OFFSET(VeloSensor, u_axis, 0);
 HX_ASSERT_OFFSET(VeloSensor, v_axis, 12);
 HX_ASSERT_OFFSET(VeloSensor, origin, 24);
+HX_ASSERT_OFFSET(VeloSensor, padding, 36);
+
+template <>
+struct Wide<VeloSensor> {
+  Lanes<float> u_axis[3];
+  Lanes<float> v_axis[3];
+  Lanes<float> origin[3];
+  Lanes<float> padding[3];
+};
+
+// Where a column of pixels is on its sensor.
+struct alignas(8) VeloColumn {
+  // Its centre.
+  float u;
+  // The step to the next.
+  float pitch;
+};
+HX_ASSERT_SIZE(VeloColumn, 8);
+HX_ASSERT_OFFSET(VeloColumn, u, 0);
+HX_ASSERT_OFFSET(VeloColumn, pitch, 4);
+
+template <>
+struct Wide<VeloColumn> {
+  Lanes<float> u;
+  Lanes<float> pitch;
+};
 
 // The VELO's geometry. Lengths are in mm.
-struct alignas(4) VeloConstants {
-  // The centre of each column.
-  float column_u[768];
-  // The step from each column to the next.
-  float column_pitch[768];
+struct alignas(16) VeloConstants {
+  // Each column's place.
+  VeloColumn columns[768];
   // Each sensor's place.
   VeloSensor sensors[208];
   // The middle of each layer.
@@ -91,33 +101,43 @@ struct alignas(4) VeloConstants {
   float beam_y;
   // The VELO's detector code, in its place in an LHCbID.
   u32 id_prefix;
+  // Unused.
+  u32 padding[2];
 };
-HX_ASSERT_SIZE(VeloConstants, 13752);
-HX_ASSERT_OFFSET(VeloConstants, column_u, 0);
-HX_ASSERT_OFFSET(VeloConstants, column_pitch, 3072);
+HX_ASSERT_SIZE(VeloConstants, 16256);
+HX_ASSERT_OFFSET(VeloConstants, columns, 0);
 HX_ASSERT_OFFSET(VeloConstants, sensors, 6144);
-HX_ASSERT_OFFSET(VeloConstants, layer_z, 13632);
-HX_ASSERT_OFFSET(VeloConstants, layer_half_depth, 13736);
-HX_ASSERT_OFFSET(VeloConstants, beam_x, 13740);
-HX_ASSERT_OFFSET(VeloConstants, beam_y, 13744);
-HX_ASSERT_OFFSET(VeloConstants, id_prefix, 13748);
+HX_ASSERT_OFFSET(VeloConstants, layer_z, 16128);
+HX_ASSERT_OFFSET(VeloConstants, layer_half_depth, 16232);
+HX_ASSERT_OFFSET(VeloConstants, beam_x, 16236);
+HX_ASSERT_OFFSET(VeloConstants, beam_y, 16240);
+HX_ASSERT_OFFSET(VeloConstants, id_prefix, 16244);
+HX_ASSERT_OFFSET(VeloConstants, padding, 16248);
 
-// Hits in columns. Lengths are in mm.
-struct alignas(8) VeloHitColumns {
+// Where a hit is. Lengths are in mm.
+struct alignas(16) VeloPoint {
   // Horizontal position.
-  float* x;
+  float x;
   // Vertical position.
-  float* y;
+  float y;
   // Position along the beam.
-  float* z;
-  // The LHCbID.
-  u32* id;
+  float z;
+  // For the track search's own use.
+  u32 tag;
 };
-HX_ASSERT_SIZE(VeloHitColumns, 32);
-HX_ASSERT_OFFSET(VeloHitColumns, x, 0);
-HX_ASSERT_OFFSET(VeloHitColumns, y, 8);
-HX_ASSERT_OFFSET(VeloHitColumns, z, 16);
-HX_ASSERT_OFFSET(VeloHitColumns, id, 24);
+HX_ASSERT_SIZE(VeloPoint, 16);
+HX_ASSERT_OFFSET(VeloPoint, x, 0);
+HX_ASSERT_OFFSET(VeloPoint, y, 4);
+HX_ASSERT_OFFSET(VeloPoint, z, 8);
+HX_ASSERT_OFFSET(VeloPoint, tag, 12);
+
+template <>
+struct Wide<VeloPoint> {
+  Lanes<float> x;
+  Lanes<float> y;
+  Lanes<float> z;
+  Lanes<u32> tag;
+};
 
 // A batch's hits. Each event's are sorted by layer, then by bin of azimuth.
 struct alignas(8) VeloHitArrays {
@@ -125,16 +145,19 @@ struct alignas(8) VeloHitArrays {
   Span* rows;
   // Each event's number of hits, as a column.
   u32* counts;
-  // The hits. `VELO_HIT_PADDING` unused rows follow each event's.
-  VeloHitColumns columns;
+  // Their places. `VELO_HIT_PADDING` unused rows follow each event's.
+  VeloPoint* points;
+  // Their LHCbIDs.
+  u32* ids;
   // For each event, `VELO_BIN_TABLE` entries: the first hit of each bin, counted within the event.
   u16* bin_starts;
 };
-HX_ASSERT_SIZE(VeloHitArrays, 56);
+HX_ASSERT_SIZE(VeloHitArrays, 40);
 HX_ASSERT_OFFSET(VeloHitArrays, rows, 0);
 HX_ASSERT_OFFSET(VeloHitArrays, counts, 8);
-HX_ASSERT_OFFSET(VeloHitArrays, columns, 16);
-HX_ASSERT_OFFSET(VeloHitArrays, bin_starts, 48);
+HX_ASSERT_OFFSET(VeloHitArrays, points, 16);
+HX_ASSERT_OFFSET(VeloHitArrays, ids, 24);
+HX_ASSERT_OFFSET(VeloHitArrays, bin_starts, 32);
 
 // Arguments of `velo_decode`.
 struct alignas(8) VeloDecodeArgs {
@@ -142,117 +165,82 @@ struct alignas(8) VeloDecodeArgs {
   DecodeInput input;
   // The geometry.
   VeloConstants const* constants;
-  // Hands out rows of the six arrays that follow.
+  // Hands out rows of the four arrays that follow, which have two entries for each.
   Pool word_pool;
-  // Scratch: the banks' words in one form.
+  // Scratch: the banks' words in one form, and then each piece's cluster.
   u32* words;
-  // Scratch, two for each row: the forest that joins super-pixels into clusters.
-  u32* parents;
-  // Scratch, two for each row: each node's number of pixels.
-  u32* pixel_counts;
-  // Scratch, two for each row: the sums of its pixels' columns and rows.
-  u64* places;
-  // Scratch, `VELO_EDGES_PER_WORD` for each row: pairs of words that touch and are not yet joined.
-  u64* edges;
-  // Scratch: the words with two pieces.
-  u32* split;
-  // Hands out rows of `unsorted`, `keys`, `binned_keys` and the hits.
+  // Scratch: the connected pieces of the super-pixels.
+  u32* pieces;
+  // Scratch: the forest that joins them, unless it fits in shared memory.
+  u32* links;
+  // Scratch: lists of pieces.
+  u32* listed;
+  // Hands out rows of `unsorted`, `keys`, `binned` and the hits.
   Pool hit_pool;
   // Scratch: the hits as they are found.
-  VeloHit* unsorted;
-  // Scratch: their sort keys.
+  VeloPoint* unsorted;
+  // Scratch: their bins.
   u32* keys;
-  // Scratch: the keys, bin by bin.
-  u32* binned_keys;
+  // Scratch: their numbers, bin by bin, unless those fit in shared memory.
+  u32* binned;
   // Out: the hits.
   VeloHitArrays out;
 };
-HX_ASSERT_SIZE(VeloDecodeArgs, 248);
+HX_ASSERT_SIZE(VeloDecodeArgs, 216);
 HX_ASSERT_OFFSET(VeloDecodeArgs, input, 0);
 HX_ASSERT_OFFSET(VeloDecodeArgs, constants, 80);
 HX_ASSERT_OFFSET(VeloDecodeArgs, word_pool, 88);
 HX_ASSERT_OFFSET(VeloDecodeArgs, words, 104);
-HX_ASSERT_OFFSET(VeloDecodeArgs, parents, 112);
-HX_ASSERT_OFFSET(VeloDecodeArgs, pixel_counts, 120);
-HX_ASSERT_OFFSET(VeloDecodeArgs, places, 128);
-HX_ASSERT_OFFSET(VeloDecodeArgs, edges, 136);
-HX_ASSERT_OFFSET(VeloDecodeArgs, split, 144);
-HX_ASSERT_OFFSET(VeloDecodeArgs, hit_pool, 152);
-HX_ASSERT_OFFSET(VeloDecodeArgs, unsorted, 168);
-HX_ASSERT_OFFSET(VeloDecodeArgs, keys, 176);
-HX_ASSERT_OFFSET(VeloDecodeArgs, binned_keys, 184);
-HX_ASSERT_OFFSET(VeloDecodeArgs, out, 192);
+HX_ASSERT_OFFSET(VeloDecodeArgs, pieces, 112);
+HX_ASSERT_OFFSET(VeloDecodeArgs, links, 120);
+HX_ASSERT_OFFSET(VeloDecodeArgs, listed, 128);
+HX_ASSERT_OFFSET(VeloDecodeArgs, hit_pool, 136);
+HX_ASSERT_OFFSET(VeloDecodeArgs, unsorted, 152);
+HX_ASSERT_OFFSET(VeloDecodeArgs, keys, 160);
+HX_ASSERT_OFFSET(VeloDecodeArgs, binned, 168);
+HX_ASSERT_OFFSET(VeloDecodeArgs, out, 176);
 
 // One hit of a track, in a list that runs towards positive z.
 struct alignas(8) VeloLink {
   // The hit, counted within the event.
   u32 hit;
-  // The next link, counted within the event.
-  u32 next;
+  // The rest of the list, as a `hx::velo::Tail`.
+  u32 rest;
 };
 HX_ASSERT_SIZE(VeloLink, 8);
 HX_ASSERT_OFFSET(VeloLink, hit, 0);
-HX_ASSERT_OFFSET(VeloLink, next, 4);
+HX_ASSERT_OFFSET(VeloLink, rest, 4);
 
-// A track that is still being followed towards negative z.
-struct alignas(16) VeloCandidate {
-  // x of its latest hit.
-  float x;
-  // y of its latest hit.
-  float y;
-  // z of its latest hit.
-  float z;
-  // dx/dz there.
-  float tx;
-  // dy/dz there.
-  float ty;
-  // The link of its latest hit. While it has only its seed, the other two hits of that, in 16 bits each.
-  u32 link;
-  // The last hit of its seed, which names it.
-  u16 name;
-  // Its number of hits.
-  u16 hit_count;
-  // Layers since its latest hit.
-  u32 misses;
+template <>
+struct Wide<VeloLink> {
+  Lanes<u32> hit;
+  Lanes<u32> rest;
 };
-HX_ASSERT_SIZE(VeloCandidate, 32);
-HX_ASSERT_OFFSET(VeloCandidate, x, 0);
-HX_ASSERT_OFFSET(VeloCandidate, y, 4);
-HX_ASSERT_OFFSET(VeloCandidate, z, 8);
-HX_ASSERT_OFFSET(VeloCandidate, tx, 12);
-HX_ASSERT_OFFSET(VeloCandidate, ty, 16);
-HX_ASSERT_OFFSET(VeloCandidate, link, 20);
-HX_ASSERT_OFFSET(VeloCandidate, name, 24);
-HX_ASSERT_OFFSET(VeloCandidate, hit_count, 26);
-HX_ASSERT_OFFSET(VeloCandidate, misses, 28);
 
-// Two hits that may start a track.
-struct alignas(8) VeloPair {
-  // The hit at the lower z.
-  u16 last;
-  // The hit before it.
-  u16 middle;
-  // The layer in which to look for the hit before that.
-  u16 first_layer;
-  // 1 if the three would skip a layer.
-  u16 gap;
+// Room for a track that is still being followed.
+struct alignas(16) VeloFollowed {
+  // They are the track search's own.
+  u32 words[8];
 };
-HX_ASSERT_SIZE(VeloPair, 8);
-HX_ASSERT_OFFSET(VeloPair, last, 0);
-HX_ASSERT_OFFSET(VeloPair, middle, 2);
-HX_ASSERT_OFFSET(VeloPair, first_layer, 4);
-HX_ASSERT_OFFSET(VeloPair, gap, 6);
+HX_ASSERT_SIZE(VeloFollowed, 32);
+HX_ASSERT_OFFSET(VeloFollowed, words, 0);
 
-// What the track search leaves at the row of each hit.
+// What the track search leaves at the row of each hit: the track whose seed ends there.
 struct alignas(8) VeloFound {
-  // The number of hits of the track that this hit names, or 0 if it names none.
-  u32 hit_count;
-  // That track's first link.
-  u32 link;
+  // The seed's first hit, above its middle one. It is 0 if there is no track.
+  u32 seed;
+  // The track's other hits, as a `hx::velo::Tail`.
+  u32 tail;
 };
 HX_ASSERT_SIZE(VeloFound, 8);
-HX_ASSERT_OFFSET(VeloFound, hit_count, 0);
-HX_ASSERT_OFFSET(VeloFound, link, 4);
+HX_ASSERT_OFFSET(VeloFound, seed, 0);
+HX_ASSERT_OFFSET(VeloFound, tail, 4);
+
+template <>
+struct Wide<VeloFound> {
+  Lanes<u32> seed;
+  Lanes<u32> tail;
+};
 
 // Arguments of `velo_find_tracks`. Its arrays have the same rows as the hits.
 struct alignas(8) VeloFindArgs {
@@ -262,41 +250,41 @@ struct alignas(8) VeloFindArgs {
   VeloConstants const* constants;
   // The hits.
   VeloHitArrays hits;
-  // Scratch: the hit's x while no track owns it.
-  float* free_x;
   // Scratch: the best seed that wants the hit.
   u64* claims;
-  // Scratch: the hits that the first sweep leaves, with their layer and row in place of an ID.
-  VeloHitColumns leftovers;
+  // Scratch: the hits that the first sweep leaves.
+  VeloPoint* leftovers;
+  // Scratch, `VELO_BIN_TABLE` for each event: where their bins start.
+  u16* leftover_bins;
   // Scratch: each hit's place among the leftovers, and later the best track that wants it.
   u32* ranks;
-  // Scratch: the leftovers that end a seed.
-  u32* seeds;
+  // Scratch: lists of hits.
+  u32* listed;
   // Scratch, `VELO_PAIRS_PER_HIT` for each row: pairs that wait for a third hit.
-  VeloPair* pairs;
+  u32* pairs;
   // Scratch, `VELO_SPARE_PAIRS` for each event: serves instead where it is the larger.
-  VeloPair* spare_pairs;
+  u32* spare_pairs;
   // Scratch, two for each row: the tracks being followed.
-  VeloCandidate* candidates;
+  VeloFollowed* followed;
   // Out, `VELO_LINKS_PER_HIT` for each row: the tracks' hits.
   VeloLink* links;
   // Out: the tracks.
   VeloFound* found;
 };
-HX_ASSERT_SIZE(VeloFindArgs, 184);
+HX_ASSERT_SIZE(VeloFindArgs, 144);
 HX_ASSERT_OFFSET(VeloFindArgs, batch, 0);
 HX_ASSERT_OFFSET(VeloFindArgs, constants, 16);
 HX_ASSERT_OFFSET(VeloFindArgs, hits, 24);
-HX_ASSERT_OFFSET(VeloFindArgs, free_x, 80);
-HX_ASSERT_OFFSET(VeloFindArgs, claims, 88);
-HX_ASSERT_OFFSET(VeloFindArgs, leftovers, 96);
-HX_ASSERT_OFFSET(VeloFindArgs, ranks, 128);
-HX_ASSERT_OFFSET(VeloFindArgs, seeds, 136);
-HX_ASSERT_OFFSET(VeloFindArgs, pairs, 144);
-HX_ASSERT_OFFSET(VeloFindArgs, spare_pairs, 152);
-HX_ASSERT_OFFSET(VeloFindArgs, candidates, 160);
-HX_ASSERT_OFFSET(VeloFindArgs, links, 168);
-HX_ASSERT_OFFSET(VeloFindArgs, found, 176);
+HX_ASSERT_OFFSET(VeloFindArgs, claims, 64);
+HX_ASSERT_OFFSET(VeloFindArgs, leftovers, 72);
+HX_ASSERT_OFFSET(VeloFindArgs, leftover_bins, 80);
+HX_ASSERT_OFFSET(VeloFindArgs, ranks, 88);
+HX_ASSERT_OFFSET(VeloFindArgs, listed, 96);
+HX_ASSERT_OFFSET(VeloFindArgs, pairs, 104);
+HX_ASSERT_OFFSET(VeloFindArgs, spare_pairs, 112);
+HX_ASSERT_OFFSET(VeloFindArgs, followed, 120);
+HX_ASSERT_OFFSET(VeloFindArgs, links, 128);
+HX_ASSERT_OFFSET(VeloFindArgs, found, 136);
 
 // A batch's tracks. The state is at the point closest to the beam, and lengths are in mm.
 struct alignas(8) VeloTrackColumns {
@@ -332,7 +320,7 @@ struct alignas(8) VeloTrackColumns {
   u32* backward;
   // The tracks' hits, each track's in ascending z.
   u32* ids;
-  // The same hits, counted within the event.
+  // The same hits, counted within the event. One unused entry follows all.
   u16* hits;
 };
 HX_ASSERT_SIZE(VeloTrackColumns, 136);
@@ -363,7 +351,7 @@ struct alignas(8) VeloFitArgs {
   // The hits.
   VeloHitArrays hits;
   // The tracks' hits.
-  VeloLink const* links;
+  VeloLink* links;
   // The tracks.
   VeloFound const* found;
   // Scratch, one for each hit: the names of the event's tracks.
@@ -375,15 +363,15 @@ struct alignas(8) VeloFitArgs {
   // Out: the tracks.
   VeloTrackColumns out;
 };
-HX_ASSERT_SIZE(VeloFitArgs, 272);
+HX_ASSERT_SIZE(VeloFitArgs, 256);
 HX_ASSERT_OFFSET(VeloFitArgs, batch, 0);
 HX_ASSERT_OFFSET(VeloFitArgs, constants, 16);
 HX_ASSERT_OFFSET(VeloFitArgs, hits, 24);
-HX_ASSERT_OFFSET(VeloFitArgs, links, 80);
-HX_ASSERT_OFFSET(VeloFitArgs, found, 88);
-HX_ASSERT_OFFSET(VeloFitArgs, names, 96);
-HX_ASSERT_OFFSET(VeloFitArgs, track_pool, 104);
-HX_ASSERT_OFFSET(VeloFitArgs, id_pool, 120);
-HX_ASSERT_OFFSET(VeloFitArgs, out, 136);
+HX_ASSERT_OFFSET(VeloFitArgs, links, 64);
+HX_ASSERT_OFFSET(VeloFitArgs, found, 72);
+HX_ASSERT_OFFSET(VeloFitArgs, names, 80);
+HX_ASSERT_OFFSET(VeloFitArgs, track_pool, 88);
+HX_ASSERT_OFFSET(VeloFitArgs, id_pool, 104);
+HX_ASSERT_OFFSET(VeloFitArgs, out, 120);
 
 }  // namespace hx

@@ -8,6 +8,8 @@ using namespace ::hx::types;
 
 // The most primary vertices in an event, before weak ones are dropped.
 constexpr u32 MAX_PRIMARY_VERTICES = 192u;
+// The scratch of the search for them.
+constexpr u32 PRIMARY_WORDS_PER_TRACK = 6u;
 // The most tracks of an event that may be paired.
 constexpr u32 MAX_PAIRED_TRACKS = 256u;
 
@@ -82,6 +84,32 @@ HX_ASSERT_OFFSET(Vertex, first_track, 80);
 HX_ASSERT_OFFSET(Vertex, first, 84);
 HX_ASSERT_OFFSET(Vertex, second, 224);
 
+template <>
+struct Wide<Vertex> {
+  Lanes<float> x;
+  Lanes<float> y;
+  Lanes<float> z;
+  Lanes<float> x_error;
+  Lanes<float> y_error;
+  Lanes<float> z_error;
+  Lanes<float> chi2;
+  Lanes<float> doca;
+  Lanes<float> p;
+  Lanes<float> pt;
+  Lanes<float> charge;
+  Lanes<float> fd;
+  Lanes<float> fd_chi2;
+  Lanes<float> eta;
+  Lanes<float> dira;
+  Lanes<float> mcor;
+  Lanes<float> ip;
+  Lanes<float> pv_z;
+  Lanes<u32> tracks[2];
+  Lanes<u32> first_track;
+  Lanes<Track> first;
+  Lanes<Track> second;
+};
+
 // Arguments of `find_primary_vertices`.
 struct alignas(8) PrimaryArgs {
   // The batch.
@@ -92,21 +120,18 @@ struct alignas(8) PrimaryArgs {
   Span const* rows;
   // Each where it is closest to the beam.
   LineState const* at_beam;
-  // Scratch, for each track: its vertex.
-  u32* owners;
-  // Scratch, for each track: its weight there.
-  float* weights;
+  // Scratch, `PRIMARY_WORDS_PER_TRACK` for each track: its place in its vertex.
+  u32* members;
   // Out: the vertices.
   PrimaryVertexArrays out;
 };
-HX_ASSERT_SIZE(PrimaryArgs, 72);
+HX_ASSERT_SIZE(PrimaryArgs, 64);
 HX_ASSERT_OFFSET(PrimaryArgs, batch, 0);
 HX_ASSERT_OFFSET(PrimaryArgs, constants, 16);
 HX_ASSERT_OFFSET(PrimaryArgs, rows, 24);
 HX_ASSERT_OFFSET(PrimaryArgs, at_beam, 32);
-HX_ASSERT_OFFSET(PrimaryArgs, owners, 40);
-HX_ASSERT_OFFSET(PrimaryArgs, weights, 48);
-HX_ASSERT_OFFSET(PrimaryArgs, out, 56);
+HX_ASSERT_OFFSET(PrimaryArgs, members, 40);
+HX_ASSERT_OFFSET(PrimaryArgs, out, 48);
 
 // Which pairs of tracks are fitted to a vertex.
 struct alignas(4) PairCuts {

@@ -2,6 +2,7 @@
 #pragma once
 #include "hadrix/base.cuh"
 #include "hadrix/generated/raw.cuh"
+#include "hadrix/lanes.cuh"
 
 namespace hx {
 using namespace ::hx::types;
@@ -12,8 +13,8 @@ constexpr u32 ZONE_BINS = 256u;
 constexpr u32 ZONES_MAX_HITS = 65535u;
 // The most hits in one bin.
 constexpr u32 ZONES_MAX_BIN_HITS = 512u;
-// Spare rows after an event's hits, for a reader that tests several at once. Their x is 1e9, and the rest 0.
-constexpr u32 ZONES_HIT_PADDING = 8u;
+// Spare rows after an event's hits, which hold nothing. The searches' scratch has the same rows, and needs them.
+constexpr u32 ZONES_HIT_PADDING = 96u;
 // The most boards of either detector.
 constexpr u32 ZONES_MAX_BOARDS = 256u;
 // An event first takes this many keys more than one for each word and for each fourth word.
@@ -23,19 +24,25 @@ constexpr u32 ZONES_MAX_KEYS = 360479u;
 
 // The memory in which hits are sorted.
 struct alignas(8) ZoneSortArgs {
-  // Hands out rows of `keys`.
+  // Hands out rows of the three arrays that follow.
   Pool key_pool;
   // Scratch: the hits as they are found.
-  u64* keys;
+  u32* codes;
+  // Scratch: their x.
+  float* xs;
+  // Scratch: their bins.
+  u32* places;
   // Hands out rows of `binned_keys` and of the hits.
   Pool hit_pool;
-  // Scratch: the keys, bin by bin.
+  // Scratch: the x and code of each, bin by bin.
   u64* binned_keys;
 };
-HX_ASSERT_SIZE(ZoneSortArgs, 48);
+HX_ASSERT_SIZE(ZoneSortArgs, 64);
 HX_ASSERT_OFFSET(ZoneSortArgs, key_pool, 0);
-HX_ASSERT_OFFSET(ZoneSortArgs, keys, 16);
-HX_ASSERT_OFFSET(ZoneSortArgs, hit_pool, 24);
-HX_ASSERT_OFFSET(ZoneSortArgs, binned_keys, 40);
+HX_ASSERT_OFFSET(ZoneSortArgs, codes, 16);
+HX_ASSERT_OFFSET(ZoneSortArgs, xs, 24);
+HX_ASSERT_OFFSET(ZoneSortArgs, places, 32);
+HX_ASSERT_OFFSET(ZoneSortArgs, hit_pool, 40);
+HX_ASSERT_OFFSET(ZoneSortArgs, binned_keys, 56);
 
 }  // namespace hx

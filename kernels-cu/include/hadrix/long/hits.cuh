@@ -1,39 +1,60 @@
 // One event's SciFi hits, as the search for long tracks reads them. Lengths are in mm.
+//
+// The search has a column of x of its own, in which a few rows of NaN follow each zone, so that no look needs to know
+// where the zone ends. It knows a hit by its row there.
 #pragma once
 #include "hadrix/scifi/hits.cuh"
 #include "hadrix/tracks/magnet.cuh"
+#include "hadrix/work.cuh"
 
 namespace hx::tracks {
 
-// The claim on a hit or a VELO track that an accepted candidate has, and that on one that no candidate wants.
-constexpr u64 TAKEN = 0, UNCLAIMED = ~0ull;
-
-// The lowest bit of the x that the search uses says whether an earlier pass took the hit, which saves it a load.
-HX_DEVICE float with_taken(float x, bool taken) { return bit_cast<float>((bit_cast<u32>(x) & ~1u) | u32(taken)); }
-HX_DEVICE bool is_taken(float x) { return (bit_cast<u32>(x) & 1) != 0; }
+// The lowest bit of the x that the search uses says whether a track has taken the hit, which saves it a load.
+HX_DEVICE Truths is_taken(Reals x) { return (bit_cast<Wholes>(x) & 1) != 0u; }
 
 // Each station's layers are x, u, v and x.
 HX_DEVICE bool is_stereo(u32 layer) { return ((layer + 1) & 2) != 0; }
 
+// A hit below its distance from somewhere, of which three digits are left. The nearer hit has the lower bits.
+struct Nearest {
+  Wholes bits;
+
+  HX_DEVICE Wholes hit() const { return low_part(bits); }
+  HX_DEVICE Reals distance() const { return bit_cast<Reals>(bits); }
+  HX_DEVICE Truths is_within(Reals reach) const { return bits < bit_cast<Wholes>(reach); }
+};
+
 class FibreHits {
  public:
+  static constexpr u32 GAP = 4, MOST_HITS = NO_HIT - GAP * SCIFI_ZONES;
+  static_assert(ZONES_HIT_PADDING >= GAP * SCIFI_ZONES);
+
   HX_DEVICE FibreHits(const LongFindArgs& args, u32 event)
       : x{args.flat_x, args.hits.rows[event].begin},
-        claims{args.hit_claims, args.hits.rows[event].begin},
         count(args.hits.rows[event].count),
-        hits_(args.hits),
+        points_(args.hits.points, args.hits.rows[event].begin),
         constants_(*args.scifi),
-        first_(args.hits.rows[event].begin),
         bin_starts_(scifi::bin_starts_of(args.hits, event)) {}
 
-  // Where a fibre would be if its mat lay in the middle of the layer, for a usual slope. The search uses this.
+  // Where a fibre would be if its mat lay in the middle of the layer, for a usual slope.
   Part<float> x;
-  Part<u64> claims;
   u32 count;
 
-  HX_DEVICE float flattened(u32 layer, u32 hit) const {
+  // Collective: fills that column.
+  template <class Block>
+  HX_DEVICE void flatten(Block block) const {
     constexpr float USUAL_LEVER = 4500.0f;
-    return true_x(hit) * (1.0f + (depth(layer) - true_depth(hit)) * (1.0f / USUAL_LEVER));
+    HX_SHORT_LOOP
+    for (u32 zone = block.squad_index(); zone < SCIFI_ZONES; zone += block.squads()) {
+      const Span rows = rows_of(zone);
+      visit_rows(block.squad(), rows.begin, rows.begin + rows.count, [&](Rows row) {
+        const Lanes<SciFiPoint> hit = point(zone, row);
+        const Reals flat = hit.x * (1.0f + (constants_.layer_z[zone / 2] - hit.z) * (1.0f / USUAL_LEVER));
+        store(x, row, bit_cast<Reals>(bit_cast<Wholes>(flat) & ~1u));
+      });
+      visit_rows(block.squad(), 0, GAP, [&](Rows i) { store(x, shifted(i, rows.begin + rows.count), not_a_number()); });
+    }
+    block.sync();
   }
 
   // How far a layer lies behind SCIFI_Z at y = 0.
@@ -41,121 +62,97 @@ class FibreHits {
   HX_DEVICE float dxdy(u32 layer) const { return constants_.layer_dxdy[layer]; }
   HX_DEVICE float dzdy() const { return constants_.dzdy; }
 
-  HX_DEVICE float true_x(u32 hit) const { return hits_.x[first_ + hit]; }
-  HX_DEVICE float true_depth(u32 hit) const { return hits_.z[first_ + hit] - SCIFI_Z; }
-  HX_DEVICE float inner_end(u32 hit) const { return hits_.y_inner[first_ + hit]; }
-  HX_DEVICE u32 id(u32 hit) const { return hits_.id[first_ + hit]; }
-
-  // Size 4 stands for any small cluster, and 0 for a fragment of a wide one.
-  HX_DEVICE float variance(u32 hit) const {
-    const u32 size = hits_.shape[first_ + hit] >> 1;
-    return size == 0 ? square(0.35f) : size <= 4 ? square(0.085f) : square(0.2f);
+  HX_DEVICE Span rows_of(u32 zone) const {
+    const u32 first = bin_starts_[zone * ZONE_BINS];
+    return {first + GAP * zone, bin_starts_[(zone + 1) * ZONE_BINS] - first};
   }
 
-  HX_DEVICE u32 zone_start(u32 zone) const { return bin_starts_[zone * ZONE_BINS]; }
-
-  // The hits of a zone from `low` to `high`.
-  HX_DEVICE Span between(u32 zone, float low, float high) const {
-    const u16* const starts = bin_starts_ + zone * ZONE_BINS;
-    u32 begin = starts[scifi::bin_of(low - SLACK)], end = starts[scifi::bin_of(high + SLACK) + 1];
-    HX_SHORT_LOOP
-    while (begin < end && x[begin] < low) ++begin;
-    HX_SHORT_LOOP
-    while (begin < end && x[end - 1] > high) --end;
-    return {begin, end - begin};
+  // The zone of a hit that is in this layer or the next.
+  HX_DEVICE Wholes zone_of(u32 layer, Wholes hit) const {
+    return 2 * layer + one_if(hit >= rows_of(2 * layer + 1).begin);
   }
 
-  // The first hit of a zone that is not below `low`, or the zone's end.
-  HX_DEVICE u32 first_from(u32 zone, float low, u32 zone_end) const {
-    u32 hit = bin_starts_[zone * ZONE_BINS + scifi::bin_of(low - SLACK)];
-    HX_SHORT_LOOP
-    while (hit < zone_end && x[hit] < low) ++hit;
-    return hit;
-  }
+  HX_DEVICE Lanes<SciFiPoint> point(Wholes zone, Wholes hit) const { return load(points_, hit - GAP * zone); }
 
-  // The best hit so far, and its distance.
-  struct Nearest {
-    float distance;
-    u32 hit = NO_HIT;
-  };
-
-  // Looks for a hit in a zone that is nearer to `at`, and for which is_possible(hit) holds. Returns the steps taken.
-  template <class IsPossible>
-  HX_DEVICE u32 improve(Nearest& nearest, u32 zone, float at, IsPossible is_possible) const {
-    const float reach = nearest.distance + 1.0f;
-    const u16* const starts = bin_starts_ + zone * ZONE_BINS;
-    const u32 begin = starts[scifi::bin_of(at - reach)], end = starts[scifi::bin_of(at + reach) + 1];
+  // The first row of a zone that is not below `low`, and its x.
+  HX_DEVICE Wholes first_from(Truths is_wanted, Wholes zone, Reals low, Reals& its_x, Budget& budget) const {
+    Wholes row = first_of_bin(zone, low - SLACK);
     HX_SHORT_LOOP
-    for (u32 hit = begin; hit < end; ++hit) {
-      const float distance = fabsf(x[hit] - at);
-      if (distance < nearest.distance && is_possible(hit)) nearest = {distance, hit};
+    for (;;) {
+      const Four next = load_four(x, row);
+      const Truths goes_on = is_wanted && next.at[3] < low;
+      if (!any(goes_on)) {
+        its_x = next.at[3];
+        Wholes step = 3u;
+        HX_UNROLL
+        for (u32 i = 3; i-- > 0;) {
+          set_if(!(next.at[i] < low), its_x, next.at[i]);
+          set_if(!(next.at[i] < low), step, i);
+        }
+        return row + step;
+      }
+      set_if(goes_on, row, row + 4);
+      budget.spend_if(goes_on, 1u);
     }
-    return 1 + end - begin;
   }
 
-  // Calls visit(zone) for each half of a layer that has fibres within `margin` of y.
+  // Calls visit(whether the lane has one, hit) for up to `most` hits of a zone from `low` to `high`.
   template <class Visit>
-  HX_DEVICE static void for_each_zone(u32 layer, float y, float margin, Visit visit) {
+  HX_DEVICE void for_each_between(Truths is_wanted, Wholes zone, Reals low, Reals high, u32 most, Budget& budget,
+                                  Visit visit) const {
+    Reals its_x;
+    Wholes hit = first_from(is_wanted, zone, low, its_x, budget);
+    HX_SHORT_LOOP
+    for (u32 i = 0; i < most && any(is_wanted = is_wanted && its_x <= high); ++i) {
+      visit(is_wanted, hit);
+      hit += one_if(is_wanted);
+      its_x = load(x, hit);
+    }
+  }
+
+  // The hit of a zone that is nearest to `at`, if one is within reach.
+  HX_DEVICE Nearest nearest(Truths is_wanted, Wholes zone, Reals at, Reals reach, Budget& budget) const {
+    Nearest best{NONE};
+    Wholes row = first_of_bin(zone, at - reach - SLACK);
+    HX_SHORT_LOOP
+    for (;;) {
+      const Four next = load_four(x, row);
+      HX_UNROLL
+      for (u32 i = 0; i < 4; ++i) {
+        best.bits = lesser(best.bits, (bit_cast<Wholes>(next.at[i] - at) & 0x7FFF0000u) + row + i);
+      }
+      const Truths goes_on = is_wanted && next.at[3] < at;
+      if (!any(goes_on)) return best;
+      set_if(goes_on, row, row + 4);
+      budget.spend_if(goes_on, 1u);
+    }
+  }
+
+  // Calls visit(whether the lane wants it, zone) for each half of a layer that has fibres within `margin` of y.
+  template <class Visit>
+  HX_DEVICE static void for_each_zone(Truths is_wanted, Wholes layer, bool is_stereo, Reals y, Reals margin,
+                                      Visit visit) {
     // The tilted fibres end up to this far beyond y = 0.
     constexpr float OVERLAP = 25.0f;
-    const float reach = margin + (is_stereo(layer) ? OVERLAP : 0.0f);
+    Wholes zone = 2 * layer + one_if(y > 0.0f);
     HX_SHORT_LOOP
-    for (u32 half = y > reach; half <= u32(y > -reach); ++half) visit(2 * layer + half);
+    for (u32 turn = 0; turn < 2 && any(is_wanted); ++turn, zone ^= 1) {
+      visit(is_wanted, zone);
+      is_wanted = is_wanted && magnitude(y) < margin + (is_stereo ? OVERLAP : 0.0f);
+    }
   }
 
  private:
   // The bins are of the true x.
-  static constexpr float SLACK = 2.0f;
+  static constexpr float SLACK = 1.0f;
 
-  const SciFiHitArrays& hits_;
+  HX_DEVICE Wholes first_of_bin(Wholes zone, Reals at) const {
+    return load(bin_starts_, zone * ZONE_BINS + scifi::bin_of(at)) + GAP * zone;
+  }
+
+  Part<SciFiPoint> points_;
   const SciFiConstants& constants_;
-  u32 first_;
   const u16* bin_starts_;
-};
-
-// A bit for each cell of each half of the x layers, set where a free hit lies. It belongs in shared memory.
-class Occupancy {
- public:
-  // Collective.
-  template <class Block>
-  HX_DEVICE void build(Block block, const FibreHits& hits) {
-    fill(block, words_, ROWS * WORDS + 1, 0u);
-    HX_SHORT_LOOP
-    for (u32 zone = 0; zone < 2 * SCIFI_LAYERS; ++zone) {
-      if (is_stereo(zone / 2)) continue;
-      HX_SHORT_LOOP
-      for (u32 hit = hits.zone_start(zone) + block.thread(); hit < hits.zone_start(zone + 1); hit += block.size()) {
-        const u32 cell = u32(i32(within_row(place_of(hits.x[hit]))));
-        if (!is_taken(hits.x[hit])) block.set_bits(&words_[row_of(zone) + cell / 32], 1u << cell % 32);
-      }
-    }
-    block.sync();
-  }
-
-  // Where x lies in a row, in cells.
-  HX_DEVICE static float place_of(float x) { return (x + HALF_WIDTH) * CELLS_PER_MM; }
-
-  // The first word of a zone's row. The upper half's follows the lower's.
-  HX_DEVICE static u32 row_of(u32 zone) { return (zone / 4 * 2 + zone % 2) * WORDS; }
-
-  // Whether a free hit may lie within `reach` cells of a place. The reach must be below MOST_REACH.
-  HX_DEVICE bool has_near(u32 row, float place, float reach) const {
-    place = within_row(place);
-    const u32 first = u32(i32(place - reach)), more = u32(i32(place + reach)) - first;
-    const u32* const word = words_ + row + first / 32;
-    return u32((u64(word[1]) << 32 | word[0]) >> first % 32) << (31 - more) != 0;
-  }
-
-  static constexpr u32 WORDS = 256;
-  static constexpr float HALF_WIDTH = 3200.0f, CELLS = 32.0f * WORDS, CELLS_PER_MM = 0.5f * CELLS / HALF_WIDTH;
-  static constexpr float MOST_REACH = 15.0f;
-
- private:
-  static constexpr u32 ROWS = SCIFI_LAYERS;
-
-  HX_DEVICE static float within_row(float place) { return clamp(place, MOST_REACH, CELLS - 1.0f - MOST_REACH); }
-
-  u32 words_[ROWS * WORDS + 1];
 };
 
 }  // namespace hx::tracks

@@ -1,200 +1,153 @@
-// Finds where a VELO track may cross the SciFi's x layers. Lengths are in mm.
-//
-// A hit in the last station fixes the turn, and with it a window in the first. Those two hits fix the whole curve.
+// Seeds of long tracks: hits in the SciFi's x layers that lie on one curve. Lengths are in mm.
 #pragma once
 #include "hadrix/long/path.cuh"
-#include "hadrix/work.cuh"
 
 namespace hx::tracks {
-
-// Which half of which layers a search starts from. The inner layers serve a track that lacks a hit in an outer one.
-struct Approach {
-  static constexpr u32 COUNT = 4;
-  u32 bits;
-
-  HX_DEVICE u32 half() const { return bits & 1; }
-  HX_DEVICE bool is_inner() const { return bits >= 2; }
-  HX_DEVICE u32 zone(u32 layer) const { return 2 * layer + half(); }
-  HX_DEVICE u32 last() const { return is_inner() ? 8 : 11; }
-  HX_DEVICE u32 first() const { return is_inner() ? 3 : 0; }
-  HX_DEVICE u32 other_last() const { return 19 - last(); }
-  HX_DEVICE u32 other_first() const { return 3 - first(); }
-};
 
 // The x layers of the middle station.
 constexpr u32 MIDDLE_FRONT = 4, MIDDLE_BACK = 7;
 
-// A VELO track, counted within the event, with an approach.
-struct Search {
-  u16 bits;
-
-  HX_DEVICE u32 track() const { return bits / Approach::COUNT; }
-  HX_DEVICE Approach approach() const { return {bits % Approach::COUNT}; }
-};
-static_assert(LONG_MAX_VELO_TRACKS * Approach::COUNT <= 1 << 16);
-
-struct alignas(4) Seed {
-  Search search;
-  u16 last, first;
-  // Its hit in the middle station, once `confirm` has chosen one.
-  u16 middle;
-
-  HX_DEVICE static Seed of(const LongSeed& seed) { return {{seed.search}, seed.last, seed.first, seed.middle}; }
-  HX_DEVICE LongSeed with_rise(float rise) const { return {search.bits, last, first, middle, rise}; }
-  HX_DEVICE Approach approach() const { return search.approach(); }
-};
-
 // How far scattering can take a track from the curve through its ends, in the middle station.
-HX_DEVICE float middle_reach(float turn) { return 0.45f + fabsf(turn) * (3.2f + 3.0f * fabsf(turn)); }
+HX_DEVICE Reals middle_reach(Reals turn) { return 0.45f + magnitude(turn) * (3.2f + 3.0f * magnitude(turn)); }
 // And from a curve through a hit in the same station.
-HX_DEVICE float station_reach(float turn) { return 0.45f + 0.8f * fabsf(turn); }
+HX_DEVICE Reals station_reach(Reals turn) { return 0.45f + 0.8f * magnitude(turn); }
 
-HX_DEVICE u32 least_x_hits(const Path& path, float turn) { return path.least_hits(turn) - 5; }
+// A hit in the last station and one in the first, for a VELO track that is counted within the event.
+struct Seed {
+  // From the top: how many x layers have no hit (2 bits), the track (13), the half of the SciFi (1) and the last hit.
+  Wholes head;
+  // The hit in the middle station, above the first. That and the number of layers are 0 until the seed is confirmed.
+  Wholes tail;
 
-// A hit in the last station, and those in the first that are still to be tried with it: `first`, and any up to x =
-// high.
-struct alignas(16) Pairs {
-  Search search;
-  u16 last, first;
-  // How many of the other four x layers must have a hit.
-  u16 wanted;
-  float turn, high;
+  static_assert(LONG_MAX_VELO_TRACKS <= 1 << 13);
+  HX_DEVICE static Wholes head_of(u32 track, u32 half, Wholes last) { return (2 * track + half) << 16 | last; }
+  HX_DEVICE Seed confirmed(Wholes middle, Wholes missing) const { return {head | missing << 30, packed(middle, tail)}; }
+
+  HX_DEVICE Wholes missing() const { return head >> 30; }
+  HX_DEVICE Wholes track() const { return head >> 17 & 0x1FFF; }
+  HX_DEVICE Wholes half() const { return head >> 16 & 1; }
+  HX_DEVICE Wholes last() const { return low_part(head); }
+  HX_DEVICE Wholes first() const { return low_part(tail); }
+  HX_DEVICE Wholes middle() const { return high_part(tail); }
 };
 
-// Gives each hit that a search starts from its window in the first station.
-class Funnel {
- public:
-  HX_DEVICE Funnel(const FibreHits& hits, const Path& path, Search search)
-      : search_(search), tx_(path.tx), lenient_{path.lenient[0], path.lenient[1]} {
-    const Approach approach = search.approach();
-    const float last_s = hits.depth(approach.last()), first_s = hits.depth(approach.first());
-    // The share of a miss at the kink that shows in the first station.
-    const float share = (last_s - first_s) / (path.lever + last_s);
-    zone_ = approach.zone(approach.first());
-    zone_end_ = hits.zone_start(zone_ + 1);
-    straight_ = path.x + path.tx * last_s;
-    inverse_arm_ = 1.0f / path.arm(last_s);
-    centre_ = path.x + path.tx * first_s + share * path.miss;
-    arm_ = path.arm(first_s) + share * path.miss_per_turn;
-    // How far the miss may be from what it should be. The last term allows for the parametrisation.
-    reach_[0] = share * (1.0f + 3.0f * path.miss_error);
-    reach_[1] = share * 3.3f * path.miss_spread;
-    reach_[2] = share * 50.0f;
+// Which layers a search starts from. The inner ones serve a track that lacks a hit in an outer one. It belongs in
+// shared memory.
+struct Approach {
+  // The other x layers: the middle station's two, and one each of the first station and of the last.
+  static constexpr u32 OTHERS = 4;
+
+  // The curve through a seed's ends crosses a layer at last + (first - last) per_gap + bow per_bow.
+  struct Crossing {
+    float per_gap, per_bow;
+
+    HX_DEVICE Reals at(Reals last, Reals gap, Reals bow) const { return last + gap * per_gap + bow * per_bow; }
+  };
+
+  u32 is_inner;
+  float last_s, first_s;
+  // That curve has the slope (last - first) per_length + bow slope_per_bow.
+  float per_length, slope_per_bow;
+  Crossing at_zero, crossings[OTHERS];
+  // One over per_bow, in the middle station.
+  float bow_per_sag[2];
+  // Where the middle station's second layer starts.
+  u32 first_at_back;
+
+  HX_DEVICE u32 last() const { return is_inner ? 8 : 11; }
+  HX_DEVICE u32 first() const { return is_inner ? 3 : 0; }
+  HX_DEVICE u32 other(u32 i) const {
+    return i == 0 ? MIDDLE_FRONT : i == 1 ? MIDDLE_BACK : i == 2 ? 3 - first() : 19 - last();
   }
 
-  // Returns false if the hit is taken, or the window is empty.
-  HX_DEVICE bool open(const FibreHits& hits, u32 last, Pairs& pairs) const {
-    const float turn = Path::turn_by(hits.x[last] - straight_, inverse_arm_, tx_);
-    const float centre = centre_ + turn * (arm_ - kink_shift(tx_, turn));
-    const float reach = reach_[0] + fabsf(turn) * (reach_[1] + fabsf(turn) * reach_[2]);
-    const u32 first = hits.first_from(zone_, centre - reach, zone_end_);
-    pairs = {search_, u16(last), u16(first), u16(lenient_.has(turn) ? 2 : 3), turn, centre + reach};
-    return first < zone_end_ && hits.x[first] <= pairs.high && !is_taken(hits.x[last]);
+  HX_DEVICE void set(const FibreHits& hits, bool inner) {
+    is_inner = inner;
+    last_s = hits.depth(last());
+    first_s = hits.depth(first());
+    per_length = 1.0f / (last_s - first_s);
+    slope_per_bow = (curve_shape(first_s) - curve_shape(last_s)) * per_length;
+    const auto crossing = [&](float s) {
+      return Crossing{(last_s - s) * per_length, curve_shape(s) - curve_shape(last_s) + slope_per_bow * (s - last_s)};
+    };
+    at_zero = crossing(0.0f);
+    HX_UNROLL
+    for (u32 i = 0; i < OTHERS; ++i) crossings[i] = crossing(hits.depth(other(i)));
+    for (u32 i = 0; i < 2; ++i) bow_per_sag[i] = 1.0f / crossings[i].per_bow;
+    first_at_back = hits.rows_of(2 * MIDDLE_BACK).begin;
   }
+};
+
+// The curves through a seed's ends.
+class Ends {
+ public:
+  HX_DEVICE Ends(const FibreHits& hits, const Approach& approach, const Seed& seed)
+      : approach_(approach), last_(load(hits.x, seed.last())), gap_(load(hits.x, seed.first()) - last_) {}
+
+  // The bow that the field gives the track.
+  HX_DEVICE Reals bow_of(const Path& path) const { return path.turn_to(approach_.last_s, last_) * curvature(path.ty); }
+
+  // The bow that leads through a hit in the middle station.
+  HX_DEVICE Reals bow_through(const FibreHits& hits, Wholes hit) const {
+    const Truths is_back = hit >= approach_.first_at_back;
+    const Reals sag = load(hits.x, hit) - select(is_back, at(1, 0.0f), at(0, 0.0f));
+    return sag * select(is_back, approach_.bow_per_sag[1], approach_.bow_per_sag[0]);
+  }
+
+  // Where the curve crosses one of the other x layers.
+  HX_DEVICE Reals at(u32 other, Reals bow) const { return approach_.crossings[other].at(last_, gap_, bow); }
+  HX_DEVICE Reals slope(Reals bow) const { return bow * approach_.slope_per_bow - gap_ * approach_.per_length; }
+  HX_DEVICE Curve curve(Reals bow) const { return {approach_.at_zero.at(last_, gap_, bow), slope(bow), bow}; }
 
  private:
-  Search search_;
-  u32 zone_, zone_end_;
-  float tx_, straight_, inverse_arm_, centre_, arm_, reach_[3];
-  Turns lenient_;
+  const Approach& approach_;
+  Reals last_, gap_;
 };
 
-// Where the curve through two hits crosses another x layer. It belongs in shared memory, for each approach and layer.
-struct alignas(16) Crossing {
-  // The middle station's two layers, and the other one of the first station and of the last.
-  static constexpr u32 LAYERS = 4;
-
-  // In the occupancy's cells, for each mm from the last hit to the first, and for each unit of bow.
-  float per_gap, per_bow;
-  u32 row;
-  // Of the zone that the approach pairs with, for want of a better place.
-  u32 zone_end;
-
-  HX_DEVICE static Crossing of(const FibreHits& hits, Approach approach, u32 i) {
-    const u32 layer = i == 0   ? MIDDLE_FRONT
-                      : i == 1 ? MIDDLE_BACK
-                      : i == 2 ? approach.other_first()
-                               : approach.other_last();
-    const float last_s = hits.depth(approach.last()), first_s = hits.depth(approach.first()), s = hits.depth(layer);
-    return {Occupancy::CELLS_PER_MM * (last_s - s) / (last_s - first_s),
-            Occupancy::CELLS_PER_MM * Curve::through(first_s, 0.0f, last_s, 0.0f, 1.0f).at(s),
-            Occupancy::row_of(approach.zone(layer)), hits.zone_start(approach.zone(approach.first()) + 1)};
-  }
-};
-
-// Whether the occupancy of the other layers supports the first of the pairs. `ty` is the path's.
-HX_DEVICE bool is_supported(const FibreHits& hits, const Occupancy& occupancy, const Crossing* crossings, float ty,
-                            const Pairs& pairs) {
-  const float last_x = hits.x[pairs.last], gap = hits.x[pairs.first] - last_x, place = Occupancy::place_of(last_x);
-  const float bow = pairs.turn * curvature(ty);
-  const float middle = clamp(Occupancy::CELLS_PER_MM * middle_reach(pairs.turn), 0.0f, Occupancy::MOST_REACH);
-  const float outer = 0.3f * middle + 0.35f * Occupancy::CELLS_PER_MM;
-  const auto has = [&](u32 i, float reach) {
-    const Crossing crossing = crossings[i];
-    return u32(occupancy.has_near(crossing.row, place + gap * crossing.per_gap + bow * crossing.per_bow, reach));
-  };
-  const u32 in_middle = has(0, middle) + has(1, middle);
-  return in_middle != 0 && in_middle + has(2, outer) + has(3, outer) >= pairs.wanted && !is_taken(hits.x[pairs.first]);
-}
-
-// The curve through a seed's ends, with the bow that the field gives it, or through its hit in the middle too.
-HX_DEVICE Curve curve_of(const FibreHits& hits, const Path& path, const Seed& seed) {
-  const float last_s = hits.depth(seed.approach().last()), first_s = hits.depth(seed.approach().first());
-  const float last_x = hits.x[seed.last], first_x = hits.x[seed.first];
-  if (seed.middle == NO_HIT) {
-    return Curve::through(first_s, first_x, last_s, last_x, path.turn_to(last_s, last_x) * curvature(path.ty));
-  }
-  const float s = hits.depth(seed.middle < hits.zone_start(2 * MIDDLE_BACK) ? MIDDLE_FRONT : MIDDLE_BACK);
-  const float sag = hits.x[seed.middle] - Curve::through(first_s, first_x, last_s, last_x, 0.0f).at(s);
-  return Curve::through(first_s, first_x, last_s, last_x,
-                        sag / Curve::through(first_s, 0.0f, last_s, 0.0f, 1.0f).at(s));
-}
-
-// Gives a seed the hit in the middle station with which the other x layers agree best, and returns its number of hits
-// in them. That is 0 if too few agree, or if the outer layers find the same track.
-HX_DEVICE u32 confirm(const FibreHits& hits, const Path& path, Seed& seed, Budget& budget) {
-  const Approach approach = seed.approach();
-  const Curve rough = curve_of(hits, path, seed);
-  const float turn = rough.slope - path.tx, middle = middle_reach(turn), reach = station_reach(turn);
-  const u32 wanted = least_x_hits(path, turn);
-  const auto anywhere = [](u32) { return true; };
-  float best = 0.0f;
-  u32 best_x_hits = 0;
-  bool is_repeated = false, is_complete = false;
-  Seed trial = seed;
+// Calls visit(whether the lane has one, hit) for the hits in the middle station that a seed may have.
+template <class Visit>
+HX_DEVICE void for_each_middle(Truths has_one, const FibreHits& hits, const Approach& approach, const Path& path,
+                               const Seed& seed, Budget& budget, Visit visit) {
+  const Ends ends(hits, approach, seed);
+  const Reals bow = ends.bow_of(path), reach = middle_reach(ends.slope(bow) - path.tx);
   HX_SHORT_LOOP
-  for (u32 layer = MIDDLE_FRONT; layer <= MIDDLE_BACK && !is_complete; layer += MIDDLE_BACK - MIDDLE_FRONT) {
-    const float centre = rough.at(hits.depth(layer));
-    const Span near = hits.between(approach.zone(layer), centre - middle, centre + middle);
-    budget.spend(4);
-    HX_SHORT_LOOP
-    for (u32 hit = near.begin; hit < near.begin + lesser(near.count, 16u); ++hit) {
-      trial.middle = u16(hit);
-      const Curve curve = curve_of(hits, path, trial);
-      float score = 0.0f;
-      u32 found = 0, x_hits = 6;
-      HX_SHORT_LOOP
-      for (u32 i = 0; i < 3 && x_hits >= wanted; ++i) {
-        const u32 other = i == 0   ? approach.other_first()
-                          : i == 1 ? approach.other_last()
-                                   : MIDDLE_FRONT + MIDDLE_BACK - layer;
-        FibreHits::Nearest nearest{reach};
-        budget.spend(hits.improve(nearest, approach.zone(other), curve.at(hits.depth(other)), anywhere));
-        x_hits -= nearest.hit == NO_HIT;
-        if (nearest.hit == NO_HIT) continue;
-        score += 1.0f - 0.7f * square(nearest.distance / reach);
-        found |= 1u << i;
-      }
-      score -= 0.25f * square((hits.x[hit] - centre) / middle);
-      if (x_hits < wanted || score <= best) continue;
-      best = score;
-      seed.middle = u16(hit);
-      best_x_hits = x_hits;
-      is_repeated = approach.is_inner() && (found & 3) == 3;
-      is_complete = (found & 4) != 0;
-    }
+  for (u32 i = 0; i < 2; ++i) {
+    const Reals centre = ends.at(i, bow);
+    hits.for_each_between(has_one, 2 * approach.other(i) + seed.half(), centre - reach, centre + reach, 16, budget,
+                          visit);
   }
-  return is_repeated ? 0 : best_x_hits;
 }
+
+// How well the other x layers agree with a seed and a hit in the middle station. The better has the greater bits.
+struct Support {
+  // 0 if too few agree. Otherwise from the top: a score (13 bits), whether the outer layers find the same track (1),
+  // how many layers have no hit (2) and the hit.
+  Wholes bits;
+
+  HX_DEVICE Truths is_enough() const { return bits != 0u && (bits >> 18 & 1) == 0u; }
+  HX_DEVICE Wholes missing() const { return bits >> 16 & 3; }
+  HX_DEVICE Wholes hit() const { return low_part(bits); }
+
+  HX_DEVICE static Support of(Truths has_one, const FibreHits& hits, const Approach& approach, const Path& path,
+                              const Seed& seed, Wholes hit, Budget& budget) {
+    const Ends ends(hits, approach, seed);
+    const Reals usual_bow = ends.bow_of(path), turn = ends.slope(usual_bow) - path.tx, reach = station_reach(turn);
+    const Reals bow = ends.bow_through(hits, hit), per_reach = 1.0f / reach;
+    const Truths is_back = hit >= approach.first_at_back;
+    const Reals sag = (bow - usual_bow) * select(is_back, approach.crossings[1].per_bow, approach.crossings[0].per_bow);
+    Reals score = -0.25f * square(sag / middle_reach(turn));
+    Wholes missing = 0u;
+    const auto look = [&](Wholes layer, Reals at) {
+      const Nearest nearest = hits.nearest(has_one, 2 * layer + seed.half(), at, reach, budget);
+      set_if(nearest.is_within(reach), score, score + 1.0f - 0.7f * square(nearest.distance() * per_reach));
+      missing += one_if(!nearest.is_within(reach));
+    };
+    look(approach.other(2), ends.at(2, bow));
+    look(approach.other(3), ends.at(3, bow));
+    const Wholes is_repeated = one_if(approach.is_inner != 0 && missing == 0u);
+    look(select(is_back, MIDDLE_FRONT, MIDDLE_BACK), select(is_back, ends.at(0, bow), ends.at(1, bow)));
+    const Truths passes = path.least_hits(turn) + missing <= SCIFI_LAYERS - 1 && score > 0.0f;
+    return {select(passes, (truncate(2048.0f * score) + 1) << 19 | is_repeated << 18 | packed(missing, hit), 0u)};
+  }
+};
 
 }  // namespace hx::tracks

@@ -4,17 +4,20 @@
 // word of such a stretch therefore reads all of it. Stretches are short, and no word is read by two threads.
 #pragma once
 #include "hadrix/generated/scifi.cuh"
+#include "hadrix/lanes.cuh"
 
 namespace hx::scifi {
 
-struct Word {
-  u32 bits;
+template <class Bits>
+struct WordOf {
+  Bits bits;
 
-  HX_DEVICE bool is_large() const { return bits & 1; }
-  HX_DEVICE u32 fraction() const { return bits >> 1 & 1; }
-  HX_DEVICE u32 cell() const { return bits >> 2 & 0x7F; }
-  HX_DEVICE u32 link() const { return bits >> 9; }
+  HX_DEVICE auto is_large() const { return (bits & 1) != 0u; }
+  HX_DEVICE Bits fraction() const { return bits >> 1 & 1; }
+  HX_DEVICE Bits cell() const { return bits >> 2 & 0x7F; }
+  HX_DEVICE Bits link() const { return bits >> 9; }
 };
+using Word = WordOf<u32>;
 
 // From the top, a hit's code has its channel, counted from the first layer's first (20), its size (4) and its
 // fraction (1).
@@ -28,6 +31,19 @@ HX_DEVICE u32 code_of(u32 channel, u32 fraction, u32 size) { return channel << S
 // The middle of `width` channels or, in version 5, half channels, as LHCb's decoder places it.
 HX_DEVICE u32 middle_of(u32 channel, u32 width, u32 size) {
   return code_of(channel + (width - 1) / 2 - 1, (width - 1) % 2, size);
+}
+
+// The codes of a bank's words i, where each is a small cluster or, in version 4, any. The rest are NONE, and `is_odd`
+// for those that Clusters must be asked about. The bank's header lies before `words`.
+HX_DEVICE Wholes read_plainly(const u16* words, Rows i, const u16* links, u32 version, Truths& is_odd) {
+  const WordOf<Wholes> word{load(words, i)}, previous{select(i == 0u, 0u, load(words - 1, i))};
+  const Wholes sipm = load(links, lesser(word.link(), SCIFI_LINKS - 1));
+  const Truths is_known = word.link() < SCIFI_LINKS && sipm != SCIFI_NO_SIPM &&
+                          (version < SCIFI_FIRST_LISTED_VERSION || word.link() >= previous.link());
+  const Truths may_pair = version != 4 && (word.is_large() || (version > 5 && previous.is_large()));
+  is_odd = !is_known || may_pair;
+  const Wholes shape = select(word.is_large(), PIECE, SMALL) << 1 | word.fraction();
+  return select(is_odd, NONE, (sipm << CELL_BITS | word.cell()) << SHAPE_BITS | shape);
 }
 
 // One bank's words.

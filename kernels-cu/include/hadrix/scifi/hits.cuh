@@ -6,7 +6,7 @@
 namespace hx::scifi {
 
 // The bin of an x at y = 0. Bins are 8 mm wide at the beam, and 64 mm at the edge.
-HX_DEVICE u32 bin_of(float x) { return logarithmic_bin(x, 256.0f); }
+HX_DEVICE Wholes bin_of(Reals x) { return logarithmic_bin(x, 256.0f); }
 
 // An event's table of where each bin of each zone starts.
 HX_DEVICE u16* bin_starts_of(const SciFiHitArrays& hits, u32 event) {

@@ -2,33 +2,35 @@
 #pragma once
 #include "hadrix/batch.cuh"
 #include "hadrix/generated/tracks.cuh"
+#include "hadrix/rows.cuh"
 
 namespace hx {
 
+// The column of the word at `offset` bytes into a record.
+HX_DEVICE Part<u32> column_of(const Table& table, u32 offset) {
+  return {table.words + offset / 4 * table.pool.capacity, 0};
+}
+
 template <class Record>
-struct Words {
-  u32 word[sizeof(Record) / 4];
+struct WordsOf {
+  static constexpr u32 COUNT = sizeof(Record) / 4;
+  Wholes at[COUNT];
 };
 
 // The compiler drops the loads of the fields that are not used.
-template <class Record>
-HX_DEVICE Record load_row(const Table& table, u32 row) {
-  Words<Record> words;
+template <class Record, class Index>
+HX_DEVICE Lanes<Record> load_row(const Table& table, const Index& row) {
+  WordsOf<Record> words;
   HX_UNROLL
-  for (u32 i = 0; i < sizeof(Record) / 4; ++i) words.word[i] = table.words[i * table.pool.capacity + row];
-  return bit_cast<Record>(words);
+  for (u32 i = 0; i < words.COUNT; ++i) words.at[i] = load(column_of(table, 4 * i), row);
+  return bit_cast<Lanes<Record>>(words);
 }
 
 template <class Record>
-HX_DEVICE void store_row(const Table& table, u32 row, const Record& record) {
-  const auto words = bit_cast<Words<Record>>(record);
+HX_DEVICE void store_row(const Table& table, Rows row, const Lanes<Record>& record) {
+  const auto words = bit_cast<WordsOf<Record>>(record);
   HX_UNROLL
-  for (u32 i = 0; i < sizeof(Record) / 4; ++i) table.words[i * table.pool.capacity + row] = words.word[i];
-}
-
-// The word at `offset` bytes into a row's record.
-HX_DEVICE u32& word_at(const Table& table, u32 offset, u32 row) {
-  return table.words[offset / 4 * table.pool.capacity + row];
+  for (u32 i = 0; i < words.COUNT; ++i) store(column_of(table, 4 * i), row, words.at[i]);
 }
 
 // Gives the block's event no rows.
@@ -39,21 +41,27 @@ HX_DEVICE void clear_rows(Block block, const Table& table) {
   table.counts[block.index()] = 0;
 }
 
-// Collective: gives the block's event a row for each item of 0 .. count for which keep(item) holds, in order, and
-// calls write(item, row) for each. If the pool has no room, the event keeps the rows it had.
+// Collective: gives the block's event a row for each item of 0 .. count for which keep(items) holds, in order, and
+// calls write(items, rows) for those. If the pool has no room, the event keeps the rows it had.
 template <class Block, class Keep, class Write>
 HX_DEVICE void write_rows(Block block, const Batch& batch, const Table& table, u32 count, Keep keep, Write write) {
   u32 kept = 0;
-  for (u32 i = block.thread(); i < count; i += block.size()) kept += keep(i);
+  visit_rows(block, 0, count, [&](Rows i) { kept += count_of(present(i) && keep(i)); });
   kept = sum(block, kept);
   const u32 first = take_rows(block, batch, table.pool, kept);
   if (first == NONE) return;
-  compact(block, count, [&](u32 i) { return u32(keep(i)); }, [&](u32 i, u32 place) { write(i, first + place); });
+  // Listing the items first, in the first column, gives every lane one.
+  list_where(block, 0, count, keep, table.words + first);
+  visit_rows(block, first, first + kept, [&](Rows row) { write(load(table.words, row), row); });
   if (block.thread() != 0) return;
   table.rows[block.index()] = {first, kept};
   table.counts[block.index()] = kept;
 }
 
-HX_DEVICE u32* more_ids_of(const TrackTable& tracks, u32 row) { return tracks.more_ids + u64(row) * TRACK_MORE_IDS; }
+// Adds an ID to those behind the VELO of the tracks in which the condition holds. `count` is their number so far.
+HX_DEVICE void add_id_if(Truths condition, const TrackTable& tracks, Wholes row, Wholes& count, Wholes id) {
+  store_if(condition, tracks.more_ids, row * TRACK_MORE_IDS + count, id);
+  count += one_if(condition);
+}
 
 }  // namespace hx

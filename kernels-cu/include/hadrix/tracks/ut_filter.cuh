@@ -1,187 +1,126 @@
 // Follows a VELO track of a given momentum through the UT, and picks up its hits there.
 #pragma once
 #include "hadrix/symmetric.cuh"
-#include "hadrix/tracks/magnet.cuh"
-#include "hadrix/ut/hits.cuh"
-#include "hadrix/work.cuh"
+#include "hadrix/tracks/ut_hits.cuh"
 
 namespace hx::tracks {
 
-struct Heights {
-  float low, high;
-};
-
-// One event's UT hits, which it must have.
-class UtHits {
+// Where a track is expected in the UT. The state is how far scattering has moved it at UT_Z: in x, in tx and in y.
+class UtState {
  public:
-  HX_DEVICE UtHits(const Upstream& upstream, u32 event)
-      : hits_(upstream.ut_hits),
-        constants_(*upstream.ut),
-        first_(hits_.rows[event].begin),
-        bin_starts_(ut::bin_starts_of(hits_, event)) {}
+  UtState() = default;
 
-  // The hits of a layer that may lie between these distances in x from a line at UT_Z.
-  HX_DEVICE Span window(u32 layer, const LineState& line, float low, float high) const {
-    const float u = constants_.layer_z[layer] - UT_Z, dxdy = constants_.layer_dxdy[layer];
-    const float slope = line.tx - dxdy * line.ty, x = line.x - dxdy * line.y + slope * u;
-    const float stagger = STAGGER * fabsf(slope);
-    const u16* const starts = bin_starts_ + layer * ZONE_BINS;
-    const u32 begin = starts[ut::bin_of(x + low - stagger)];
-    return {begin, starts[ut::bin_of(x + high + stagger) + 1] - begin};
-  }
-
-  // Whether a strip reaches into a range of y.
-  HX_DEVICE bool spans(u32 hit, Heights heights) const {
-    return (heights.high > hits_.y_min[first_ + hit]) & (heights.low < hits_.y_max[first_ + hit]);
-  }
-
-  // Where a line may meet a layer's sectors, and `margin` to either side.
-  HX_DEVICE Heights heights(u32 layer, const LineState& line, float margin) const {
-    const float y = line.y + line.ty * layer_depth(layer), half = margin + 0.5f * STAGGER * fabsf(line.ty);
-    return {y - half, y + half};
-  }
-
-  // How far the strip lies from the line, in x.
-  HX_DEVICE float offset(u32 hit, const LineState& line) const {
-    const float u = depth(hit);
-    return hits_.x[first_ + hit] + dxdy(hit) * (line.y + line.ty * u) - (line.x + line.tx * u);
-  }
-
-  HX_DEVICE u32 count() const { return bin_starts_[UT_LAYERS * ZONE_BINS]; }
-  HX_DEVICE u32 layer_of(u32 hit) const {
-    return (hit >= bin_starts_[ZONE_BINS]) + (hit >= bin_starts_[2 * ZONE_BINS]) + (hit >= bin_starts_[3 * ZONE_BINS]);
-  }
-
-  HX_DEVICE float depth(u32 hit) const { return hits_.z[first_ + hit] - UT_Z; }
-  HX_DEVICE float dxdy(u32 hit) const { return hits_.dxdy[first_ + hit]; }
-  HX_DEVICE float error(u32 hit) const { return hits_.error[first_ + hit]; }
-  HX_DEVICE u32 id(u32 hit) const { return hits_.id[first_ + hit]; }
-  HX_DEVICE float layer_depth(u32 layer) const { return constants_.layer_z[layer] - UT_Z; }
-  HX_DEVICE float layer_dxdy(u32 layer) const { return constants_.layer_dxdy[layer]; }
-
- private:
-  // The furthest that a sector lies from the middle of its layer.
-  static constexpr float STAGGER = 8.0f;
-
-  const UtHitArrays& hits_;
-  const UtConstants& constants_;
-  u32 first_;
-  const u16* bin_starts_;
-};
-
-// A Kalman filter for how far scattering has moved a track at UT_Z: in x, in tx and in y.
-class UtFilter {
- public:
   // `line` is from line_at_ut, and `bend` is as in UtMatch.
-  HX_DEVICE UtFilter(const LineState& line, float bend)
-      : line_(line),
+  HX_DEVICE UtState(const Line& line, Reals bend)
+      : course_(Course::of(line)),
         bend_(bend),
+        shift_{0.0f, 0.0f, 0.0f},
         // Half of the UT's own scattering comes before its second station.
         covariance_{{line.variance, line.covariance, line.slope_variance + 0.25f * square(UT_KICK * bend), 0.0f, 0.0f,
                      line.variance}} {}
 
   // Uses what is known from further on: that the track is off by `x_miss` at a distance `x_lever` behind UT_Z, and
   // likewise in y. The variances are those of the misses, with the line's own part.
-  HX_DEVICE void aim(float x_miss, float x_lever, float x_variance, float y_miss, float y_lever, float y_variance) {
-    const float x_link = line_.variance + x_lever * line_.covariance;
-    const float y_link = line_.variance + y_lever * line_.covariance;
-    update({{x_link, line_.covariance + x_lever * line_.slope_variance, 0.0f}}, x_miss, x_variance);
-    update({{0.0f, 0.0f, y_link}}, y_miss, y_variance);
+  HX_DEVICE void aim(const Line& line, Reals x_miss, Reals x_lever, Reals x_variance, Reals y_miss, Reals y_lever,
+                     Reals y_variance) {
+    const Reals x_link = line.variance + x_lever * line.covariance, y_link = line.variance + y_lever * line.covariance;
+    update({{x_link, line.covariance + x_lever * line.slope_variance, 0.0f}}, x_miss, 1.0f / x_variance);
+    update({{0.0f, 0.0f, y_link}}, y_miss, 1.0f / y_variance);
   }
 
-  // The hits of a layer that are within `gate` standard deviations, and some more.
-  HX_DEVICE Span window(const UtHits& hits, u32 layer, float gate) const {
-    const float u = hits.layer_depth(layer), dxdy = hits.layer_dxdy(layer);
-    const float centre = expected(u, dxdy), half = gate * sqrtf(spread(u, dxdy, USUAL_ERROR));
-    return hits.window(layer, line_, centre - half, centre + half);
+  // Calls visit(whether the lane has one, hit, how far it is from its place in x, `gate` standard deviations of that)
+  // for the layer's hits that the track can reach in y: those within the gate, and some more.
+  template <class Visit>
+  HX_DEVICE void for_each_near(Truths is_wanted, const UtLayer& layer, float gate, Budget& budget, Visit visit) const {
+    const Reals centre = expected(layer.depth, layer.dxdy),
+                half = gate * root(spread(layer.depth, layer.dxdy, USUAL_ERROR));
+    const UtLayer::Heights heights = layer.heights(course_, 1.0f + 3e4f * magnitude(bend_));
+    layer.for_each_near(is_wanted, course_, centre, half, budget,
+                        [&](Truths has_one, Wholes hit, const Extent& extent, Reals offset) {
+                          visit(has_one && heights.meet(extent), hit, magnitude(offset - centre), half);
+                        });
   }
 
-  HX_DEVICE Heights heights(const UtHits& hits, u32 layer) const {
-    return hits.heights(layer, line_, 1.0f + 3e4f * fabsf(bend_));
+  // Adds the hit where its chi-square is below `most`, and gives that and the variance of its residual.
+  HX_DEVICE Truths add(Truths has_one, const Strip& strip, float most, Reals& chi2, Reals& variance) {
+    variance = spread(strip.depth, strip.dxdy, strip.error);
+    const Reals residual = strip.offset(course_) - expected(strip.depth, strip.dxdy), weight = 1.0f / variance;
+    chi2 = square(residual) * weight;
+    const Truths is_added = has_one && chi2 < most;
+    update(link(strip.depth, strip.dxdy), residual, select(is_added, weight, 0.0f));
+    return is_added;
   }
-
-  // The chi-square that the hit would add.
-  HX_DEVICE float distance(const UtHits& hits, u32 hit) const {
-    const float u = hits.depth(hit), dxdy = hits.dxdy(hit);
-    return square(hits.offset(hit, line_) - expected(u, dxdy)) / spread(u, dxdy, hits.error(hit));
-  }
-
-  HX_DEVICE void add(const UtHits& hits, u32 layer, u32 hit) {
-    const float u = hits.depth(hit), dxdy = hits.dxdy(hit), variance = spread(u, dxdy, hits.error(hit));
-    const float residual = hits.offset(hit, line_) - expected(u, dxdy);
-    update(link(u, dxdy), residual, variance);
-    chi2 += square(residual) / variance;
-    volume *= variance;
-    ++hit_count;
-    packed_hits_ ^= u64(hit ^ NO_HIT) << 16 * layer;
-  }
-
-  // Adds the layer's nearest hit, if one is near enough.
-  HX_DEVICE void add_nearest(const UtHits& hits, u32 layer) {
-    constexpr float GATE = 4.5f;
-    const Span near = window(hits, layer, GATE);
-    const float centre = expected(hits.layer_depth(layer), hits.layer_dxdy(layer));
-    float least = FAR;
-    u32 best = NO_HIT;
-    const Heights range = heights(hits, layer);
-    for_each_where(
-        near, [&](u32 hit) { return hits.spans(hit, range); },
-        [&](u32 hit) {
-          const float miss = fabsf(hits.offset(hit, line_) - centre);
-          if (miss < least) least = miss, best = hit;
-        });
-    steps += near.count;
-    if (best != NO_HIT && distance(hits, best) < square(GATE)) add(hits, layer, best);
-  }
-
-  HX_DEVICE u32 hit(u32 layer) const { return u32(packed_hits_ >> 16 * layer) & NO_HIT; }
 
   // How far the track is from the VELO's line at UT_Z, in x and in tx.
-  HX_DEVICE float offset() const { return bend_ * Fringe(line_.ty).offset + shift_[0]; }
-  HX_DEVICE float slope() const { return bend_ * Fringe(line_.ty).slope + shift_[1]; }
-
-  float chi2 = 0.0f;
-  // The product of the variances of the hits' residuals.
-  float volume = 1.0f;
-  u32 hit_count = 0;
-  // Hits looked at.
-  u32 steps = 0;
+  HX_DEVICE Reals offset() const { return bend_ * Fringe(course_.ty).offset + shift_[0]; }
+  HX_DEVICE Reals slope() const { return bend_ * Fringe(course_.ty).slope + shift_[1]; }
 
  private:
-  static constexpr float USUAL_ERROR = 0.055f, FAR = 1e30f;
+  static constexpr float USUAL_ERROR = 0.055f;
 
-  HX_DEVICE float expected(float u, float dxdy) const {
-    return bend_ * Fringe(line_.ty).at(u) + shift_[0] + u * shift_[1] - dxdy * shift_[2];
+  HX_DEVICE Reals expected(Reals u, Reals dxdy) const {
+    return bend_ * Fringe(course_.ty).at(u) + shift_[0] + u * shift_[1] - dxdy * shift_[2];
   }
 
   // The covariance of the state with a residual.
   struct Link {
-    float with[3];
+    Reals with[3];
   };
 
-  HX_DEVICE Link link(float u, float dxdy) const {
-    const Symmetric<float, 3>& c = covariance_;
+  HX_DEVICE Link link(Reals u, Reals dxdy) const {
+    const Symmetric<Reals, 3>& c = covariance_;
     return {{c(0, 0) + u * c(1, 0) - dxdy * c(2, 0), c(1, 0) + u * c(1, 1) - dxdy * c(2, 1),
              c(2, 0) + u * c(2, 1) - dxdy * c(2, 2)}};
   }
 
   // The variance of a hit's residual. The last term stands for scattering between the layers.
-  HX_DEVICE float spread(float u, float dxdy, float error) const {
+  HX_DEVICE Reals spread(Reals u, Reals dxdy, Reals error) const {
     const Link l = link(u, dxdy);
     return l.with[0] + u * l.with[1] - dxdy * l.with[2] + error * error + square(0.03f) + square(150.0f * bend_);
   }
 
-  HX_DEVICE void update(const Link& link, float residual, float variance) {
-    const float weight = 1.0f / variance;
+  HX_DEVICE void update(const Link& link, Reals residual, Reals weight) {
+    HX_UNROLL
     for (u32 i = 0; i < 3; ++i) shift_[i] += link.with[i] * weight * residual;
     covariance_.add_outer(link.with, -weight);
   }
 
-  LineState line_;
-  float bend_;
-  float shift_[3] = {0.0f, 0.0f, 0.0f};
-  Symmetric<float, 3> covariance_;
-  u64 packed_hits_ = ~0ull;
+  Course course_;
+  Reals bend_, shift_[3];
+  Symmetric<Reals, 3> covariance_;
+};
+
+// A Kalman filter that collects hits.
+struct UtFilter {
+  UtState state;
+  Reals chi2 = 0.0f;
+  // The product of the variances of the hits' residuals.
+  Reals volume = 1.0f;
+  Wholes hit_count = 0u;
+  HitList<UT_LAYERS> hits = HitList<UT_LAYERS>::empty();
+
+  // Adds a hit, unless its chi-square would be `most` or more.
+  HX_DEVICE Truths add(Truths has_one, u32 layer, Wholes hit, const Strip& strip, float most = 1e30f) {
+    Reals own, variance;
+    const Truths is_added = state.add(has_one, strip, most, own, variance);
+    set_if(is_added, chi2, chi2 + own);
+    set_if(is_added, volume, volume * variance);
+    hit_count += one_if(is_added);
+    hits.set(layer, select(is_added, hit, NO_HIT));
+    return is_added;
+  }
+
+  // Adds the layer's nearest hit, if one is near enough.
+  HX_DEVICE void add_nearest(Truths is_wanted, const UtHits& all, u32 layer, Budget& budget) {
+    constexpr float GATE = 4.5f;
+    // A hit below its distance.
+    Wholes best = NONE;
+    state.for_each_near(is_wanted, all.layer(layer), GATE, budget, [&](Truths has_one, Wholes hit, Reals miss, Reals) {
+      set_if(has_one, best, lesser(best, (bit_cast<Wholes>(miss) & 0xFFFF0000u) | hit));
+    });
+    if (!any(best != NONE)) return;
+    add(best != NONE, layer, low_part(best), all.strip(select(best != NONE, low_part(best), 0u)), square(GATE));
+  }
 };
 
 }  // namespace hx::tracks

@@ -21,7 +21,7 @@ class TrackView final : public IdSequence {
   HX_METHOD u32 id(u32 index) const override {
     const Track track = record();
     if (index < track.n_velo_hits) return tracks_->velo_ids[track.first_velo_id + index];
-    return more_ids_of(*tracks_, row_)[index - track.n_velo_hits];
+    return tracks_->more_ids[row_ * TRACK_MORE_IDS + index - track.n_velo_hits];
   }
 
   HX_METHOD u32 report_class() const override { return REPORT_TRACK; }

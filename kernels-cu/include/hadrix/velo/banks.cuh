@@ -30,24 +30,24 @@ struct SuperPixel {
   static constexpr u32 COLUMN_STEP = 128;
   // Stands for a word with no pixels, and sorts last.
   static constexpr u32 EMPTY = 0xFFFFFF00u;
-  u32 bits;
+  Wholes bits;
 
-  HX_DEVICE u32 address() const { return bits >> 8; }
-  HX_DEVICE u32 sensor() const { return bits >> 24; }
-  HX_DEVICE u32 first_column() const { return 2 * (bits >> 15 & 0x1FF); }
-  HX_DEVICE u32 first_row() const { return 4 * (bits >> 8 & 0x7F); }
+  HX_DEVICE Wholes address() const { return bits >> 8; }
+  HX_DEVICE Wholes sensor() const { return bits >> 24; }
+  HX_DEVICE Wholes first_column() const { return bits >> 14 & 0x3FE; }
+  HX_DEVICE Wholes first_row() const { return bits >> 6 & 0x1FC; }
   // Bit k is the pixel in column k / 4 and row k % 4.
-  HX_DEVICE u32 pixels() const { return bits & 0xFF; }
+  HX_DEVICE Wholes pixels() const { return bits & 0xFF; }
 
   // Sets `valid` to false for a word that names no super-pixel. The isolation bit is ignored: the clustering is
   // hardly faster for it, and would be wrong wherever the bit is.
-  HX_DEVICE static u32 from_word(u32 word, u32 sensor, u32 version, bool& valid) {
-    if ((word & 0xFF) == 0) return EMPTY;
+  HX_DEVICE static Wholes from_word(Wholes word, u32 sensor, u32 version, Truths& valid) {
     const bool pairs = version >= VELO_FIRST_PAIR_VERSION;
     // Without pairs, the eight bits above the column are zero.
-    const u32 column = word >> 14 & (pairs ? 0x1FF : 0x1FFFF);
-    valid = column < VELO_COLUMNS / 2;
-    return (sensor + (pairs ? word >> 23 & 1 : 0)) << 24 | column << 15 | (word & 0x3FFF);
+    const Wholes column = word >> 14 & (pairs ? 0x1FF : 0x1FFFF);
+    const Truths is_empty = (word & 0xFF) == 0u;
+    valid = is_empty || column < VELO_COLUMNS / 2;
+    return select(is_empty, EMPTY, (sensor + (word >> 23 & u32(pairs))) << 24 | column << 15 | (word & 0x3FFF));
   }
 };
 
@@ -56,39 +56,32 @@ struct SuperPixel {
 struct RetinaCluster {
   static constexpr u32 EMPTY = 0xFFFFFFFFu;
   static constexpr u32 FIRST_QUARTERS_VERSION = 3;
-  u32 bits;
+  Wholes bits;
 
-  HX_DEVICE u32 sensor() const { return bits >> 24; }
-  HX_DEVICE u32 column() const { return bits >> 14 & 0x3FF; }
-  HX_DEVICE u32 column_eighths() const { return bits >> 11 & 7; }
-  HX_DEVICE u32 row() const { return bits >> 3 & 0xFF; }
-  HX_DEVICE u32 row_eighths() const { return bits & 7; }
+  HX_DEVICE Wholes sensor() const { return bits >> 24; }
+  HX_DEVICE Wholes column() const { return bits >> 14 & 0x3FF; }
+  HX_DEVICE Wholes column_eighths() const { return bits >> 11 & 7; }
+  HX_DEVICE Wholes row() const { return bits >> 3 & 0xFF; }
+  HX_DEVICE Wholes row_eighths() const { return bits & 7; }
 
   // Sets `valid` to false for a word that names no pixel.
-  HX_DEVICE static u32 from_word(u32 word, u32 sensor, u32 version, bool& valid) {
-    if (word == 0) return EMPTY;
-    if (version >= VELO_FIRST_PAIR_VERSION) sensor += word >> 22 & 1;
-    const u32 place =
+  HX_DEVICE static Wholes from_word(Wholes word, u32 sensor, u32 version, Truths& valid) {
+    const Wholes place =
         version >= FIRST_QUARTERS_VERSION ? (word >> 10 & 0xFFF) << 12 | (word & 0x3FF) << 1 : word & 0xFFFFFF;
     valid = RetinaCluster{place}.column() < VELO_COLUMNS;
-    return sensor << 24 | place;
+    return select(word == 0u, EMPTY, (sensor + (word >> 22 & u32(version >= VELO_FIRST_PAIR_VERSION))) << 24 | place);
   }
 };
 
 // Collective: writes every word of the table as a Word's bits, and marks the event for any that is not valid.
-// Returns how many of those that this thread wrote are not empty.
 template <class Word, class Block>
-HX_DEVICE u32 load_words(Block block, const DecodeInput& input, const BankTable& table, u32* words) {
-  const u32 version = input.raw.version;
-  u32 filled = 0;
-  for_each_in_segments(block, table.starts, VELO_SENSORS, [&](u32 sensor, u32 i) {
-    bool valid = true;
-    const u32 bits = Word::from_word(table.words[sensor][i - table.starts[sensor]], sensor, version, valid);
-    words[i] = bits;
-    filled += bits != Word::EMPTY;
-    if (!valid) mark(block, input.batch, FAULT_CHANNEL, table.source_ids[sensor]);
+HX_DEVICE void load_words(Block block, const DecodeInput& input, const BankTable& table, const Part<u32>& words) {
+  for_each_in_segments(block, table.starts, VELO_SENSORS, [&](u32 sensor, Rows rows) {
+    const Wholes word = load(table.words[sensor], shifted(rows, -i32(table.starts[sensor])));
+    Truths valid;
+    store(words, rows, Word::from_word(word, sensor, input.raw.version, valid));
+    if (any(!valid)) mark(block, input.batch, FAULT_CHANNEL, table.source_ids[sensor]);
   });
-  return filled;
 }
 
 }  // namespace hx::velo

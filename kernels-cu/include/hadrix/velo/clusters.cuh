@@ -5,185 +5,188 @@
 // root, so a cluster's root is its lowest node whatever the order of threads.
 #pragma once
 #include "hadrix/velo/banks.cuh"
+#include "hadrix/work.cuh"
 
 namespace hx::velo {
 
-// What there is to know of one of the 256 patterns of a super-pixel's pixels.
-struct alignas(4) Pattern {
-  // The pixels of its second piece, which nearly always has none.
-  u8 second;
-  // The number of pixels, of those in the right column, and the sum of their rows.
-  u8 count, in_right, rows;
-};
-
+// For each pattern of a super-pixel's pixels, from the top: the sum of their rows, how many are in the right column,
+// and their number, in a byte each.
 struct Patterns {
-  Pattern of[256] = {};
+  u32 of[256] = {};
 
   HX_METHOD constexpr Patterns() {
     for (u32 pixels = 0; pixels < 256; ++pixels) {
-      const u32 rows = (pixels | pixels >> 4) & 0xF, lowest_run = rows & ~(rows + (rows & (0u - rows)));
-      of[pixels].second = u8(pixels & ~(lowest_run * 0x11));
-      for (u32 bit = 0; bit < 8; ++bit) {
-        if ((pixels >> bit & 1) == 0) continue;
-        of[pixels].count += 1;
-        of[pixels].in_right += bit / 4;
-        of[pixels].rows += bit % 4;
-      }
+      for (u32 bit = 0; bit < 8; ++bit) of[pixels] += (pixels >> bit & 1) * (bit % 4 << 16 | bit / 4 << 8 | 1);
     }
   }
 };
 HX_TABLE Patterns PATTERNS;
 
-// Piece 0 or 1 of a super-pixel's pixels.
-HX_DEVICE u32 piece(u32 pixels, u32 which) { return PATTERNS.of[pixels].second ^ (which == 0 ? pixels : 0); }
-
-// Whether pixels `here` touch pixels `there` of the super-pixel whose address is `back` lower.
-HX_DEVICE bool touch(u32 here, u32 there, u32 back) {
-  const bool below = (back == 1) & ((here & 0x11) != 0) & ((there & 0x88) != 0);
-  // The three super-pixels of the previous column make a strip of twelve rows, with ours beside rows 4 to 7.
-  const u32 position = SuperPixel::COLUMN_STEP + 1 - back;
-  const u32 left = here & 0xF, reach = left << 3 | left << 4 | left << 5;
-  return below | ((position < 3) & ((reach >> (4 * position & 15) & there >> 4) != 0));
+// The pixels of a super-pixel's second piece, which nearly always has none.
+HX_DEVICE Wholes second_piece(Wholes word) {
+  const Wholes rows = (word | word >> 4) & 0xF, beyond_lowest_run = rows & (rows + (rows & (0u - rows)));
+  return word & (beyond_lowest_run | beyond_lowest_run << 4);
 }
 
-// Over a set of pixels: their number, and the sums of their columns (low half) and rows (high half).
+// Whether pixels `here` touch pixels `there` of the super-pixel whose address is `back` lower.
+HX_DEVICE Truths touch(Wholes here, Wholes there, Wholes back) {
+  // The three super-pixels of the previous column make a strip of twelve rows, with ours beside rows 4 to 7.
+  const Wholes position = SuperPixel::COLUMN_STEP + 1 - back;
+  const Wholes left = here & 0xF, reach = left << 3 | left << 4 | left << 5;
+  const Wholes beside = select(position < 3u, reach >> (position << 2 & 15) << 4 & 0xF0, 0u);
+  return (there & select(back == 1u, select((here & 0x11) != 0u, 0x88u, 0u), beside)) != 0u;
+}
+
+// Over a set of pixels: their number, and the sums of their columns and rows.
 struct PixelSums {
-  u32 count;
-  u64 places;
+  Wholes count, columns, rows;
 
-  HX_DEVICE static PixelSums of(SuperPixel super_pixel, u32 pixels) {
-    const Pattern pattern = PATTERNS.of[pixels];
-    const u32 rows = pattern.count * super_pixel.first_row() + pattern.rows;
-    return {pattern.count, u64(rows) << 32 | (pattern.count * super_pixel.first_column() + pattern.in_right)};
+  HX_DEVICE void add(SuperPixel piece) {
+    const Wholes pattern = load(PATTERNS.of, piece.pixels()), pixels = pattern & 0xFF;
+    count += pixels;
+    columns += pixels * piece.first_column() + (pattern >> 8 & 0xFF);
+    rows += pixels * piece.first_row() + (pattern >> 16);
   }
-
-  HX_DEVICE u32 columns() const { return u32(places); }
-  HX_DEVICE u32 rows() const { return u32(places >> 32); }
 };
 
-struct ClusterCounters {
-  u32 edges, split;
+struct ClusterShared {
+  // The links of all but the busiest events.
+  static constexpr u32 ROOM = 6144;
+  u32 links[ROOM];
+  u32 junctions;
 };
 
-// Node i is the first piece of words[i], and node count + i its second.
 template <class Block>
 class Clusters {
  public:
-  HX_DEVICE Clusters(Block block, const VeloDecodeArgs& args, Span rows, ClusterCounters& counters)
+  // `rows` are the event's in the pool of words, with the margin.
+  HX_DEVICE Clusters(Block block, const VeloDecodeArgs& args, Span rows, ClusterShared& shared)
       : block_(block),
-        counters_(counters),
-        count_(rows.count),
-        words_{args.words, rows.begin},
-        split_{args.split, rows.begin},
-        parents_{args.parents, 2 * rows.begin},
-        pixel_counts_{args.pixel_counts, 2 * rows.begin},
-        places_{args.places, 2 * rows.begin},
-        edges_(args.edges + VELO_EDGES_PER_WORD * u64(rows.begin)) {}
+        shared_(shared),
+        word_count_(rows.count - VELO_WORD_MARGIN),
+        words_{args.words, 2 * rows.begin},
+        pieces_{args.pieces, 2 * rows.begin},
+        listed_{args.listed, 2 * rows.begin},
+        spare_links_(args.links + 2 * u64(rows.begin)) {}
 
-  // Collective: finds the clusters and returns their number. Afterwards only their roots have pixels.
-  HX_DEVICE u32 find() const {
-    if (block_.thread() == 0) counters_ = {0, 0};
+  // Collective: finds the clusters and returns their number.
+  HX_DEVICE u32 find() {
+    if (block_.thread() == 0) shared_.junctions = 0;
     put_in_order();
-    for_each(block_, 0, count_, [&](u32 i) { plant(i); });
-    for_each(block_, 0, counters_.edges, [&](u32 k) { join_words(u32(edges_[k]), u32(edges_[k] >> 32)); });
-    u32 roots = 0;
-    for_each_node([&](u32 node) {
-      const u32 root = root_of(node);
-      if (root == node) {
-        roots += node >= count_ || SuperPixel{words_[node]}.pixels() != 0;
-      } else {
-        block_.add(&pixel_counts_[root], pixel_counts_[node]);
-        block_.add(&places_[root], places_[node]);
-        pixel_counts_[node] = 0;
-      }
+    split();
+    plant();
+    find_roots();
+    // A root's link is itself, and each of its pieces steps into that ring.
+    const auto is_root = [&](Rows i) { return load(words_, i) == i; };
+    return rank_where(block_, FIRST, end_, is_root, [&](Rows i, Truths kept, u32 before) {
+      Shelf<Wholes>(&listed_[0], 0).put_if(kept, before, i);
+      const Wholes root = load(words_, i);
+      for_each_lane(present(i) && !kept,
+                    [&](auto lane) { links_[lane(i)] = block_.exchange(&links_[lane(root)], lane(i)); });
     });
-    return sum(block_, roots);
   }
 
-  // Collective: calls visit(root node, sensor, sums) for each cluster. One thread meets them in ascending order.
-  template <class Visit>
-  HX_DEVICE void for_each_cluster(Visit visit) const {
-    for_each_node([&](u32 node) {
-      const PixelSums sums{pixel_counts_[node], places_[node]};
-      const SuperPixel first{words_[node < count_ ? node : node - count_]};
-      if (sums.count != 0) visit(node, first.sensor(), sums);
-    });
+  // The sums and the sensors of some clusters, which are numbered in the order of their lowest pieces.
+  HX_DEVICE PixelSums sums_of(Rows clusters, Wholes& sensor) const {
+    const Wholes root = load(listed_, clusters);
+    const SuperPixel first{load(pieces_, root)};
+    sensor = first.sensor();
+    PixelSums sums{0u, 0u, 0u};
+    sums.add(first);
+    HX_SHORT_LOOP
+    for (Wholes node = load(links_, root); any(node != root);) {
+      sums.add({select(node != root, load(pieces_, node), 0u)});
+      set_if(node != root, node, load(links_, node));
+    }
+    return sums;
   }
 
  private:
-  template <class Visit>
-  HX_DEVICE void for_each_node(Visit visit) const {
-    for_each(block_, 0, count_ + counters_.split, [&](u32 k) { visit(k < count_ ? k : count_ + split_[k - count_]); });
-  }
-
-  HX_DEVICE u32 address(u32 i) const { return SuperPixel{words_[i]}.address(); }
+  // The pieces start after a margin of empty ones, at which every look back ends. Node 0 is the root of all that have
+  // no pixels.
+  static constexpr u32 FIRST = VELO_WORD_MARGIN;
+  static_assert(FIRST >= LANES);
 
   // Banks normally come sorted. If not, sorts them and gives all the pixels of a repeated address to its first word.
   HX_DEVICE void put_in_order() const {
-    u32 disorder = 0;
-    for (u32 i = block_.thread() + 1; i < count_; i += block_.size()) disorder += address(i - 1) >= address(i);
-    if (!block_.any(disorder != 0)) return;
-    sort(block_, &words_[0], count_);
-    for_each(block_, 0, count_, [&](u32 i) {
+    Truths is_disordered = false;
+    visit_rows(block_, 1, word_count_, [&](Rows i) {
+      is_disordered = is_disordered || load(words_, shifted(i, -1)) >> 8 >= load(words_, i) >> 8;
+    });
+    if (!block_.any(any(is_disordered))) return;
+    sort(block_, &words_[0], word_count_);
+    const auto address = [&](u32 i) { return words_[i] >> 8; };
+    for_each(block_, 0, word_count_, [&](u32 i) {
       u32 merged = 0;
       if (i == 0 || address(i - 1) != address(i)) {
         HX_SHORT_LOOP
-        for (u32 j = i; j < count_ && address(j) == address(i); ++j) merged |= SuperPixel{words_[j]}.pixels();
+        for (u32 j = i; j < word_count_ && address(j) == address(i); ++j) merged |= words_[j] & 0xFF;
       }
-      parents_[i] = address(i) << 8 | merged;
+      pieces_[i] = address(i) << 8 | merged;
     });
-    for_each(block_, 0, count_, [&](u32 i) { words_[i] = parents_[i]; });
+    for_each(block_, 0, word_count_, [&](u32 i) { words_[i] = pieces_[i]; });
   }
 
-  HX_DEVICE void set_node(u32 node, u32 parent, PixelSums sums) const {
-    parents_[node] = parent;
-    pixel_counts_[node] = sums.count;
-    places_[node] = sums.places;
+  HX_DEVICE void split() {
+    for (u32 i = block_.thread(); i < FIRST; i += block_.size()) pieces_[i] = SuperPixel::EMPTY;
+    const auto has_two = [&](Rows i) { return second_piece(load(words_, i)) != 0u; };
+    const u32 seconds = rank_where(block_, 0, word_count_, has_two, [&](Rows i, Truths is_split, u32 before) {
+      const Wholes word = load(words_, i);
+      if (!any(is_split)) return store(pieces_, shifted(i, FIRST + before), word);
+      const Wholes second = second_piece(word), place = i + FIRST + before + sum_before(one_if(is_split));
+      store_if(present(i), pieces_, place, word ^ second);
+      store_if(is_split, pieces_, place + 1, (word & ~0xFFu) | second);
+    });
+    end_ = FIRST + word_count_ + seconds;
+    links_ = end_ <= ClusterShared::ROOM ? shared_.links : spare_links_;
   }
 
-  // Makes a word's nodes. One earlier piece that it touches becomes its parent, with no atomic operation. Most words
-  // touch no other; any that it does are listed as edges.
-  HX_DEVICE void plant(u32 i) const {
-    const SuperPixel here{words_[i]};
-    const u32 second = piece(here.pixels(), 1);
-    u32 parent = i;
+  // Calls visit(whether it touches, its node) for the pieces before `here`, which is node i. earlier(whether the lane
+  // still looks, step) gives the piece so far before it.
+  template <class Earlier, class Visit>
+  HX_DEVICE static void look_back(Wholes i, SuperPixel here, Earlier earlier, Visit visit) {
+    Truths looks = here.pixels() != 0u;
     HX_SHORT_LOOP
-    for (u32 j = here.pixels() == 0 ? 0 : i; j-- > 0;) {
-      const SuperPixel there{words_[j]};
-      const u32 back = here.address() - there.address();
-      if (back > SuperPixel::COLUMN_STEP + 1) break;
-      if (!touch(here.pixels(), there.pixels(), back)) continue;
-      if ((parent == i) & ((second | piece(there.pixels(), 1)) == 0)) {
-        parent = j;
-      } else {
-        edges_[block_.add(&counters_.edges, 1u)] = u64(j) << 32 | i;
-      }
+    for (i32 step = -1; any(looks); --step) {
+      const SuperPixel there{earlier(looks, step)};
+      const Wholes back = here.address() - there.address();
+      looks = looks && back <= SuperPixel::COLUMN_STEP + 1;
+      if (any(looks)) visit(looks && touch(here.pixels(), there.pixels(), back), i + step);
     }
-    set_node(i, parent, PixelSums::of(here, here.pixels() ^ second));
-    if (second == 0) return;
-    set_node(count_ + i, count_ + i, PixelSums::of(here, second));
-    split_[block_.add(&counters_.split, 1u)] = i;
   }
 
-  // Joins each piece of word i to each piece of the earlier word j that it touches.
-  HX_DEVICE void join_words(u32 i, u32 j) const {
-    const SuperPixel here{words_[i]}, there{words_[j]};
-    const u32 pairs = (piece(here.pixels(), 1) | piece(there.pixels(), 1)) == 0 ? 1 : 4;
-    HX_SHORT_LOOP
-    for (u32 pair = 0; pair < pairs; ++pair) {
-      const u32 mine = pair / 2, theirs = pair % 2;
-      if (!touch(piece(here.pixels(), mine), piece(there.pixels(), theirs), here.address() - there.address())) continue;
-      join(mine * count_ + i, theirs * count_ + j);
-    }
+  // Makes the forest. One earlier piece that a piece touches becomes its parent, with no atomic operation. Few touch
+  // more, and those junctions come afterwards.
+  HX_DEVICE void plant() const {
+    List<Wholes> junctions(&listed_[0], end_, shared_.junctions);
+    if (block_.thread() == 0) links_[0] = 0;
+    for_rows(block_, FIRST, end_, [&](Rows i) {
+      const SuperPixel here{load(pieces_, i)};
+      Wholes parent = select(here.pixels() == 0u, 0u, Wholes(i)), touched = 0u;
+      const auto earlier = [&](Truths, i32 step) { return load(pieces_, shifted(i, step)); };
+      look_back(i, here, earlier, [&](Truths touches, Wholes node) {
+        set_if(touches, parent, node);
+        touched += one_if(touches);
+      });
+      store(links_, i, parent);
+      junctions.push_if(block_, present(i) && touched > 1u, i);
+    });
+    for_rows(block_, 0, junctions.take(), [&](Rows k) {
+      const Wholes i = junctions[k];
+      const auto earlier = [&](Truths looks, i32 step) { return load(pieces_, select(looks, i + step, 0u)); };
+      look_back(i, {load(pieces_, i)}, earlier, [&](Truths touches, Wholes node) {
+        for_each_lane(present(k) && touches, [&](auto lane) { join(lane(i), lane(node)); });
+      });
+    });
   }
 
   // Halves the path on its way, which is safe beside other threads because any ancestor serves as a parent.
   HX_DEVICE u32 root_of(u32 node) const {
     HX_SHORT_LOOP
-    for (u32 parent = block_.load(&parents_[node]); parent != node;) {
-      const u32 grandparent = block_.load(&parents_[parent]);
+    for (u32 parent = block_.load(&links_[node]); parent != node;) {
+      const u32 grandparent = block_.load(&links_[parent]);
       if (grandparent == parent) return parent;
-      block_.store(&parents_[node], grandparent);
+      block_.keep_min(&links_[node], grandparent);
       node = parent;
       parent = grandparent;
     }
@@ -195,16 +198,33 @@ class Clusters {
     for (;;) {
       a = root_of(a);
       b = root_of(b);
-      if (a == b || block_.replace(&parents_[greater(a, b)], greater(a, b), lesser(a, b))) return;
+      if (a == b || block_.replace(&links_[greater(a, b)], greater(a, b), lesser(a, b))) return;
+    }
+  }
+
+  // Writes each piece's root in place of the words. A tree that is too deep for one round is shallower in the next.
+  HX_DEVICE void find_roots() const {
+    constexpr u32 STEPS = 8;
+    HX_SHORT_LOOP
+    for (;;) {
+      bool is_deeper = false;
+      visit_rows(block_, FIRST, end_, [&](Rows i) {
+        Wholes node = load(links_, i), parent = load(links_, node);
+        HX_SHORT_LOOP
+        for (u32 step = 0; step < STEPS && any(parent != node); ++step) node = parent, parent = load(links_, node);
+        is_deeper |= any(parent != node);
+        store(words_, i, node);
+      });
+      if (!block_.any(is_deeper)) return;
+      for_each(block_, FIRST, end_, [&](u32 i) { links_[i] = words_[i]; });
     }
   }
 
   Block block_;
-  ClusterCounters& counters_;
-  u32 count_;
-  Part<u32> words_, split_, parents_, pixel_counts_;
-  Part<u64> places_;
-  u64* edges_;
+  ClusterShared& shared_;
+  u32 word_count_, end_ = 0;
+  Part<u32> words_, pieces_, listed_;
+  u32 *spare_links_, *links_ = nullptr;
 };
 
 }  // namespace hx::velo

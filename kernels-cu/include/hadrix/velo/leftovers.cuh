@@ -10,124 +10,131 @@
 
 namespace hx::velo {
 
-constexpr u32 LEFTOVER_BINS = VELO_LAYERS * LooseCuts::BINS;
-
 template <class Block>
 class Leftovers {
  public:
-  // `bin_starts` has room for LEFTOVER_BINS + 1 entries.
-  HX_DEVICE Leftovers(Block block, const VeloFindArgs& args, Span rows, FindCounters& counters, u16* bin_starts)
+  HX_DEVICE Leftovers(Block block, const VeloFindArgs& args, Span rows, FindShared& shared)
       : block_(block),
         args_(args),
         rows_(rows),
-        counters_(counters),
-        bin_starts_(bin_starts),
-        hits_(args.leftovers, rows.begin),
+        counters_(shared.counters),
+        points_(args.leftovers, rows.begin),
+        bin_starts_(args.leftover_bins + u64(block.index()) * VELO_BIN_TABLE, 0),
         best_seeds_{args.claims, rows.begin},
         claims_{args.ranks, rows.begin},
-        finder_(block, args, rows, counters, hits_.positions(), hits_.positions(), bin_starts) {}
+        finder_(block, args, rows, shared.counters, shared.layers, points_, bin_starts_) {}
 
   // Collective. Returns false if the event is too dense.
   HX_DEVICE bool run() {
-    if (block_.thread() == 0) counters_.pairs[0] = counters_.pairs[1] = 0;
     const u32 count = gather();
-    for_each(block_, 0, count, [&](u32 hit) {
-      best_seeds_[hit] = Seed::NO_SEED;
-      claims_[hit] = 0;
-    });
-    finder_.find_seeds(
-        0, count, [&](auto hit) { return each(hit, [&](u32 i) { return layer_of(i); }); },
-        [&](u32 score, u32 first, u32 middle, u32 last) {
-          block_.keep_min(&best_seeds_[last], Seed::make(0, score, first, middle, last).bits);
-        });
+    if (block_.thread() == 0) counters_.pairs = 0;
+    for (u32 hit = block_.thread(); hit < count; hit += block_.size()) best_seeds_[hit] = Seed::NO_SEED;
+    finder_.list_layers();
+    const auto keep_best = [&](Truths has_one, Wholes score, Wholes first, Wholes middle, Wholes last) {
+      const Seed seed = Seed::make(0, score, first, middle, last);
+      for_each_lane(has_one, [&](auto lane) { seed.claim(block_, lane, best_seeds_[lane(last)]); });
+    };
+    const auto layer_of = [](const Point& hit) { return high_part(hit.tag); };
+    if (!finder_.find_seeds(count, [](Rows i) { return Wholes(i); }, layer_of, keep_best)) return false;
 
-    u32* const lasts = args_.seeds + rows_.begin;
-    const u32 seeds = list_where(block_, count, [&](u32 hit) { return best_seeds_[hit] != Seed::NO_SEED; }, lasts);
-    for_each(block_, 0, seeds, [&](u32 i) { claim_hits(lasts[i]); });
-    for_each(block_, 0, seeds, [&](u32 i) { keep_if_claimed(lasts[i]); });
-    return !finder_.too_dense();
+    u32* const lasts = args_.listed + rows_.begin;
+    const u32 seeds = list_where(block_, 0, count, [&](Rows hit) { return seed_at(hit).exists(); }, lasts);
+    fill(block_, &claims_[0], rows_.count, 0u);
+    const Shelf<Track> tracks(reinterpret_cast<Stored<Track>*>(args_.followed + 2 * u64(rows_.begin)), rows_.count);
+    const auto follow_seeds = [&](Rows i) {
+      tracks.put_if(present(i), first_of(i), follow(present(i), load(lasts, i)));
+    };
+    if (!for_rows_within(block_, finder_.budget, seeds, follow_seeds) || !finder_.has_all_links()) return false;
+    for_rows(block_, 0, seeds, [&](Rows i) { claim_hits(present(i), tracks[i]); });
+    for_rows(block_, 0, seeds, [&](Rows i) { keep_if_claimed(present(i), tracks[i]); });
+    return true;
   }
 
  private:
-  // From the top, a claim has the track's length (6 bits), how good its seed is (10) and the seed's last hit (16).
-  static constexpr u32 LENGTH_SHIFT = 26;
-  static_assert(2 * VELO_LAYERS < 1u << (32 - LENGTH_SHIFT), "a track has at most two hits in a layer");
+  // Its hits are counted within the event.
+  struct Track {
+    Lanes<VeloFound> found;
+    Wholes name;
+    // From the top: the number of its further hits (6 bits), how good its seed is (10) and its name (16). It is 0 if
+    // the track is too poor.
+    Wholes claim;
+  };
 
-  // A leftover's `id` is its layer above its row in the event.
-  HX_DEVICE u32 layer_of(u32 hit) const { return hits_.id[hit] >> 16; }
-  HX_DEVICE u32 in_event(u32 hit) const { return hits_.id[hit] & 0xFFFF; }
+  // A leftover's tag is its layer above its row in the event.
+  HX_DEVICE Wholes in_event(Wholes hit) const { return low_part(finder_.point(hit).tag); }
+
+  template <class Index>
+  HX_DEVICE Seed seed_at(const Index& last) const {
+    return load_as<Seed>(best_seeds_, last);
+  }
 
   // Collective: copies the free hits in order, makes their coarser table of bins, and returns their number.
   HX_DEVICE u32 gather() const {
-    const Hits all(args_.hits.columns, rows_.begin);
-    const Part<float> free_x{args_.free_x, rows_.begin};
-    u32* const ranks = args_.ranks + rows_.begin;
-    // The end of the hits has a rank too, in their padding.
-    for_each(block_, 0, rows_.count + 1, [&](u32 i) { ranks[i] = i < rows_.count && free_x[i] != TAKEN; });
-    const u32 count = scan_in_place(block_, ranks, rows_.count + 1);
-    for (u32 i = block_.thread(); i < rows_.count; i += block_.size()) {
-      // For a lone thread, a copy that the next free hit overwrites costs less than the test.
-      if (!Block::ONE_THREAD && ranks[i] == ranks[i + 1]) continue;
-      const u32 sensor = all.id[i] >> VELO_ID_SENSOR_SHIFT & 0xFF;
-      hits_.set(ranks[i], {all.x[i], all.y[i], all.z[i], layer_of_sensor(sensor) << 16 | i});
-    }
-    const u16* const all_starts = bin_starts_of(args_.hits, block_.index());
-    for (u32 bin = block_.thread(); bin <= LEFTOVER_BINS; bin += block_.size()) {
-      bin_starts_[bin] = u16(ranks[all_starts[bin * (VELO_PHI_BINS / LooseCuts::BINS)]]);
-    }
-    block_.sync();
+    const Part<VeloPoint> all(args_.hits.points, rows_.begin);
+    const Part<u32> ids(args_.hits.ids, rows_.begin), ranks(args_.ranks, rows_.begin), rows(args_.listed, rows_.begin);
+    const auto is_free = [&](Rows hit) { return load(all, hit).tag == 0u; };
+    const u32 count = rank_where(block_, 0, rows_.count, is_free, [&](Rows hit, Truths kept, u32 before) {
+      store(ranks, hit, before + sum_before(one_if(kept)));
+      Shelf<Wholes>(&rows[0], 0).put_if(kept, before, hit);
+    });
+    visit_rows(block_, 0, count, [&](Rows i) {
+      const Wholes hit = load(rows, i);
+      Point point = load(all, hit);
+      point.tag = packed(layer_of_sensor(load(ids, hit) >> VELO_ID_SENSOR_SHIFT & 0xFF), hit);
+      store(points_, i, point);
+    });
+    // Every other entry of the table is the low half of a word.
+    static_assert(VELO_PHI_BINS == 2 * LooseCuts::BINS);
+    const u32* const all_starts = reinterpret_cast<const u32*>(bin_starts_of(args_.hits, block_.index()));
+    for_rows(block_, 0, VELO_LAYERS * LooseCuts::BINS + 1, [&](Rows bin) {
+      const Wholes start = low_part(load(all_starts, bin));
+      store(bin_starts_, bin, select(start < rows_.count, load(ranks, lesser(start, rows_.count - 1)), count));
+    });
     return count;
   }
 
-  // Calls visit(hit) for the hits of the seed that ends in `last`, and then for those that extend it. Returns their
-  // number. Given that number as `known`, it does not search beyond them.
-  template <class Visit>
-  HX_DEVICE u32 for_each_hit(u32 last, u32 known, Visit visit) const {
-    const Seed seed{best_seeds_[last]};
-    visit(seed.first());
-    visit(seed.middle());
-    visit(last);
-    Line line = finder_.line_between(seed.middle(), last);
-    u32 count = 3;
+  HX_DEVICE Track follow(Truths has_one, Wholes last) {
+    const Seed seed = seed_at(last);
+    const Point middle = finder_.point(seed.middle()), start = finder_.point(last);
+    Line line = Line::through(middle, start);
+    Tail tail{0u};
+    Wholes layer = high_part(start.tag), misses = 0u;
     HX_SHORT_LOOP
-    for (u32 layer = layer_of(last), misses = 0; layer-- > 0 && misses <= LooseCuts::MISSES && count < known;) {
-      const NearLine query = finder_.ahead_of(line, layer);
-      if (query.ended) break;
-      const Extension next = finder_.extend(query, [&](auto match) { search(hits_.positions(), query, match); });
-      misses = next.hit == NONE ? misses + 1 : 0;
-      if (next.hit != NONE) visit(next.hit);
-      if (next.twin != NONE) visit(next.twin);
-      count += (next.hit != NONE) + (next.twin != NONE);
-      line = next.line;
+    for (Truths goes_on = has_one && layer != 0u; any(goes_on);) {
+      layer -= one_if(goes_on);
+      const NearLine query = finder_.ahead_of(goes_on, line, finder_.layer(layer));
+      const Extension next = finder_.extend(query, line);
+      if (any(next.has_hit)) finder_.link_if(next.has_hit, in_event(next.hit), tail);
+      if (any(next.has_twin)) finder_.link_if(next.has_twin, in_event(next.twin), tail);
+      misses = select(next.has_hit, 0u, misses + 1);
+      goes_on = !query.has_ended && layer != 0u && misses <= LooseCuts::MISSES;
     }
-    return count;
+    const Wholes name = low_part(start.tag), rank = (Seed::SCORE_STEPS - seed.score()) >> 1;
+    const Truths is_poor = tail.bits == 0u && to_real(seed.score()) >= LooseCuts::TRIPLET_SCORE * Seed::SCORE_STEPS;
+    const Wholes claim = select(is_poor, 0u, tail.count() << Tail::COUNT_SHIFT | packed(rank, name));
+    return {{packed(in_event(seed.first()), low_part(middle.tag)), tail.bits}, name, claim};
   }
 
-  HX_DEVICE void claim_hits(u32 last) const {
-    const u32 length = for_each_hit(last, NONE, [](u32) {});
-    const u32 score = Seed{best_seeds_[last]}.score();
-    if (length == 3 && score >= LooseCuts::TRIPLET_SCORE * Seed::SCORE_STEPS) return;
-    const u32 claim = length << LENGTH_SHIFT | (Seed::SCORE_STEPS - score) / 2 << 16 | last;
-    for_each_hit(last, length, [&](u32 hit) { block_.keep_max(&claims_[hit], claim); });
+  HX_DEVICE void claim_hits(Truths has_one, const Track& track) const {
+    const Part<VeloLink> links(args_.links, VELO_LINKS_PER_HIT * rows_.begin);
+    for_each_hit(links, track.found, track.name, [&](Truths has_hit, Wholes hit) {
+      for_each_lane(has_one && has_hit, [&](auto lane) { block_.keep_max(&claims_[lane(hit)], lane(track.claim)); });
+    });
   }
 
-  HX_DEVICE void keep_if_claimed(u32 last) const {
-    const Seed seed{best_seeds_[last]};
-    const u32 claim = claims_[last];
-    if (claim == 0 || (claim & 0xFFFF) != last || claims_[seed.middle()] != claim || claims_[seed.first()] != claim)
-      return;
-    VeloFound track{0, NONE};
-    for_each_hit(last, claim >> LENGTH_SHIFT,
-                 [&](u32 hit) { track = {track.hit_count + 1, finder_.link(in_event(hit), track.link)}; });
-    args_.found[rows_.begin + in_event(last)] = track;
+  HX_DEVICE void keep_if_claimed(Truths has_one, const Track& track) const {
+    const auto holds = [&](Wholes hit) { return load(claims_, hit) == track.claim; };
+    const Truths is_kept = has_one && track.claim != 0u && holds(track.name) && holds(low_part(track.found.seed)) &&
+                           holds(high_part(track.found.seed));
+    store_if(is_kept, Part<VeloFound>(args_.found, rows_.begin), track.name, track.found);
   }
 
   Block block_;
   const VeloFindArgs& args_;
   Span rows_;
   FindCounters& counters_;
-  u16* bin_starts_;
-  Hits hits_;
+  Part<VeloPoint> points_;
+  Part<u16> bin_starts_;
   Part<u64> best_seeds_;
   Part<u32> claims_;
   Finder<LooseCuts, Block> finder_;

@@ -1,4 +1,4 @@
-// The two questions that the track search asks of a layer's hits. Both are queries for hx::search_each.
+// The two questions that the track search asks of a layer's hits.
 #pragma once
 #include "hadrix/velo/azimuth.cuh"
 #include "hadrix/velo/cuts.cuh"
@@ -6,91 +6,98 @@
 
 namespace hx::velo {
 
-template <class Real>
-struct PointOf {
-  Real x, y, z;
+struct Layer {
+  Reals z;
+  // Its hits, and the entry of its first bin in the event's table.
+  Wholes begin, end, first_bin;
 };
 
-template <class Index>
-HX_DEVICE auto point_of(const Positions& hits, Index hit) {
-  const auto read = [&](Part<float> column) { return each(hit, [&](u32 i) { return column[i]; }); };
-  return PointOf<decltype(read(hits.x))>{read(hits.x), read(hits.y), read(hits.z)};
-}
+// The hits of one layer within a range of azimuth, which may wrap round.
+struct Window {
+  Wholes row, size, layer_begin, layer_end;
+
+  template <u32 BINS>
+  HX_DEVICE static Window around(const Part<u16>& bin_starts, const Layer& layer, Reals turn, Reals half_width) {
+    half_width = lesser(1.9f, half_width);
+    const Wholes low = bin_of<BINS>(turn - half_width), high = bin_of<BINS>(turn + half_width) + 1;
+    const Wholes begin = load(bin_starts, layer.first_bin + low), end = load(bin_starts, layer.first_bin + high);
+    const Wholes size = end - begin + select(high <= low, layer.end - layer.begin, 0u);
+    return {select(begin == layer.end, layer.begin, begin), size, layer.begin, layer.end};
+  }
+
+  // Calls visit(whether the lane has one, row, hit) for each hit.
+  template <class Visit>
+  HX_DEVICE void for_each(const Part<VeloPoint>& points, Visit visit) const {
+    Wholes at = row;
+    HX_SHORT_LOOP
+    for (u32 done = 0; any(done < size); ++done) {
+      visit(done < size, at, load(points, at));
+      at = select(at + 1 >= layer_end, layer_begin, at + 1);
+    }
+  }
+};
 
 // A straight line through a hit.
-template <class Real>
-struct LineOf {
-  Real x, y, z, tx, ty;
+struct Line {
+  Reals x, y, z, tx, ty;
+
+  HX_DEVICE static Line through(const Point& from, const Point& to) {
+    const Reals inverse = 1.0f / (to.z - from.z);
+    return {to.x, to.y, to.z, (to.x - from.x) * inverse, (to.y - from.y) * inverse};
+  }
 
   // The squared distance from a point, within the point's plane of z.
-  template <class Other>
-  HX_DEVICE Other distance2(Other at_x, Other at_y, Other at_z) const {
-    const Other dz = at_z - z;
-    return square(x + tx * dz - at_x) + square(y + ty * dz - at_y);
+  HX_DEVICE Reals distance2(const Point& point) const {
+    const Reals dz = point.z - z;
+    return square(x + tx * dz - point.x) + square(y + ty * dz - point.y);
   }
 };
-using Line = LineOf<float>;
 
-template <class Real>
-HX_DEVICE LineOf<Real> line_through(const PointOf<Real>& from, const PointOf<Real>& to) {
-  const Real inverse = 1.0f / (to.z - from.z);
-  return {to.x, to.y, to.z, (to.x - from.x) * inverse, (to.y - from.y) * inverse};
-}
+// A hit below its squared distance from a line, of which three digits are left. The nearer hit has the lower bits.
+struct Match {
+  Wholes bits;
+
+  HX_DEVICE Wholes hit() const { return low_part(bits); }
+  HX_DEVICE Reals distance2() const { return bit_cast<Reals>(bits); }
+};
 
 // Which hits lie near a line?
-template <class Real>
-struct NearLineOf {
-  RunsOf<Whole<Real>> runs;
-  LineOf<Real> line;
-  Real tolerance2;
-  // A mask: whether the line has left the detector, in which case the runs are empty.
-  Whole<Real> ended;
+struct NearLine {
+  Window window;
+  Reals tolerance2;
+  // Whether the line has left the detector, in which case the window is empty.
+  Truths has_ended;
 
-  template <class At>
-  HX_DEVICE auto test(const Positions& hits, At at) const {
-    return line.distance2(at(hits.x), at(hits.y), at(hits.z)) < tolerance2;
+  HX_DEVICE Truths admits(Match match) const { return match.bits < bit_cast<Wholes>(tolerance2); }
+
+  // The nearest two of the hits whose tag has none of these bits.
+  HX_DEVICE void find(const Part<VeloPoint>& points, const Line& line, u32 barred, Match& best, Match& second) const {
+    best = second = {NONE};
+    window.for_each(points, [&](Truths has_one, Wholes row, const Point& point) {
+      const Wholes distance = bit_cast<Wholes>(line.distance2(point)) & 0xFFFF0000u;
+      const Wholes bits = select(has_one, distance | row | (point.tag & barred), NONE);
+      second.bits = lesser(second.bits, greater(best.bits, bits));
+      best.bits = lesser(best.bits, bits);
+    });
   }
 };
-using NearLine = NearLineOf<float>;
 
 // Which hits could a particle have left on its way from this one? The slopes allowed form an ellipse that is narrow
 // across the direction from the beam.
-template <class Real>
-struct NearHitOf {
-  RunsOf<Whole<Real>> runs;
-  PointOf<Real> hit;
+struct NearHit {
+  Window window;
+  Point hit;
   // The direction from the beam, divided by the greatest slope across it.
-  Real outward_x, outward_y;
+  Reals outward_x, outward_y;
 
   // The step across the direction from the beam, divided by the greatest slope that way.
-  template <class Other>
-  HX_DEVICE Other across(Other at_x, Other at_y) const {
-    return outward_x * (at_y - hit.y) - outward_y * (at_x - hit.x);
+  HX_DEVICE Reals across(const Point& other) const {
+    return outward_x * (other.y - hit.y) - outward_y * (other.x - hit.x);
   }
 
-  template <class At>
-  HX_DEVICE auto test(const Positions& hits, At at) const {
-    const auto step2 =
-        (square(at(hits.x) - hit.x) + square(at(hits.y) - hit.y)) * (1.0f / square(CommonCuts::MAX_SLOPE));
-    return step2 + square(across(at(hits.x), at(hits.y))) < square(at(hits.z) - hit.z);
-  }
-};
-using NearHit = NearHitOf<float>;
-
-// The hit closest to a line, and another that is also within the tolerance. Either may be NONE.
-struct Closest {
-  u32 best = NONE, other = NONE;
-  float distance2;
-
-  template <class Matches>
-  HX_DEVICE Closest(const Positions& hits, const NearLine& query, Matches matches) : distance2(query.tolerance2) {
-    matches([&](u32 hit) {
-      const float next = query.line.distance2(hits.x[hit], hits.y[hit], hits.z[hit]);
-      const bool better = next < distance2;
-      other = better ? best : hit;
-      best = better ? hit : best;
-      distance2 = lesser(distance2, next);
-    });
+  HX_DEVICE Truths admits(const Point& other) const {
+    const Reals step2 = (square(other.x - hit.x) + square(other.y - hit.y)) * (1.0f / square(CommonCuts::MAX_SLOPE));
+    return step2 + square(across(other)) < square(other.z - hit.z);
   }
 };
 

@@ -11,114 +11,131 @@
 
 namespace hx::velo {
 
-struct SweepShared {
+struct FindShared {
+  Stored<Layer> layers[VELO_LAYERS];
   FindCounters counters;
   // The number of tracks that are still followed after each layer.
-  u32 candidates[VELO_LAYERS];
+  u32 followed[VELO_LAYERS];
 };
 
 template <class Block>
 class Sweep {
  public:
-  HX_DEVICE Sweep(Block block, const VeloFindArgs& args, Span rows, SweepShared& shared)
+  HX_DEVICE Sweep(Block block, const VeloFindArgs& args, Span rows, FindShared& shared)
       : block_(block),
+        args_(args),
         shared_(shared),
-        count_(rows.count),
-        hits_(Hits(args.hits.columns, rows.begin).positions()),
-        free_x_{args.free_x, rows.begin},
+        rows_(rows),
+        points_{args.hits.points, rows.begin},
         claims_{args.claims, rows.begin},
-        candidates_{args.candidates, 2 * rows.begin},
         found_{args.found, rows.begin},
-        finder_(block, args, rows, shared.counters, hits_, {free_x_, hits_.y, hits_.z},
-                bin_starts_of(args.hits, block.index())) {}
+        free_hits_(args.listed + rows.begin, rows.count, shared.counters.listed),
+        finder_(block, args, rows, shared.counters, shared.layers, points_,
+                {bin_starts_of(args.hits, block.index()), 0}) {}
 
   // Collective. Returns false if the event is too dense.
   HX_DEVICE bool run() {
-    if (block_.thread() == 0) shared_ = {};
-    for_each(block_, 0, count_, [&](u32 hit) {
-      free_x_[hit] = hits_.x[hit];
+    if (block_.thread() == 0) shared_.counters = {};
+    for (u32 i = block_.thread(); i < VELO_LAYERS; i += block_.size()) shared_.followed[i] = 0;
+    for (u32 hit = block_.thread(); hit < rows_.count; hit += block_.size()) {
       claims_[hit] = Seed::NO_SEED;
       found_[hit] = {0, 0};
-    });
+    }
+    finder_.list_layers();
     HX_SHORT_LOOP
     for (u32 layer = VELO_LAYERS - 2; layer-- > 0;) {
-      follow_tracks(layer);
-      const u32 begin = finder_.layer_start(layer), end = finder_.layer_start(layer + 1);
-      const auto layer_of = [&](auto) { return layer; };
-      finder_.find_seeds(begin, end, layer_of, [&](u32 score, u32 first, u32 middle, u32 last) {
-        // A later layer's claims come first, so that old ones need no clearing.
-        const Seed seed = Seed::make(layer, score, first, middle, last);
-        block_.keep_min(&claims_[first], seed.bits);
-        block_.keep_min(&claims_[middle], seed.bits);
-        block_.keep_min(&claims_[last], seed.bits);
-      });
-      for_each(block_, begin, end, [&](u32 last) { start_track(last, layer); });
+      if (!follow_tracks(layer) || (layer != 0 && !start_tracks(layer))) return false;
     }
-    return !finder_.too_dense();
+    return true;
   }
 
  private:
-  HX_DEVICE VeloCandidate& candidate(u32 layer, u32 i) const { return candidates_[layer % 2 * count_ + i]; }
+  struct Track {
+    Line line;
+    // As in VeloFound.
+    Wholes seed;
+    Tail tail;
+    // The layers since its latest hit, above the last hit of its seed.
+    Wholes name;
+  };
 
-  HX_DEVICE void keep(const VeloCandidate& track, u32 layer) const {
-    candidate(layer, block_.add(&shared_.candidates[layer], 1u)) = track;
+  static_assert(sizeof(Stored<Track>) == sizeof(VeloFollowed));
+
+  HX_DEVICE List<Track> tracks_after(u32 layer) const {
+    return {args_.followed + 2 * u64(rows_.begin) + layer % 2 * rows_.count, rows_.count, shared_.followed[layer]};
   }
 
-  HX_DEVICE u32 take(u32 hit, u32 list) const {
-    block_.store(&free_x_[hit], TAKEN);
-    return finder_.link(hit, list);
+  // Other threads may be reading the point, but none of them uses its tag.
+  HX_DEVICE void take_if(Truths condition, Wholes hit) const {
+    store_if(condition, &points_[0].tag, hit * u32(sizeof(VeloPoint) / 4), TightCuts::BARRED);
   }
 
-  HX_DEVICE void follow_tracks(u32 layer) const {
-    const auto plan = [&](auto i) {
-      using Track = VeloCandidate;
-      const auto read = [&](float Track::* field) {
-        return each(i, [&](u32 k) { return candidate(layer + 1, k).*field; });
-      };
-      using Real = decltype(read(&Track::x));
-      return finder_.ahead_of(
-          LineOf<Real>{read(&Track::x), read(&Track::y), read(&Track::z), read(&Track::tx), read(&Track::ty)}, layer);
+  HX_DEVICE bool follow_tracks(u32 layer) {
+    const u32 count = shared_.followed[layer + 1];
+    return count <= rows_.count && for_rows_within(block_, finder_.budget, count, [&](Rows i) {
+             Track track = tracks_after(layer + 1)[i];
+             const NearLine query = finder_.ahead_of(present(i), track.line, finder_.layer(layer));
+             const Extension next = finder_.extend(query, track.line);
+             const Wholes name = low_part(track.name);
+             if (const Truths is_confirmed = next.has_hit && track.tail.bits == 0u; any(is_confirmed)) {
+               take_if(is_confirmed, name);
+               take_if(is_confirmed, low_part(track.seed));
+               take_if(is_confirmed, high_part(track.seed));
+             }
+             take_if(next.has_hit, next.hit);
+             finder_.link_if(next.has_hit, next.hit, track.tail);
+             if (any(next.has_twin)) {
+               take_if(next.has_twin, next.twin);
+               finder_.link_if(next.has_twin, next.twin, track.tail);
+             }
+             track.name = select(next.has_hit, name, track.name + (1u << 16));
+             const Truths goes_on = layer != 0 && !query.has_ended && high_part(track.name) <= TightCuts::MISSES;
+             tracks_after(layer).push_if(block_, goes_on, track);
+             store_if(present(i) && !goes_on && track.tail.bits != 0u, found_, name,
+                      Lanes<VeloFound>{track.seed, track.tail.bits});
+           });
+  }
+
+  HX_DEVICE bool start_tracks(u32 layer) {
+    for_rows(block_, finder_.first_hit_of(layer), finder_.first_hit_of(layer + 1),
+             [&](Rows hit) { free_hits_.push_if(block_, present(hit) && finder_.point(hit).tag == 0u, hit); });
+    const u32 count = free_hits_.take();
+    const auto claim = [&](Truths has_one, Wholes score, Wholes first, Wholes middle, Wholes last) {
+      // A later layer's claims come first, so that old ones need no clearing.
+      const Seed seed = Seed::make(layer, score, first, middle, last);
+      for_each_lane(has_one, [&](auto lane) {
+        seed.claim(block_, lane, claims_[lane(first)]);
+        seed.claim(block_, lane, claims_[lane(middle)]);
+        seed.claim(block_, lane, claims_[lane(last)]);
+      });
     };
-    const auto finish = [&](u32 i, const NearLine& query, auto matches) {
-      if (query.ended) return;
-      const Extension next = finder_.extend(query, matches);
-      VeloCandidate track = candidate(layer + 1, i);
-      if (next.hit != NONE) {
-        u32 list = track.link, count = track.hit_count + 1;
-        if (track.hit_count == 3) list = take(track.name, take(Seed{list}.middle(), take(Seed{list}.first(), NONE)));
-        list = take(next.hit, list);
-        if (next.twin != NONE) {
-          list = take(next.twin, list);
-          ++count;
-        }
-        track = {next.line.x, next.line.y, next.line.z, next.line.tx, next.line.ty, list, track.name, u16(count), 0};
-        found_[track.name] = {count, list};
-      } else if (++track.misses > TightCuts::MISSES) {
-        return;
-      }
-      keep(track, layer);
-    };
-    search_each<true>(block_, hits_, 0, shared_.candidates[layer + 1], [](u32) { return true; }, plan, finish);
-    block_.sync();
-  }
+    const auto layer_of = [&](const Point&) { return Wholes(layer); };
+    if (!finder_.find_seeds(count, [&](Rows i) { return free_hits_[i]; }, layer_of, claim)) return false;
 
-  // So far only seeds that end in a hit of this layer have claimed it, and its claim is the best of them.
-  HX_DEVICE void start_track(u32 last, u32 layer) const {
-    const Seed seed{claims_[last]};
-    if (seed.bits == Seed::NO_SEED || (claims_[seed.first()] != seed.bits) | (claims_[seed.middle()] != seed.bits))
-      return;
-    const Line line = finder_.line_between(seed.middle(), last);
-    keep({line.x, line.y, line.z, line.tx, line.ty, u32(seed.bits), u16(last), 3, 0}, layer);
+    // So far only seeds that end in a hit of this layer have claimed it, and its claim is the best of them.
+    for_rows(block_, 0, count, [&](Rows i) {
+      const Wholes last = free_hits_[i];
+      const Seed seed = load_as<Seed>(claims_, last);
+      if (!any(seed.exists())) return;
+      const Wholes first = select(seed.exists(), seed.first(), last),
+                   middle = select(seed.exists(), seed.middle(), last);
+      const Halves on_first = load_as<Halves>(claims_, first), on_middle = load_as<Halves>(claims_, middle);
+      const Line line = Line::through(finder_.point(middle), finder_.point(last));
+      tracks_after(layer).push_if(block_,
+                                  present(i) && seed.exists() && on_first == seed.bits && on_middle == seed.bits,
+                                  {line, seed.bits.low, {0u}, last});
+    });
+    return true;
   }
 
   Block block_;
-  SweepShared& shared_;
-  u32 count_;
-  Positions hits_;
-  Part<float> free_x_;
+  const VeloFindArgs& args_;
+  FindShared& shared_;
+  Span rows_;
+  Part<VeloPoint> points_;
   Part<u64> claims_;
-  Part<VeloCandidate> candidates_;
   Part<VeloFound> found_;
+  List<Wholes> free_hits_;
   Finder<TightCuts, Block> finder_;
 };
 
