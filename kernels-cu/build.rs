@@ -5,7 +5,7 @@ use std::{env, fs, io};
 
 /// Each feature's files in `kernels/`, and whether they are written in lanes. A row is compiled as one unit.
 const GROUPS: &[(&str, &[&str], bool)] = &[
-    ("TRACKS", &["find_long_tracks.cu"], true),
+    ("TRACKS", &["seed_long_tracks.cu", "choose_long_tracks.cu"], true),
     ("VELO", &["velo_decode.cu", "velo_find_tracks.cu", "velo_fit_tracks.cu"], true),
     ("TRACKS", &["velo_filter_tracks.cu", "match_ut.cu", "fit_tracks.cu", "identify_muons.cu"], true),
     ("TRACKS", &["find_primary_vertices.cu", "find_vertices.cu"], true),
@@ -20,8 +20,8 @@ const GROUPS: &[(&str, &[&str], bool)] = &[
 
 /// The builds for x86 vectors: see the end of `block_host.cuh`.
 const VECTORS: [(&str, &str); 2] = [
-    ("avx2", "-mavx2 -mbmi -mbmi2 -mpopcnt -DHX_LANES=8 -Dhx=hx_avx2"),
-    ("avx512", "-mavx512vl -mavx512bw -mavx512dq -mbmi -mbmi2 -mpopcnt -DHX_LANES=16 -Dhx=hx_avx512"),
+    ("avx2", "-mavx2 -mbmi -mbmi2 -mfma -DHX_LANES=8 -Dhx=hx_avx2"),
+    ("avx512", "-mavx512vl -mavx512bw -mavx512dq -mbmi -mbmi2 -mfma -DHX_LANES=16 -Dhx=hx_avx512"),
 ];
 
 /// Without contraction the host rounds as the GPU does. Without `errno` a square root is one instruction. Records are

@@ -92,7 +92,7 @@ template <class Block>
 HX_DEVICE void decode(Block block, const SciFiDecodeArgs& args, DecodeShared& shared) {
   const Decoder decoder(args);
   const ZoneSort<Block, Decoder> sort(block, args.input.batch, args.sort, decoder, shared);
-  sort.run(args.out.rows, args.out.counts, bin_starts_of(args.out, block.index()));
+  sort.run(args.out.rows, args.out.counts, &bin_starts_of(args.out, block.index())[0]);
 }
 
 }  // namespace hx::scifi

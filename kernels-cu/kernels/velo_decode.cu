@@ -63,7 +63,7 @@ HX_DEVICE void store_hits(Block block, const VeloDecodeArgs& args, DecodeShared&
     store(keys, i, packed(bin, place));
   });
   if (block.any(too_dense)) return mark(block, args.input.batch, FAULT_TOO_DENSE);
-  shared.bins.scan(block, bin_starts_of(args.out, block.index()));
+  shared.bins.scan(block, &bin_starts_of(args.out, block.index())[0]);
 
   // Only a lone thread has met each bin's hits in order.
   const auto row_of = [&](Wholes key) { return shared.bins.start(high_part(key)) + low_part(key); };

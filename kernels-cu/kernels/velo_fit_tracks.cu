@@ -90,6 +90,9 @@ HX_DEVICE void fit_tracks(Block block, const VeloFitArgs& args, NoShared&) {
 
   const Span hit_rows = args.hits.rows[event];
   const Part<const VeloFound> found(args.found, hit_rows.begin);
+  prefetch(block, args.hits.points + hit_rows.begin, hit_rows.count);
+  prefetch(block, args.hits.ids + hit_rows.begin, hit_rows.count);
+  prefetch(block, args.links + VELO_LINKS_PER_HIT * u64(hit_rows.begin), hit_rows.count / 2);
   u32* const names = args.names + hit_rows.begin;
   const u32 count = list_where(block, 0, hit_rows.count, [&](Rows hit) { return load(found, hit).seed != 0u; }, names);
   const auto size_of = [&](Rows track) { return SEED_HITS + Tail{load(found, load(names, track)).tail}.count(); };

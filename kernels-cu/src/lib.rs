@@ -147,10 +147,12 @@ pub mod tracks {
     /// Fits vertices to pairs of tracks.
     pub const FIND_VERTICES: Kernel<VertexArgs> = kernel!(find_vertices);
 
-    /// The source of [`FIND_LONG`].
-    pub const LONG_SOURCES: [Source; 1] = [source!("find_long_tracks.cu")];
-    /// Follows VELO tracks into the SciFi.
-    pub const FIND_LONG: Kernel<LongFindArgs> = kernel!(find_long_tracks);
+    /// The sources of [`SEED_LONG`] and [`CHOOSE_LONG`].
+    pub const LONG_SOURCES: [Source; 2] = [source!("seed_long_tracks.cu"), source!("choose_long_tracks.cu")];
+    /// Finds where VELO tracks may cross the SciFi.
+    pub const SEED_LONG: Kernel<LongFindArgs> = kernel!(seed_long_tracks);
+    /// Fits those seeds, and makes long tracks of the best.
+    pub const CHOOSE_LONG: Kernel<LongFindArgs> = kernel!(choose_long_tracks);
 
     /// The source of [`TRACK_VIEWS`] and [`VERTEX_VIEWS`].
     pub const VIEWS_SOURCE: Source = source!("track_views.cu");

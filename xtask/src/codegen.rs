@@ -134,6 +134,7 @@ fn headers() -> Vec<(&'static str, Header)> {
         .structure::<tracks::VeloUtArgs>()
         .structure::<tracks::LongPath>()
         .record::<tracks::LongFunnel>()
+        .structure::<tracks::LongSeed>()
         .record::<tracks::LongCandidate>()
         .structure::<tracks::LongDraft>()
         .structure::<tracks::LongFindArgs>()

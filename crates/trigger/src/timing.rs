@@ -38,7 +38,7 @@ const STAGES: [(&str, &[&str]); 18] = [
     ("velo_tracks", &[velo::FIND_TRACKS.name(), velo::FIT_TRACKS.name()]),
     ("primary_vertices", &[tracks::FIND_PRIMARIES.name()]),
     ("ut_matching", &[tracks::MATCH_UT.name(), tracks::COLLECT_VELO_UT.name()]),
-    ("long_tracks", &[tracks::FIND_LONG.name()]),
+    ("long_tracks", &[tracks::SEED_LONG.name(), tracks::CHOOSE_LONG.name()]),
     ("kalman_fits", &[tracks::FILTER_VELO.name(), tracks::FIT.name()]),
     ("muon_id", &[tracks::IDENTIFY_MUONS.name()]),
     ("vertices", &[tracks::FIND_VERTICES.name()]),

@@ -68,6 +68,15 @@ HX_DEVICE T square(T x) {
   return x * x;
 }
 
+#ifdef __CUDACC__
+// The place of the lowest set bit of a number that is not zero.
+HX_DEVICE u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
+HX_DEVICE u32 count_bits(u32 bits) { return __popc(bits); }
+#else
+inline u32 lowest_bit(u32 bits) { return u32(__builtin_ctz(bits)); }
+inline u32 count_bits(u32 bits) { return u32(__builtin_popcount(bits)); }
+#endif
+
 // The part of a batch's array that starts at row `first`.
 template <class T>
 class Part {

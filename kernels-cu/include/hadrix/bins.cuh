@@ -27,23 +27,12 @@ class Bins {
   // number of hits. If that is 2^16 or more, the starts are void.
   template <class Block>
   HX_DEVICE u32 scan(Block block, u16* table) {
-    const u32 share = (PAIRS + block.size() - 1) / block.size();
-    const u32 begin = lesser(PAIRS, block.thread() * share), end = lesser(PAIRS, begin + share);
-    u32 before = 0, total = 0;
-    if constexpr (!Block::ONE_THREAD) {
-      for (u32 i = begin; i < end; ++i) before += (pairs_[i] & 0xFFFF) + (pairs_[i] >> 16);
-      before = block.scan(before, total);
-    }
-    for (u32 i = begin; i < end; i += LANES) {
-      const Rows rows = rows_from(i, end);
-      const Wholes pair = select(present(rows), load(pairs_, rows), 0u), both = low_part(pair) + high_part(pair);
-      const Wholes start = before + sum_before(both);
-      store(pairs_, rows, packed(start + low_part(pair), start));
-      before += sum_of(both);
-    }
-    block.sync();
-    for (u32 i = block.thread(); i < PAIRS; i += block.size()) reinterpret_cast<u32*>(table)[i] = pairs_[i];
-    return Block::ONE_THREAD ? before : total;
+    const auto size_of = [&](Rows i) { return low_part(load(pairs_, i)) + high_part(load(pairs_, i)); };
+    const u32 count = scan_in_shares(block, PAIRS, size_of, [&](Rows i, Wholes start) {
+      store(pairs_, i, packed(start + low_part(load(pairs_, i)), start));
+    });
+    visit_rows(block, 0, PAIRS, [&](Rows i) { store(reinterpret_cast<u32*>(table), i, load(pairs_, i)); });
+    return count;
   }
 
   // After the scan: the first hit of a bin, or for BINS the end.

@@ -11,7 +11,7 @@
 // The last type is the block's shared memory, which starts uninitialised. A block has these methods:
 //
 //   index(), thread(), size()   its number, this thread's number in it, and its number of threads
-//   add, set_bits, keep_min, keep_max, exchange, replace (compare and swap), load, store
+//   add, increment, set_bits, keep_min, keep_max, exchange, replace (compare and swap), load, store
 //                               atomic among the block's threads, with no ordering
 //   add_across_blocks, set_across_blocks
 //                               atomic among all blocks
@@ -41,12 +41,30 @@ namespace hx {
 
 struct NoShared {};
 
+// Calls visit(i) for every `step`-th i in begin .. end, shared among the threads of a block or a squad. It is
+// collective, but no barrier. A warp's threads start each call together, which the compiler does not always see to.
+template <class Group, class Visit>
+HX_DEVICE void share_out(Group group, u32 begin, u32 end, u32 step, Visit visit) {
+  HX_SHORT_LOOP
+  for (u32 first = begin + (group.thread() - group.in_warp()) * step; first < end; first += group.size() * step) {
+    if (first + group.in_warp() < end) visit(first + group.in_warp());
+    group.converge();
+  }
+}
+
 // Calls visit(i) for each i in begin .. end, shared among the threads.
 template <class Block, class Visit>
 HX_DEVICE void for_each(Block block, u32 begin, u32 end, Visit visit) {
-  HX_SHORT_LOOP
-  for (u32 i = begin + block.thread(); i < end; i += block.size()) visit(i);
+  share_out(block, begin, end, 1, visit);
   block.sync();
+}
+
+// Starts to bring elements into the cache. It is no barrier.
+template <class Block, class T>
+HX_DEVICE void prefetch(Block block, const T* first, u32 count) {
+  constexpr u32 PER_LINE = 128 / sizeof(T);
+  HX_SHORT_LOOP
+  for (u32 i = block.thread() * PER_LINE; i < count; i += block.size() * PER_LINE) prefetch_line(first + i);
 }
 
 template <class Block>
@@ -115,8 +133,7 @@ HX_DEVICE void for_each_in_segments(Block block, const u32* starts, u32 segments
       for (u32 i = starts[segment], end = starts[segment + 1]; i < end; i += LANES) visit(segment, rows_from(i, end));
     }
   } else {
-    HX_SHORT_LOOP
-    for (u32 i = block.thread(); i < starts[segments]; i += block.size()) visit(segment_of(starts, segments, i), i);
+    share_out(block, 0, starts[segments], 1, [&](u32 i) { visit(segment_of(starts, segments, i), i); });
   }
   block.sync();
 }

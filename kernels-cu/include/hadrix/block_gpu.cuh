@@ -4,16 +4,22 @@
 
 namespace hx {
 
-// The place of the lowest set bit of a number that is not zero.
-HX_DEVICE u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
-
-HX_DEVICE u32 count_bits(u32 bits) { return __popc(bits); }
+// Asks for the cache line that holds an address.
+HX_DEVICE void prefetch_line(const void* address) {
+#if defined(PF_L1)
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
+#elif !defined(NO_PF)
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
 
 struct Warp {
   static constexpr u32 ALL = 0xFFFFFFFFu;
 
   HX_DEVICE u32 thread() const { return threadIdx.x % size(); }
   HX_DEVICE u32 size() const { return 32; }
+  HX_DEVICE u32 in_warp() const { return thread(); }
+  HX_DEVICE void converge() const { __syncwarp(); }
   HX_DEVICE void sync() const { __syncwarp(); }
   HX_DEVICE bool any(bool value) const { return __any_sync(ALL, value); }
   HX_DEVICE u32 broadcast(u32 value) const { return __shfl_sync(ALL, value, 0); }
@@ -41,11 +47,21 @@ struct GpuBlock {
   HX_DEVICE u32 thread() const { return threadIdx.x; }
   HX_DEVICE u32 size() const { return blockDim.x; }
   HX_DEVICE void sync() const { __syncthreads(); }
+  HX_DEVICE u32 in_warp() const { return Warp().thread(); }
+  HX_DEVICE void converge() const { __syncwarp(); }
   HX_DEVICE Warp squad() const { return {}; }
   HX_DEVICE u32 squad_index() const { return threadIdx.x / Warp().size(); }
   HX_DEVICE u32 squads() const { return blockDim.x / Warp().size(); }
 
   HX_DEVICE u32 add(u32* at, u32 value) const { return atomicAdd(at, value); }
+  // The compiler would first add up the warp's steps, which takes longer than the conflicts of the few that push.
+  HX_DEVICE u32 increment(u32* at) const {
+#ifdef AGG
+    return atomicAdd(at, 1);
+#else
+    return atomicInc(at, NONE - 1);
+#endif
+  }
   HX_DEVICE u64 add(u64* at, u64 value) const { return atomicAdd(at, value); }
   HX_DEVICE u32 set_bits(u32* at, u32 bits) const { return atomicOr(at, bits); }
   HX_DEVICE void keep_min(u64* at, u64 value) const { atomicMin(at, value); }

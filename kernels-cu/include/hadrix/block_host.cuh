@@ -5,15 +5,15 @@
 
 namespace hx {
 
-// The place of the lowest set bit of a number that is not zero.
-inline u32 lowest_bit(u32 bits) { return u32(__builtin_ctz(bits)); }
-
-inline u32 count_bits(u32 bits) { return u32(__builtin_popcount(bits)); }
+// A CPU's own prefetcher does this.
+inline void prefetch_line(const void*) {}
 
 struct HostBlock {
   u32 block_index;
 
   u32 index() const { return block_index; }
+  u32 in_warp() const { return 0; }
+  void converge() const {}
   u32 squad_index() const { return 0; }
   u32 squads() const { return 1; }
   u64 add_across_blocks(u64* at, u64 value) const { return __atomic_fetch_add(at, value, __ATOMIC_RELAXED); }
@@ -29,6 +29,7 @@ struct SoloBlock : HostBlock {
   SoloBlock squad() const { return *this; }
 
   u32 add(u32* at, u32 value) const { return (*at += value) - value; }
+  u32 increment(u32* at) const { return add(at, 1u); }
   u64 add(u64* at, u64 value) const { return (*at += value) - value; }
   u32 set_bits(u32* at, u32 bits) const {
     const u32 before = *at;
@@ -95,7 +96,7 @@ __attribute__((flatten)) void run_solo(const HostLaunch& launch, Body body) noex
 namespace hx {
 inline u32 widest_lanes(const HostLaunch& launch) {
 #define HX_HAS(feature) __builtin_cpu_supports(feature)
-  if (launch.most_lanes < 8 || !(HX_HAS("avx2") && HX_HAS("bmi") && HX_HAS("bmi2") && HX_HAS("popcnt"))) return 1;
+  if (launch.most_lanes < 8 || !(HX_HAS("avx2") && HX_HAS("bmi") && HX_HAS("bmi2") && HX_HAS("fma"))) return 1;
   return launch.most_lanes >= 16 && HX_HAS("avx512vl") && HX_HAS("avx512bw") && HX_HAS("avx512dq") ? 16 : 8;
 }
 }  // namespace hx

@@ -43,6 +43,7 @@ struct TeamBlock : HostBlock {
   TeamBlock squad() const { return *this; }
 
   u32 add(u32* at, u32 value) const { return __atomic_fetch_add(at, value, __ATOMIC_RELAXED); }
+  u32 increment(u32* at) const { return add(at, 1u); }
   u64 add(u64* at, u64 value) const { return __atomic_fetch_add(at, value, __ATOMIC_RELAXED); }
   u32 set_bits(u32* at, u32 bits) const { return __atomic_fetch_or(at, bits, __ATOMIC_RELAXED); }
   u32 exchange(u32* at, u32 value) const { return __atomic_exchange_n(at, value, __ATOMIC_RELAXED); }

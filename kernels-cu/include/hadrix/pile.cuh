@@ -30,6 +30,8 @@ class Pile {
   HX_DEVICE bool is_full() const { return count_ >= TURN; }
   HX_DEVICE bool is_empty() const { return count_ == 0; }
 
+  HX_DEVICE void clear() { count_ = 0; }
+
   // A pile that is not full has room for one visit of in_step.
   template <class Squad>
   HX_DEVICE void push_if(Squad squad, Truths condition, const Item& item) {
@@ -39,11 +41,12 @@ class Pile {
   }
 
   // Takes a turn's items, or as many as there are, and calls visit(whether the lane has one, item) as in_step does. It
-  // may change the item, and returns whether that goes back on the pile.
+  // may change the item, and returns whether that goes back on the pile. Returns the number of items taken.
   template <class Squad, class Visit>
-  HX_DEVICE void take_turn(Squad squad, Visit visit) {
+  HX_DEVICE u32 take_turn(Squad squad, Visit visit) {
     const u32 end = count_;
-    count_ -= lesser(count_, TURN);
+    const u32 taken = lesser(count_, TURN);
+    count_ -= taken;
     in_step(squad, count_, end, [&](Truths has_one, Rows rows) {
       squad.sync();
       Item item = shelf_[rows];
@@ -51,6 +54,7 @@ class Pile {
       const Truths goes_back = visit(has_one, item);
       push_if(squad, goes_back, item);
     });
+    return taken;
   }
 
  private:

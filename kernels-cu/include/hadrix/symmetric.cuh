@@ -17,7 +17,7 @@ struct Symmetric {
     HX_UNROLL
     for (u32 i = 0; i < N; ++i) {
       HX_UNROLL
-      for (u32 j = 0; j <= i; ++j) (*this)(i, j) += weight * v[i] * v[j];
+      for (u32 j = 0; j <= i; ++j) (*this)(i, j) = fused(weight * v[i], v[j], (*this)(i, j));
     }
   }
 };

@@ -26,8 +26,8 @@ class List {
   template <class Block>
   HX_DEVICE void push_if(Block block, Truths condition, const Item& item) const {
     if (LANES == 1 && !any(condition)) return;
-    const u32 count = LANES == 1 ? 1 : count_of(condition), first = block.add(&counter_, count) - taken_;
-    if (first + count <= room_) shelf_.put_if(condition, first, item);
+    const u32 first = take_places(block, counter_, condition) - taken_;
+    if (first + count_of(condition) <= room_) shelf_.put_if(condition, first, item);
   }
 
   template <class Block>
@@ -58,8 +58,8 @@ class Budget {
 
   HX_DEVICE void spend_if(Truths condition, Wholes steps) { set_if(condition, own_, lesser(own_ + steps, limit_ + 1)); }
 
-  // Whether one of this thread's lanes has exceeded the limit by itself.
-  HX_DEVICE bool is_spent() const { return any(own_ > limit_); }
+  // Steps of the thread as a whole.
+  HX_DEVICE void spend(u32 steps) { spend_if(present(rows_from(0, 1)), steps); }
 
   // Takes back the steps since the last call of `settle`.
   HX_DEVICE void forget() { own_ = 0u; }

@@ -74,6 +74,10 @@ class ZoneSort {
     Wholes code;
   };
 
+  HX_DEVICE static Wholes bin_of(const Key& key) {
+    return Detector::zone_of(key.code) * ZONE_BINS + Detector::bin_of(key.x);
+  }
+
   HX_DEVICE Span refuse(u32 fault) const {
     if (block_.thread() == 0) mark(block_, batch_, Detector::FAULTS + fault);
     return NO_ROWS;
@@ -141,7 +145,7 @@ class ZoneSort {
       Truths is_hit;
       const Wholes code = code_at(i, is_hit);
       const Reals x = detector_.x_of(code);
-      const Wholes bin = Detector::zone_of(code) * ZONE_BINS + Detector::bin_of(x);
+      const Wholes bin = bin_of({x, code});
       const Wholes before = shared_.bins.add_if(block_, is_hit, bin);
       too_dense |= any(is_hit && before >= ZONES_MAX_BIN_HITS);
       store(xs, i, x);
@@ -160,21 +164,20 @@ class ZoneSort {
       const Wholes place = load(places, i);
       store_if(is_hit, binned, shared_.bins.start(high_part(place)) + low_part(place), key);
     });
-    visit_rows(block_, 0, slots.count, [&](Rows i) {
-      Truths is_hit;
-      const Key key{load(xs, i), code_at(i, is_hit)};
-      const Wholes place = load(places, i), begin = shared_.bins.start(high_part(place));
-      const Wholes size = select(is_hit, shared_.bins.start(high_part(place) + 1) - begin, 0u);
-      Wholes row = first + begin;
+    visit_rows(block_, 0, count, [&](Rows i) {
+      const Key key = load_as<Key>(binned, i);
+      const Wholes bin = bin_of(key), end = shared_.bins.start(bin + 1);
+      Wholes other = shared_.bins.start(bin), row = first + other;
+      other += one_if(other == i);
       HX_SHORT_LOOP
-      for (u32 k = 1; any(k < size); ++k) {
-        // The others in the bin. Equal keys are equal hits, so their places may settle their order.
-        const Truths is_earlier = k <= low_part(place);
-        const Key other = load_as<Key>(binned, select(k < size, begin + k - one_if(is_earlier), 0u));
+      while (any(other < end)) {
+        // Equal keys are equal hits, so their places may settle their order.
+        const Key rival = load_as<Key>(binned, select(other < end, other, 0u));
         row +=
-            one_if(k < size && (other.x < key.x || (other.x == key.x && other.code < key.code + one_if(is_earlier))));
+            one_if(other < end && (rival.x < key.x || (rival.x == key.x && rival.code < key.code + one_if(other < i))));
+        other += select(other + 1 == i, 2u, 1u);
       }
-      detector_.write(is_hit, row, key.code, key.x);
+      detector_.write(present(i), row, key.code, key.x);
     });
     return {first, count};
   }

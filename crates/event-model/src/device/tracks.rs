@@ -24,13 +24,15 @@ shared_constants! {
     pub const LONG_TRACK_MASK: u32 = LONG_MAX_VELO_TRACKS - 1;
     /// The search has room for this many trials of a seed with a hit, for each row of the SciFi's hits.
     pub const LONG_TRIALS_PER_HIT: u32 = 2;
+    /// And for this many seeds that are worth fitting, in each pass.
+    pub const LONG_RAISED_PER_HIT: u32 = 2;
     /// It fits this many of an event's seeds at once.
     pub const LONG_DRAFTS: u32 = 256;
     /// The search in the UT has room for this many hits to start from, for each row of the UT's hits.
     pub const UT_STARTS_PER_HIT: u32 = 2;
     /// And for this many pairs of hits.
     pub const UT_PAIRS_PER_HIT: u32 = 4;
-    /// The most steps of an event's search for UT hits, or of that for long tracks.
+    /// The most steps of an event's search for UT hits, or of a kernel's part in that for long tracks.
     pub const MAX_SEARCH_STEPS: u32 = 1 << 25;
 }
 
@@ -203,6 +205,12 @@ shared_struct! {
         pub padding: [u32; 2],
     }
 
+    /// Room for a seed that is worth fitting.
+    pub struct LongSeed {
+        /// They are the search's own.
+        pub words: [u32; 3],
+    }
+
     /// A way in which a VELO track may go on through the SciFi.
     pub struct LongCandidate align(16) {
         /// The logarithm of the odds that it is a particle.
@@ -227,7 +235,7 @@ shared_struct! {
         pub words: [u32; 32],
     }
 
-    /// Arguments of `find_long_tracks`.
+    /// Arguments of `seed_long_tracks` and `choose_long_tracks`, which run in turn in each pass.
     pub struct LongFindArgs {
         /// The batch.
         pub batch: Batch,
@@ -241,11 +249,15 @@ shared_struct! {
         pub hits: SciFiHitArrays,
         /// Which tracks to seek.
         pub cuts: TrackCuts,
+        /// 0 for the pass that the UT guides, and 1 for that among what is left.
+        pub pass: u32,
+        /// The first pass that is run.
+        pub first_pass: u32,
         /// Scratch, for each row of the hits: a hit's x, moved to the middle of its layer.
         pub flat_x: Ptr<f32>,
-        /// Scratch, for each row: the best candidate that wants that hit.
-        pub hit_claims: Ptr<u64>,
-        /// Scratch, for each row: a list of seeds.
+        /// Scratch, for each row: the free hits of one layer.
+        pub firsts: Ptr<u64>,
+        /// Scratch, for each row: a list of seeds, and then the best candidate that wants that hit.
         pub seeds: Ptr<u64>,
         /// Scratch, for each row: those with a hit in the middle station.
         pub confirmed: Ptr<u64>,
@@ -253,6 +265,12 @@ shared_struct! {
         pub ratings: Ptr<u32>,
         /// Scratch, `LONG_TRIALS_PER_HIT` for each row.
         pub trials: Ptr<u32>,
+        /// Scratch, `LONG_RAISED_PER_HIT` for each row.
+        pub raised: Ptr<LongSeed>,
+        /// Scratch, for each event: its number of those.
+        pub raised_counts: Ptr<u32>,
+        /// Scratch, for each event: its number of candidates.
+        pub candidate_counts: Ptr<u32>,
         /// Scratch, for each VELO track: the best candidate that wants it.
         pub track_claims: Ptr<u64>,
         /// Scratch, for each VELO track: a list of those to search for.

@@ -16,15 +16,17 @@ use crate::scratch::Scratch;
 use crate::velo::VeloTrackBuffers;
 use crate::{Buffers, Error, Reconstruction};
 
-const LONG_THREADS: u32 = 128;
+const SEED_THREADS: u32 = 256;
+const CHOOSE_THREADS: u32 = 128;
 const MUON_THREADS: u32 = 64;
 const THREADS: u32 = 128;
 const USUAL_TRACKS: usize = 160;
 
-/// The kernel that finds long tracks, which takes longest to compile and so has a program of its own.
+/// The kernels that find long tracks, which take longest to compile and so have a program of their own.
 #[derive(Debug)]
 pub(crate) struct LongSearch {
-    find: Function<LongFindArgs>,
+    seed: Function<LongFindArgs>,
+    choose: Function<LongFindArgs>,
 }
 
 impl LongSearch {
@@ -33,7 +35,8 @@ impl LongSearch {
     }
 
     pub fn load(device: &Device) -> Result<Self, Error> {
-        Ok(Self { find: device.load(&Self::program())?.function(&kernels::FIND_LONG)? })
+        let module = device.load(&Self::program())?;
+        Ok(Self { seed: module.function(&kernels::SEED_LONG)?, choose: module.function(&kernels::CHOOSE_LONG)? })
     }
 }
 
@@ -68,11 +71,14 @@ impl TrackBuffers {
         let search = LongFindArgs {
             hits: hits.decode.out,
             flat_x: scratch.take(hits.capacity()),
-            hit_claims: scratch.take(hits.capacity()),
+            firsts: scratch.take(hits.capacity()),
             seeds: scratch.take(hits.capacity()),
             confirmed: scratch.take(hits.capacity()),
             ratings: scratch.take(hits.capacity()),
             trials: scratch.take(hits.capacity() * LONG_TRIALS_PER_HIT as usize),
+            raised: scratch.take(hits.capacity() * LONG_RAISED_PER_HIT as usize),
+            raised_counts: scratch.take(scratch.events),
+            candidate_counts: scratch.take(scratch.events),
             track_claims: scratch.take(tracks),
             listed: scratch.take(tracks),
             paths: scratch.take(tracks),
@@ -107,8 +113,12 @@ impl TrackBuffers {
                 return launch.per_event(&tracking.fit, THREADS, &fit);
             };
             let scifi = needed(&kernels.scifi).constants.const_ptr();
-            let search = LongFindArgs { batch, upstream, matches, scifi, cuts, out, ..search };
-            launch.per_event(&needed(&kernels.long_search).find, LONG_THREADS, &search)?;
+            let (LongSearch { seed, choose }, first_pass) = (needed(&kernels.long_search), u32::from(!use_ut));
+            for pass in first_pass..2 {
+                let search = LongFindArgs { batch, upstream, matches, scifi, cuts, pass, first_pass, out, ..search };
+                launch.per_event(seed, SEED_THREADS, &search)?;
+                launch.per_event(choose, CHOOSE_THREADS, &search)?;
+            }
             launch.per_event(&tracking.fit, THREADS, &fit)?;
             let (constants, hits) = (needed(&kernels.muon).constants.const_ptr(), needed(&all.muon_hits).decode.out);
             launch.per_event(&tracking.identify_muons, MUON_THREADS, &MuonIdArgs { constants, hits, tracks: out })

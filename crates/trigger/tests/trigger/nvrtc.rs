@@ -27,7 +27,7 @@ fn nvrtc_compiles_every_kernel_of_the_reconstruction() {
             "identify_muons",
             "find_vertices",
         ],
-        &["find_long_tracks"],
+        &["seed_long_tracks", "choose_long_tracks"],
     ];
     let programs = Reconstruction::programs();
     assert_eq!(programs.len(), kernels.len());

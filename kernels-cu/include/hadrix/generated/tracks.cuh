@@ -23,13 +23,15 @@ constexpr u32 LONG_LEAST_TRACKS = 128u;
 constexpr u32 LONG_TRACK_MASK = 8191u;
 // The search has room for this many trials of a seed with a hit, for each row of the SciFi's hits.
 constexpr u32 LONG_TRIALS_PER_HIT = 2u;
+// And for this many seeds that are worth fitting, in each pass.
+constexpr u32 LONG_RAISED_PER_HIT = 2u;
 // It fits this many of an event's seeds at once.
 constexpr u32 LONG_DRAFTS = 256u;
 // The search in the UT has room for this many hits to start from, for each row of the UT's hits.
 constexpr u32 UT_STARTS_PER_HIT = 2u;
 // And for this many pairs of hits.
 constexpr u32 UT_PAIRS_PER_HIT = 4u;
-// The most steps of an event's search for UT hits, or of that for long tracks.
+// The most steps of an event's search for UT hits, or of a kernel's part in that for long tracks.
 constexpr u32 MAX_SEARCH_STEPS = 33554432u;
 
 // A collision.
@@ -480,6 +482,14 @@ struct Wide<LongFunnel> {
   Lanes<u32> padding[2];
 };
 
+// Room for a seed that is worth fitting.
+struct alignas(4) LongSeed {
+  // They are the search's own.
+  u32 words[3];
+};
+HX_ASSERT_SIZE(LongSeed, 12);
+HX_ASSERT_OFFSET(LongSeed, words, 0);
+
 // A way in which a VELO track may go on through the SciFi.
 struct alignas(16) LongCandidate {
   // The logarithm of the odds that it is a particle.
@@ -525,7 +535,7 @@ struct alignas(16) LongDraft {
 HX_ASSERT_SIZE(LongDraft, 128);
 HX_ASSERT_OFFSET(LongDraft, words, 0);
 
-// Arguments of `find_long_tracks`.
+// Arguments of `seed_long_tracks` and `choose_long_tracks`, which run in turn in each pass.
 struct alignas(8) LongFindArgs {
   // The batch.
   Batch batch;
@@ -539,11 +549,15 @@ struct alignas(8) LongFindArgs {
   SciFiHitArrays hits;
   // Which tracks to seek.
   TrackCuts cuts;
+  // 0 for the pass that the UT guides, and 1 for that among what is left.
+  u32 pass;
+  // The first pass that is run.
+  u32 first_pass;
   // Scratch, for each row of the hits: a hit's x, moved to the middle of its layer.
   float* flat_x;
-  // Scratch, for each row: the best candidate that wants that hit.
-  u64* hit_claims;
-  // Scratch, for each row: a list of seeds.
+  // Scratch, for each row: the free hits of one layer.
+  u64* firsts;
+  // Scratch, for each row: a list of seeds, and then the best candidate that wants that hit.
   u64* seeds;
   // Scratch, for each row: those with a hit in the middle station.
   u64* confirmed;
@@ -551,6 +565,12 @@ struct alignas(8) LongFindArgs {
   u32* ratings;
   // Scratch, `LONG_TRIALS_PER_HIT` for each row.
   u32* trials;
+  // Scratch, `LONG_RAISED_PER_HIT` for each row.
+  LongSeed* raised;
+  // Scratch, for each event: its number of those.
+  u32* raised_counts;
+  // Scratch, for each event: its number of candidates.
+  u32* candidate_counts;
   // Scratch, for each VELO track: the best candidate that wants it.
   u64* track_claims;
   // Scratch, for each VELO track: a list of those to search for.
@@ -570,28 +590,33 @@ struct alignas(8) LongFindArgs {
   // Out: the tracks, still to be fitted.
   TrackTable out;
 };
-HX_ASSERT_SIZE(LongFindArgs, 440);
+HX_ASSERT_SIZE(LongFindArgs, 472);
 HX_ASSERT_OFFSET(LongFindArgs, batch, 0);
 HX_ASSERT_OFFSET(LongFindArgs, upstream, 16);
 HX_ASSERT_OFFSET(LongFindArgs, matches, 208);
 HX_ASSERT_OFFSET(LongFindArgs, scifi, 216);
 HX_ASSERT_OFFSET(LongFindArgs, hits, 224);
 HX_ASSERT_OFFSET(LongFindArgs, cuts, 256);
-HX_ASSERT_OFFSET(LongFindArgs, flat_x, 272);
-HX_ASSERT_OFFSET(LongFindArgs, hit_claims, 280);
-HX_ASSERT_OFFSET(LongFindArgs, seeds, 288);
-HX_ASSERT_OFFSET(LongFindArgs, confirmed, 296);
-HX_ASSERT_OFFSET(LongFindArgs, ratings, 304);
-HX_ASSERT_OFFSET(LongFindArgs, trials, 312);
-HX_ASSERT_OFFSET(LongFindArgs, track_claims, 320);
-HX_ASSERT_OFFSET(LongFindArgs, listed, 328);
-HX_ASSERT_OFFSET(LongFindArgs, paths, 336);
-HX_ASSERT_OFFSET(LongFindArgs, funnels, 344);
-HX_ASSERT_OFFSET(LongFindArgs, accepted, 352);
-HX_ASSERT_OFFSET(LongFindArgs, drafts, 360);
-HX_ASSERT_OFFSET(LongFindArgs, candidates, 368);
-HX_ASSERT_OFFSET(LongFindArgs, spare_candidates, 376);
-HX_ASSERT_OFFSET(LongFindArgs, out, 384);
+HX_ASSERT_OFFSET(LongFindArgs, pass, 272);
+HX_ASSERT_OFFSET(LongFindArgs, first_pass, 276);
+HX_ASSERT_OFFSET(LongFindArgs, flat_x, 280);
+HX_ASSERT_OFFSET(LongFindArgs, firsts, 288);
+HX_ASSERT_OFFSET(LongFindArgs, seeds, 296);
+HX_ASSERT_OFFSET(LongFindArgs, confirmed, 304);
+HX_ASSERT_OFFSET(LongFindArgs, ratings, 312);
+HX_ASSERT_OFFSET(LongFindArgs, trials, 320);
+HX_ASSERT_OFFSET(LongFindArgs, raised, 328);
+HX_ASSERT_OFFSET(LongFindArgs, raised_counts, 336);
+HX_ASSERT_OFFSET(LongFindArgs, candidate_counts, 344);
+HX_ASSERT_OFFSET(LongFindArgs, track_claims, 352);
+HX_ASSERT_OFFSET(LongFindArgs, listed, 360);
+HX_ASSERT_OFFSET(LongFindArgs, paths, 368);
+HX_ASSERT_OFFSET(LongFindArgs, funnels, 376);
+HX_ASSERT_OFFSET(LongFindArgs, accepted, 384);
+HX_ASSERT_OFFSET(LongFindArgs, drafts, 392);
+HX_ASSERT_OFFSET(LongFindArgs, candidates, 400);
+HX_ASSERT_OFFSET(LongFindArgs, spare_candidates, 408);
+HX_ASSERT_OFFSET(LongFindArgs, out, 416);
 
 // Arguments of `identify_muons`.
 struct alignas(8) MuonIdArgs {

@@ -34,10 +34,15 @@ HX_DEVICE Item select(Truths condition, Item yes, const Item& no) {
 
 HX_DEVICE Reals magnitude(Reals x) { return fabsf(x); }
 HX_DEVICE Reals with_sign_of(Reals sign, Reals x) { return copysignf(x, sign); }
+// a b + c, rounded once. No other multiplication and addition are fused.
+HX_DEVICE Reals fused(Reals a, Reals b, Reals c) { return fmaf(a, b, c); }
 HX_DEVICE Reals root(Reals x) { return sqrtf(x); }
 // Rounds towards zero. The number must fit an i32, as which these two take a whole number.
 HX_DEVICE Wholes truncate(Reals x) { return u32(i32(x)); }
 HX_DEVICE Reals to_real(Wholes n) { return float(i32(n)); }
+
+// Of the low 16 bits.
+HX_DEVICE Wholes bits_set(Wholes n) { return count_bits(n & 0xFFFF); }
 
 // Calls visit(lane) for each lane in which the condition holds, in order. lane(values) is that lane's number.
 template <class Visit>
@@ -75,7 +80,12 @@ HX_DEVICE Four load_four(const Part<float>& array, Wholes first) {
 
 // At least 25 bits of a bitmap, from this one on. A word must follow the one that holds it.
 HX_DEVICE Wholes bits_from(const u32* words, Wholes bit) {
-  return u32((u64(words[bit / 32 + 1]) << 32 | words[bit / 32]) >> bit % 32);
+  const u32* const word = words + bit / 32;
+#ifdef __CUDACC__
+  return __funnelshift_r(word[0], word[1], bit);
+#else
+  return u32((u64(word[1]) << 32 | word[0]) >> bit % 32);
+#endif
 }
 
 // Sets the elements of the rows that are present. A value is the element in lanes, or a struct with as many words.

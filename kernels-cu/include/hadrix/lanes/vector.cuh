@@ -187,9 +187,18 @@ HX_VECTOR Reals magnitude(Reals x) { return RawReals(RawWholes(x.raw) & 0x7FFFFF
 HX_VECTOR Reals with_sign_of(Reals sign, Reals x) {
   return RawReals(RawWholes(magnitude(x).raw) | (RawWholes(sign.raw) & 0x80000000u));
 }
+HX_VECTOR Reals fused(Reals a, Reals b, Reals c) { return RawReals(HX_X86(fmadd_ps)(a.raw, b.raw, c.raw)); }
 HX_VECTOR Reals root(Reals x) { return RawReals(HX_X86(sqrt_ps)(x.raw)); }
 HX_VECTOR Wholes truncate(Reals x) { return RawWholes(HX_X86(cvttps_epi32)(x.raw)); }
 HX_VECTOR Reals to_real(Wholes n) { return __builtin_convertvector(RawSigned(n.raw), RawReals); }
+
+HX_VECTOR Wholes bits_set(Wholes n) {
+  // A table in each group of 16 bytes has the bits of each nibble.
+  const Wholes group = Wholes(LANE_NUMBERS) & 3, table = 0x02010100u + ((group & 1) + (group >> 1)) * 0x01010101u;
+  const Wholes nibbles = (n & 0x0F0F) | (n & 0xF0F0) << 12;
+  const RawInteger counts = HX_X86(shuffle_epi8)(RawInteger(table.raw), RawInteger(nibbles.raw));
+  return Wholes(RawWholes(counts)) * 0x01010101u >> 24;
+}
 
 template <class Visit>
 HX_VECTOR void for_each_lane(Truths condition, Visit visit) {

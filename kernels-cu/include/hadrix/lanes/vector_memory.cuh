@@ -199,6 +199,15 @@ HX_VECTOR void store_if(Truths condition, Array&& array, Wholes index, const Val
 #if HX_LANES == 16
   if constexpr (sizeof(T) == 4) {
     return _mm512_mask_i32scatter_epi32(&array[0], condition.raw, __m512i(index.raw), __m512i(fields.at[0].raw), 4);
+  } else if constexpr (WORDS == 2) {
+    const auto half = [&](u32 first, __m256i indices) {
+      const RawWholes from = first + LANE_NUMBERS / 2 + LANE_NUMBERS % 2 * LANES;
+      const __m512i pairs =
+          _mm512_permutex2var_epi32(__m512i(fields.at[0].raw), __m512i(from), __m512i(fields.at[1].raw));
+      _mm512_mask_i32scatter_epi64(&array[0], __mmask8(condition.raw >> first), indices, pairs, 8);
+    };
+    half(0, _mm512_castsi512_si256(__m512i(index.raw)));
+    return half(8, _mm512_extracti64x4_epi64(__m512i(index.raw), 1));
   }
 #endif
   HX_UNROLL

@@ -1,44 +1,118 @@
-// A bit for each cell of each half of the SciFi's x layers, set where a free hit lies.
+// Two tables of where the free hits of the SciFi's x layers are, for one approach. They belong in shared memory.
 #pragma once
-#include "hadrix/long/hits.cuh"
+#include "hadrix/long/seeds.cuh"
 
 namespace hx::tracks {
 
-// It belongs in shared memory.
+// A place in a half of a layer, counted in cells. The halves follow each other. It is a float from 2^15 to 2^16, so
+// that its bits are the cell in fixed point too, and need no conversion.
+struct Place {
+  static constexpr u32 CELLS = 8192, FRACTION_BITS = 8;
+  static constexpr float HALF_WIDTH = 3200.0f, CELLS_PER_MM = 0.5f * CELLS / HALF_WIDTH;
+  Reals cells;
+
+  HX_DEVICE static Place of(u32 half, Reals x) {
+    return {fused(x, CELLS_PER_MM, float(32768 + CELLS * half + CELLS / 2))};
+  }
+
+  // The number of its cell, or with `finer` 1 of its half cell. A place beyond the SciFi wraps round.
+  HX_DEVICE Wholes cell(u32 finer = 0) const {
+    return bit_cast<Wholes>(cells) >> (FRACTION_BITS - finer) & ((2 * CELLS << finer) - 1);
+  }
+  HX_DEVICE Wholes fraction() const { return bit_cast<Wholes>(cells) & ((1u << FRACTION_BITS) - 1); }
+};
+
+// A bit for each cell of the other four x layers, set where a free hit lies.
 class Occupancy {
  public:
-  static constexpr u32 CELLS = 8192;
-  static constexpr float HALF_WIDTH = 3200.0f, CELLS_PER_MM = 0.5f * CELLS / HALF_WIDTH, MOST_REACH = 11.9f;
+  // A window of some width, which is less than 24 cells.
+  struct Width {
+    Wholes bits;
+
+    HX_DEVICE static Width of(Reals cells) {
+      return {(32u << Place::FRACTION_BITS) - 1 - truncate(cells * float(1 << Place::FRACTION_BITS))};
+    }
+  };
+  static constexpr float MOST_REACH = 11.9f;
 
   // Collective.
   template <class Block>
-  HX_DEVICE void build(Block block, const FibreHits& hits) {
-    fill(block, words_, WORDS, 0u);
+  HX_DEVICE void build(Block block, const FibreHits& hits, const Approach& approach) {
+    fill(block, words_, Approach::OTHERS * WORDS + 1, 0u);
     HX_SHORT_LOOP
-    for (u32 row = block.squad_index(); row < SCIFI_LAYERS; row += block.squads()) {
-      const u32 layer = row / 4 * 4 + row / 2 % 2 * 3;
-      const Span rows = hits.rows_of(2 * layer + row % 2);
+    for (u32 zone = block.squad_index(); zone < 2 * Approach::OTHERS; zone += block.squads()) {
+      const Span rows = hits.rows_of(2 * approach.other(zone / 2) + zone % 2);
       visit_rows(block.squad(), rows.begin, rows.begin + rows.count, [&](Rows hit) {
         const Reals x = load(hits.x, hit);
-        const Wholes cell = row * CELLS + (truncate(place_of(x)) & (CELLS - 1));
-        map_lanes(cell >> 5, one_if(!is_taken(x)) << (cell & 31),
+        const Wholes cell = Place::of(zone % 2, x).cell();
+        map_lanes(zone / 2 * WORDS + (cell >> 5), one_if(!is_taken(x)) << (cell & 31),
                   [&](u32 word, u32 bit) { return block.set_bits(&words_[word], bit); });
       });
     }
     block.sync();
   }
 
-  // Where x lies in a row, in cells. It counts from a row earlier, so that no place near the SciFi is negative.
-  HX_DEVICE static Reals place_of(Reals x) { return (x + 3.0f * HALF_WIDTH) * CELLS_PER_MM; }
-
-  // Whether a free hit of an x layer's half may lie within `reach` cells of a place. That is at most MOST_REACH.
-  HX_DEVICE Truths has_near(u32 layer, Wholes half, Reals place, Reals reach) const {
-    const Wholes first = truncate(place - reach), more = truncate(place + reach) - first;
-    return bits_from(words_ + layer / 2 * 2 * (CELLS / 32), half * CELLS + (first & (CELLS - 1))) << (31 - more) != 0u;
+  // Whether one of the approach's other layers may have a free hit in a window.
+  HX_DEVICE Truths has_in(u32 other, Place from, Width width) const {
+    return bits_from(words_ + other * WORDS, from.cell()) << ((width.bits - from.fraction()) >> Place::FRACTION_BITS) !=
+           0u;
   }
 
  private:
-  static constexpr u32 WORDS = SCIFI_LAYERS * CELLS / 32 + 1;
+  static constexpr u32 WORDS = 2 * Place::CELLS / 32;
+
+  u32 words_[Approach::OTHERS * WORDS + 1];
+};
+
+// Lists the free hits of the approach's first layer, and tells with one load where a place is in that list.
+class FirstHits {
+ public:
+  struct Entry {
+    Reals x;
+    Wholes hit;
+  };
+
+  // Collective. `list` has room for the layer's hits.
+  template <class Block>
+  HX_DEVICE void build(Block block, const FibreHits& hits, const Approach& approach, const Part<u64>& list) {
+    fill(block, words_, WORDS, 0u);
+    const Span lower = hits.rows_of(2 * approach.first()), upper = hits.rows_of(2 * approach.first() + 1);
+    // The rows between the halves are NaN.
+    const auto is_listed = [&](Rows hit) {
+      return !is_taken(load(hits.x, hit)) && load(hits.x, hit) == load(hits.x, hit);
+    };
+    rank_where(block, lower.begin, upper.begin + upper.count, is_listed, [&](Rows hit, Truths kept, u32 before) {
+      const Reals x = load(hits.x, hit);
+      const Wholes cell = select(hit < upper.begin, place_of(0, x).cell(1), place_of(1, x).cell(1));
+      store_if(kept, list, before + sum_before(one_if(kept)), Entry{x, hit});
+      for_each_lane(kept, [&](auto lane) {
+        block.set_bits(&words_[lane(cell) / 16], 1u << lane(cell) % 16);
+        block.add(&words_[lane(cell) / 16], 1u << 16);
+      });
+    });
+    scan_in_shares(
+        block, WORDS, [&](Rows i) { return high_part(load(words_, i)); },
+        [&](Rows i, Wholes before) { store(words_, i, packed(before, low_part(load(words_, i)))); });
+  }
+
+  // The entries from `low` to `high`, to half a cell: the end, above the first.
+  HX_DEVICE Wholes between(u32 half, Reals low, Reals high) const {
+    return packed(before(place_of(half, high).cell(1) + 1), before(place_of(half, low).cell(1)));
+  }
+
+ private:
+  // Each has the number of entries before it, above a bit for each of 16 half cells. Two hits in a half cell, which
+  // no photomultiplier gives, count as one until the next word.
+  static constexpr u32 WORDS = 4 * Place::CELLS / 16;
+
+  HX_DEVICE static Place place_of(u32 half, Reals x) {
+    return Place::of(half, clamp(x, 1.0f - Place::HALF_WIDTH, Place::HALF_WIDTH - 1.0f));
+  }
+
+  HX_DEVICE Wholes before(Wholes cell) const {
+    const Wholes word = load(words_, cell >> 4);
+    return high_part(word) + bits_set(word & ~(NONE << (cell & 15)));
+  }
 
   u32 words_[WORDS];
 };

@@ -46,105 +46,100 @@ HX_DEVICE Lanes<LongFunnel> funnel_of(Truths has_one, Wholes track, const Plan& 
 
 // A hit in the last station, and those in the first that are still to be tried with it.
 struct Pairs {
-  // The next of them. In place of the middle hit it has how many of the other four x layers must have one.
-  Seed seed;
-  // The others go up to this x.
-  Reals high;
+  // As a Seed's, whose top bits say in how many of the other four x layers a hit may be missing.
+  Wholes head;
+  // As FirstHits::between gives them.
+  Wholes firsts;
   Reals last_x;
-  // In the occupancy's cells: the bow, and how far from the curve a hit in the middle station may be.
-  Reals bow, reach;
+  // The upper halves of two floats, in cells: the bow, and how far from the curve a hit in the middle station may be.
+  Wholes bow_and_reach;
+};
+
+// What the squads that search for pairs have in common. It belongs in shared memory.
+struct PairTables {
+  Approach approach;
+  Occupancy occupancy;
+  FirstHits firsts;
 };
 
 // One squad's share of the search. Its methods are collective in the squad.
 template <class Block>
 class PairSearch {
  public:
-  HX_DEVICE PairSearch(Block block, const FibreHits& hits, const Approach& approach, const Occupancy& occupancy,
-                       Pile<Pairs>::Room& room, const List<Seed>& seeds, Budget& budget)
-      : block_(block),
-        hits_(hits),
-        approach_(approach),
-        occupancy_(occupancy),
-        pile_(room),
-        seeds_(seeds),
-        budget_(budget) {}
+  // `firsts` is the list of the tables' FirstHits.
+  HX_DEVICE PairSearch(Block block, const FibreHits& hits, const PairTables& tables, Part<u64> firsts,
+                       Pile<Pairs>::Room& room, const List<Seed>& seeds)
+      : block_(block), x_(hits.x), tables_(tables), firsts_(firsts), pile_(room), seeds_(seeds) {}
 
-  // Searches the funnels that next() gives, until that is null.
-  template <class Next>
-  HX_DEVICE void run(Next next) {
-    const auto squad = block_.squad();
-    LongFunnel funnel{};
-    u32 half = 1, last = 0, end = 0;
+  // The hits and the pairs that it has tried.
+  u32 steps = 0;
+
+  HX_DEVICE void search(const LongFunnel& funnel) {
     HX_SHORT_LOOP
-    for (bool has_more = true; has_more || !pile_.is_empty();) {
-      if (pile_.is_full() || !has_more) {
-        pile_.take_turn(squad, [&](Truths has_one, Pairs& pairs) { return try_pair(has_one, pairs); });
-      } else if (last < end) {
-        const u32 stop = lesser(end, last + Pile<Pairs>::TURN);
-        in_step(squad, last, stop, [&](Truths has_one, Rows hit) { open(has_one, funnel, half, hit); });
-        last = stop;
-      } else {
-        if (half == 1) {
-          // Neither an overflow nor a lack of steps leaves anything of this round.
-          if (squad.any(budget_.is_spent() || seeds_.has_overflowed(block_))) return;
-          const LongFunnel* const taken = next();
-          has_more = taken != nullptr;
-          if (!has_more) continue;
-          funnel = *taken;
-        }
-        half ^= 1;
-        const u32 lasts = half == 0 ? funnel.lasts[0] : funnel.lasts[1];
-        last = lasts & 0xFFFF, end = lasts >> 16;
-      }
+    for (u32 half = 0; half < 2; ++half) {
+      const u32 lasts = half == 0 ? funnel.lasts[0] : funnel.lasts[1];
+      steps += (lasts >> 16) - (lasts & 0xFFFF);
+      in_step(block_.squad(), lasts & 0xFFFF, lasts >> 16, [&](Truths has_one, Rows hit) {
+        open(has_one, funnel, half, hit);
+        HX_SHORT_LOOP
+        while (pile_.is_full() && steps <= MAX_SEARCH_STEPS) take_turn();
+        if (steps > MAX_SEARCH_STEPS) pile_.clear();
+      });
     }
   }
 
+  HX_DEVICE void finish() {
+    HX_SHORT_LOOP
+    while (!pile_.is_empty()) take_turn();
+  }
+
  private:
+  HX_DEVICE void take_turn() {
+    steps += pile_.take_turn(block_.squad(), [&](Truths has_one, Pairs& pairs) { return try_pair(has_one, pairs); });
+  }
+
   // Gives a hit in the last station its window in the first.
   HX_DEVICE void open(Truths has_one, const LongFunnel& funnel, u32 half, Rows last) {
-    const Reals x = load(hits_.x, last);
+    const Reals x = load(x_, last);
     const Reals turn = Path::turn_by(x - funnel.straight, funnel.inverse_arm, funnel.tx), size = magnitude(turn);
-    const Reals centre = funnel.centre + turn * (funnel.arm - kink_shift(funnel.tx, turn));
-    const Reals reach = funnel.reach[0] + size * (funnel.reach[1] + size * funnel.reach[2]);
-    Reals first_x;
-    const Wholes first = hits_.first_from(has_one, 2 * approach_.first() + half, centre - reach, first_x, budget_);
-    const Wholes wanted = select(Turns{funnel.lenient[0], funnel.lenient[1]}.has(turn), 2u, 3u);
-    const Reals in_middle = clamp(Occupancy::CELLS_PER_MM * middle_reach(turn), 0.0f, Occupancy::MOST_REACH);
-    const Pairs pairs{{Seed::head_of(funnel.track, half, last), packed(wanted, first)},
-                      centre + reach,
-                      x,
-                      turn * (funnel.curvature * Occupancy::CELLS_PER_MM),
-                      in_middle};
-    pile_.push_if(block_.squad(), has_one && first_x <= pairs.high && !is_taken(x), pairs);
-    budget_.spend_if(has_one, 1u);
+    const Reals centre = fused(turn, funnel.arm - kink_shift(funnel.tx, turn), funnel.centre);
+    const Reals reach = fused(size, fused(size, funnel.reach[2], funnel.reach[1]), funnel.reach[0]);
+    const Wholes firsts = tables_.firsts.between(half, centre - reach, centre + reach);
+    const Wholes may_miss = select(Turns{funnel.lenient[0], funnel.lenient[1]}.has(turn), 2u << 30, 1u << 30);
+    const Reals bow = turn * (funnel.curvature * Place::CELLS_PER_MM);
+    const Reals in_middle = clamp(Place::CELLS_PER_MM * middle_reach(turn), 0.0f, Occupancy::MOST_REACH);
+    const Wholes both = (bit_cast<Wholes>(bow) & 0xFFFF0000u) | high_part(bit_cast<Wholes>(in_middle));
+    pile_.push_if(block_.squad(), has_one && low_part(firsts) < high_part(firsts) && !is_taken(x),
+                  {Seed::head_of(funnel.track, half, last) | may_miss, firsts, x, both});
   }
 
   // Tries the first pair, and returns whether there are more.
   HX_DEVICE Truths try_pair(Truths has_one, Pairs& pairs) {
-    const Four firsts = load_four(hits_.x, pairs.seed.first());
-    const Reals place = Occupancy::place_of(pairs.last_x),
-                gap = (firsts.at[0] - pairs.last_x) * Occupancy::CELLS_PER_MM;
-    const Reals outer_reach = 0.3f * pairs.reach + 0.35f * Occupancy::CELLS_PER_MM;
-    const auto has = [&](u32 i, Reals reach) {
-      const Reals there = approach_.crossings[i].at(place, gap, pairs.bow);
-      return one_if(occupancy_.has_near(approach_.other(i), pairs.seed.half(), there, reach));
+    const auto first = load_as<FirstHits::Entry>(firsts_, low_part(pairs.firsts));
+    const Seed seed{pairs.head, first.hit};
+    const Reals bow = bit_cast<Reals>(pairs.bow_and_reach), reach = bit_cast<Reals>(pairs.bow_and_reach << 16);
+    const Reals last = Place::of(0, pairs.last_x).cells + select(seed.half() != 0u, float(Place::CELLS), 0.0f);
+    const Reals gap = (first.x - pairs.last_x) * Place::CELLS_PER_MM;
+    const auto missing = [&](u32 one, Reals half_width) {
+      const auto has = [&](u32 i) {
+        const Place from{tables_.approach.crossings[i].at(last - half_width, gap, bow)};
+        return tables_.occupancy.has_in(i, from, Occupancy::Width::of(2.0f * half_width));
+      };
+      return one_if(!has(one)) + one_if(!has(one + 1));
     };
-    const Wholes in_middle = has(0, pairs.reach) + has(1, pairs.reach),
-                 in_all = in_middle + has(2, outer_reach) + has(3, outer_reach);
-    const Truths is_seed = has_one && in_middle != 0u && in_all >= pairs.seed.middle() && !is_taken(firsts.at[0]);
-    seeds_.push_if(block_, is_seed, {pairs.seed.head, pairs.seed.first()});
-    budget_.spend_if(has_one, 1u);
-    pairs.seed.tail += 1;
-    return has_one && firsts.at[1] <= pairs.high;
+    const Wholes in_middle = missing(0, reach), outside = missing(2, fused(0.3f, reach, 0.35f * Place::CELLS_PER_MM));
+    const Truths is_seed = has_one && in_middle != 2u && in_middle + outside <= seed.missing();
+    seeds_.push_if(block_, is_seed, {seed.head & ~(3u << 30), seed.tail});
+    pairs.firsts += 1;
+    return has_one && low_part(pairs.firsts) < high_part(pairs.firsts);
   }
 
   Block block_;
-  const FibreHits& hits_;
-  const Approach& approach_;
-  const Occupancy& occupancy_;
+  Part<float> x_;
+  const PairTables& tables_;
+  Part<u64> firsts_;
   Pile<Pairs> pile_;
   const List<Seed>& seeds_;
-  Budget& budget_;
 };
 
 }  // namespace hx::tracks

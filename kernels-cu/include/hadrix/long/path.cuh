@@ -47,7 +47,7 @@ struct Path {
   // The turn that moves a track by `offset`, where one over its arm is as given.
   HX_DEVICE static Reals turn_by(Reals offset, Reals inverse_arm, Reals tx) {
     const Reals rough = offset * inverse_arm, change = kink_shift(tx, rough) * inverse_arm;
-    return rough * (1.0f + change * (1.0f + 2.0f * change));
+    return rough * fused(change, fused(2.0f, change, 1.0f), 1.0f);
   }
 
   // How far y in the SciFi may be from what it should be.
@@ -62,7 +62,7 @@ struct Curve {
 
   template <class Depth>
   HX_DEVICE Reals at(Depth s) const {
-    return x + slope * s + bow * curve_shape(s);
+    return fused(bow, curve_shape(s), fused(slope, s, x));
   }
   HX_DEVICE Reals slope_at(Reals s) const { return slope + bow * s * (2.0f - 3.0f * CURVE_DECAY * s); }
 };

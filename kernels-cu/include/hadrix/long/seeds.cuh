@@ -8,7 +8,7 @@ namespace hx::tracks {
 constexpr u32 MIDDLE_FRONT = 4, MIDDLE_BACK = 7;
 
 // How far scattering can take a track from the curve through its ends, in the middle station.
-HX_DEVICE Reals middle_reach(Reals turn) { return 0.45f + magnitude(turn) * (3.2f + 3.0f * magnitude(turn)); }
+HX_DEVICE Reals middle_reach(Reals turn) { return fused(magnitude(turn), fused(3.0f, magnitude(turn), 3.2f), 0.45f); }
 // And from a curve through a hit in the same station.
 HX_DEVICE Reals station_reach(Reals turn) { return 0.45f + 0.8f * magnitude(turn); }
 
@@ -41,7 +41,9 @@ struct Approach {
   struct Crossing {
     float per_gap, per_bow;
 
-    HX_DEVICE Reals at(Reals last, Reals gap, Reals bow) const { return last + gap * per_gap + bow * per_bow; }
+    HX_DEVICE Reals at(Reals last, Reals gap, Reals bow) const {
+      return fused(gap, per_gap, fused(bow, per_bow, last));
+    }
   };
 
   u32 is_inner;
@@ -102,6 +104,12 @@ class Ends {
   const Approach& approach_;
   Reals last_, gap_;
 };
+
+// The curve through a confirmed seed's three hits.
+HX_DEVICE Curve curve_of(const FibreHits& hits, const Approach& approach, const Seed& seed) {
+  const Ends ends(hits, approach, seed);
+  return ends.curve(ends.bow_through(hits, seed.middle()));
+}
 
 // Calls visit(whether the lane has one, hit) for the hits in the middle station that a seed may have.
 template <class Visit>

@@ -20,13 +20,17 @@ struct Rise {
   HX_DEVICE Reals height() const { return to_real(low_part(bits)) * (1.0f / 32) - 1024.0f; }
 };
 
+// A seed that is worth fitting.
+struct Raised {
+  Seed seed;
+  // Whether its approach was the inner one, above the low half of its Rise.
+  Wholes more;
+};
+
 class Segment {
  public:
-  // The seed must be confirmed.
-  HX_DEVICE Segment(const FibreHits& hits, const Approach& approach, const Path& path, const Seed& seed)
-      : hits_(hits), path_(path) {
-    const Ends ends(hits, approach, seed);
-    curve = ends.curve(ends.bow_through(hits, seed.middle()));
+  HX_DEVICE Segment(const FibreHits& hits, const Path& path, const Curve& start)
+      : curve(start), hits_(hits), path_(path) {
     y = expected_y_ = path.y + y_shift(path.tx, path.ty, turn());
     ty = expected_ty_ = path.ty + ty_shift(path.tx, path.ty, turn());
   }

@@ -9,8 +9,8 @@ namespace hx::scifi {
 HX_DEVICE Wholes bin_of(Reals x) { return logarithmic_bin(x, 256.0f); }
 
 // An event's table of where each bin of each zone starts.
-HX_DEVICE u16* bin_starts_of(const SciFiHitArrays& hits, u32 event) {
-  return hits.bin_starts + u64(event) * SCIFI_BIN_TABLE;
+HX_DEVICE Part<u16> bin_starts_of(const SciFiHitArrays& hits, u32 event) {
+  return {hits.bin_starts, event * SCIFI_BIN_TABLE};
 }
 
 }  // namespace hx::scifi

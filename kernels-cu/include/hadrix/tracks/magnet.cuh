@@ -11,7 +11,7 @@ constexpr float UT_Z = 2485.0f, SCIFI_Z = 8520.0f, DOWNSTREAM_Z = 9400.0f;
 
 // The kink's z is kink_z(tx, ty) + kink_shift(tx, turn).
 HX_DEVICE Reals kink_z(Reals tx, Reals ty) { return 5212.38f - 1102.35f * tx * tx - 498.039f * ty * ty; }
-HX_DEVICE Reals kink_shift(Reals tx, Reals turn) { return turn * (406.609f * turn + 700.0f * tx); }
+HX_DEVICE Reals kink_shift(Reals tx, Reals turn) { return turn * fused(406.609f, turn, 700.0f * tx); }
 
 // The momentum times the turn.
 HX_DEVICE Reals kick(Reals tx, Reals ty, Reals turn) {

@@ -32,7 +32,7 @@ class UtLayer {
       : depth(upstream.ut->layer_z[layer] - UT_Z),
         dxdy(upstream.ut->layer_dxdy[layer]),
         extents_(upstream.ut_hits.extents, upstream.ut_hits.rows[event].begin),
-        bin_starts_(ut::bin_starts_of(upstream.ut_hits, event) + layer * ZONE_BINS) {}
+        bin_starts_(upstream.ut_hits.bin_starts, event * UT_BIN_TABLE + layer * ZONE_BINS) {}
 
   float depth, dxdy;
 
@@ -41,7 +41,7 @@ class UtLayer {
   template <class Visit>
   HX_DEVICE void for_each_near(Truths is_wanted, const Course& course, Reals offset, Reals half, Budget& budget,
                                Visit visit) const {
-    const Reals start = course.x - dxdy * course.y, slope = course.tx - dxdy * course.ty;
+    const Reals slope = course.tx - dxdy * course.ty, start = course.x - dxdy * course.y;
     const Reals x = start + slope * depth + offset, reach = half + STAGGER * magnitude(slope);
     const Wholes begin = load(bin_starts_, ut::bin_of(x - reach));
     const Wholes end = select(is_wanted, load(bin_starts_, ut::bin_of(x + reach) + 1), 0u);
@@ -49,7 +49,7 @@ class UtLayer {
     HX_SHORT_LOOP
     for (Wholes hit = begin; any(hit < end); hit += 1) {
       const Extent extent = load(extents_, select(hit < end, hit, 0u));
-      visit(hit < end, hit, extent, extent.x - (start + slope * (extent.z - UT_Z)));
+      visit(hit < end, hit, extent, fused(slope, UT_Z - extent.z, extent.x - start));
     }
   }
 
@@ -71,7 +71,7 @@ class UtLayer {
   static constexpr float STAGGER = 8.0f;
 
   Part<UtExtent> extents_;
-  const u16* bin_starts_;
+  Part<u16> bin_starts_;
 };
 
 // The event must have some.
@@ -79,6 +79,14 @@ class UtHits {
  public:
   HX_DEVICE UtHits(const Upstream& upstream, u32 event)
       : upstream_(upstream), event_(event), first_(upstream.ut_hits.rows[event].begin) {}
+
+  // It is no barrier.
+  template <class Block>
+  HX_DEVICE void prefetch(Block block) const {
+    hx::prefetch(block, &ut::bin_starts_of(upstream_.ut_hits, event_)[0], UT_BIN_TABLE);
+    hx::prefetch(block, upstream_.ut_hits.extents + first_, upstream_.ut_hits.rows[event_].count);
+    hx::prefetch(block, upstream_.ut_hits.strips + first_, upstream_.ut_hits.rows[event_].count);
+  }
 
   HX_DEVICE UtLayer layer(u32 number) const { return {upstream_, event_, number}; }
 

@@ -9,6 +9,8 @@ namespace hx::ut {
 HX_DEVICE Wholes bin_of(Reals x) { return logarithmic_bin(x, 64.0f); }
 
 // An event's table of where each bin of each layer starts.
-HX_DEVICE u16* bin_starts_of(const UtHitArrays& hits, u32 event) { return hits.bin_starts + u64(event) * UT_BIN_TABLE; }
+HX_DEVICE Part<u16> bin_starts_of(const UtHitArrays& hits, u32 event) {
+  return {hits.bin_starts, event * UT_BIN_TABLE};
+}
 
 }  // namespace hx::ut

@@ -12,13 +12,13 @@ struct Azimuth {
 
   HX_DEVICE Azimuth(Reals x, Reals y)
       : inverse_radius(1.0f / (magnitude(x) + magnitude(y) + 1e-6f)),
-        turn(2.0f - with_sign_of(y, 1.0f + x * inverse_radius)) {}
+        turn(2.0f - with_sign_of(y, fused(x, inverse_radius, 1.0f))) {}
 };
 
 // The bin, out of BINS, of a turn between -4 and 8.
 template <u32 BINS>
 HX_DEVICE Wholes bin_of(Reals turn) {
-  return truncate((turn + 4.0f) * (BINS / 4.0f)) & (BINS - 1);
+  return truncate(fused(turn, BINS / 4.0f, float(BINS))) & (BINS - 1);
 }
 
 }  // namespace hx::velo

@@ -79,7 +79,16 @@ class Finder {
   }
 
   HX_DEVICE Layer layer(Wholes number) const { return load_as<Layer>(layers_, number); }
-  HX_DEVICE u32 first_hit_of(u32 layer) const { return bin_starts_[layer * Cuts::BINS]; }
+  HX_DEVICE Span hits_of(u32 layer) const {
+    const Stored<Layer> own = layers_[layer];
+    return {own.at[1], own.at[2] - own.at[1]};
+  }
+
+  HX_DEVICE void prefetch_layer(u32 layer) const {
+    prefetch(block_, &points_[hits_of(layer).begin], hits_of(layer).count + 7);
+    prefetch(block_, &bin_starts_[layer * Cuts::BINS], Cuts::BINS);
+  }
+
   HX_DEVICE Point point(Wholes hit) const { return load(points_, hit); }
 
   // After a barrier: whether every link has had room. If not, the tracks are void.
@@ -88,7 +97,7 @@ class Finder {
   // Where the condition holds, puts a hit, counted within the event, in front of a tail.
   HX_DEVICE void link_if(Truths condition, Wholes hit, Tail& tail) const {
     if (!any(condition)) return;
-    const Wholes link = block_.add(&link_count_, count_of(condition)) + sum_before(one_if(condition));
+    const Wholes link = take_places(block_, link_count_, condition) + sum_before(one_if(condition));
     store_if(condition && link < link_room_, links_, link, Lanes<VeloLink>{hit, tail.bits});
     set_if(condition, tail.bits, (tail.count() + 1) << Tail::COUNT_SHIFT | link);
   }
@@ -128,6 +137,7 @@ class Finder {
       }
     };
     return in_rounds(block_, budget, count, ROUND, pairs_, make, [&](u32 pairs) {
+      if (block_.thread() == 0) budget.spend(pairs * PAIR_WORK);
       return for_rows_within(block_, budget, pairs, [&](Rows i) { complete(present(i), pairs_[i], layer_of, take); });
     });
   }
@@ -200,7 +210,6 @@ class Finder {
   // Gives a pair the free hit closest to its line.
   template <class LayerOf, class Take>
   HX_DEVICE void complete(Truths has_one, Pair pair, LayerOf layer_of, Take take) {
-    budget.spend_if(has_one, PAIR_WORK);
     const Point last = point(pair.last()), middle = point(pair.middle());
     const Line line = Line::through(last, middle);
     Wholes number = layer_of(last) + 2;

@@ -12,8 +12,8 @@ HX_DEVICE Wholes layer_of_sensor(Wholes sensor) {
 }
 
 // An event's table of where each bin of each layer starts.
-HX_DEVICE u16* bin_starts_of(const VeloHitArrays& hits, u32 event) {
-  return hits.bin_starts + u64(event) * VELO_BIN_TABLE;
+HX_DEVICE Part<u16> bin_starts_of(const VeloHitArrays& hits, u32 event) {
+  return {hits.bin_starts, event * VELO_BIN_TABLE};
 }
 
 // The hits that a track has beyond its seed: their number, above the link of the latest.

@@ -19,7 +19,7 @@ class Leftovers {
         rows_(rows),
         counters_(shared.counters),
         points_(args.leftovers, rows.begin),
-        bin_starts_(args.leftover_bins + u64(block.index()) * VELO_BIN_TABLE, 0),
+        bin_starts_(args.leftover_bins, block.index() * VELO_BIN_TABLE),
         best_seeds_{args.claims, rows.begin},
         claims_{args.ranks, rows.begin},
         finder_(block, args, rows, shared.counters, shared.layers, points_, bin_starts_) {}
@@ -72,6 +72,9 @@ class Leftovers {
   HX_DEVICE u32 gather() const {
     const Part<VeloPoint> all(args_.hits.points, rows_.begin);
     const Part<u32> ids(args_.hits.ids, rows_.begin), ranks(args_.ranks, rows_.begin), rows(args_.listed, rows_.begin);
+    prefetch(block_, &all[0], rows_.count);
+    prefetch(block_, &ids[0], rows_.count);
+    prefetch(block_, &bin_starts_of(args_.hits, block_.index())[0], VELO_BIN_TABLE);
     const auto is_free = [&](Rows hit) { return load(all, hit).tag == 0u; };
     const u32 count = rank_where(block_, 0, rows_.count, is_free, [&](Rows hit, Truths kept, u32 before) {
       store(ranks, hit, before + sum_before(one_if(kept)));
@@ -85,7 +88,7 @@ class Leftovers {
     });
     // Every other entry of the table is the low half of a word.
     static_assert(VELO_PHI_BINS == 2 * LooseCuts::BINS);
-    const u32* const all_starts = reinterpret_cast<const u32*>(bin_starts_of(args_.hits, block_.index()));
+    const u32* const all_starts = reinterpret_cast<const u32*>(&bin_starts_of(args_.hits, block_.index())[0]);
     for_rows(block_, 0, VELO_LAYERS * LooseCuts::BINS + 1, [&](Rows bin) {
       const Wholes start = low_part(load(all_starts, bin));
       store(bin_starts_, bin, select(start < rows_.count, load(ranks, lesser(start, rows_.count - 1)), count));

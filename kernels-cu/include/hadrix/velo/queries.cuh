@@ -49,7 +49,8 @@ struct Line {
   // The squared distance from a point, within the point's plane of z.
   HX_DEVICE Reals distance2(const Point& point) const {
     const Reals dz = point.z - z;
-    return square(x + tx * dz - point.x) + square(y + ty * dz - point.y);
+    const Reals dx = fused(tx, dz, x - point.x), dy = fused(ty, dz, y - point.y);
+    return fused(dx, dx, dy * dy);
   }
 };
 
@@ -92,12 +93,12 @@ struct NearHit {
 
   // The step across the direction from the beam, divided by the greatest slope that way.
   HX_DEVICE Reals across(const Point& other) const {
-    return outward_x * (other.y - hit.y) - outward_y * (other.x - hit.x);
+    return fused(outward_x, other.y - hit.y, -outward_y * (other.x - hit.x));
   }
 
   HX_DEVICE Truths admits(const Point& other) const {
-    const Reals step2 = (square(other.x - hit.x) + square(other.y - hit.y)) * (1.0f / square(CommonCuts::MAX_SLOPE));
-    return step2 + square(across(other)) < square(other.z - hit.z);
+    const Reals dx = other.x - hit.x, step2 = fused(dx, dx, square(other.y - hit.y));
+    return fused(step2, 1.0f / square(CommonCuts::MAX_SLOPE), square(across(other))) < square(other.z - hit.z);
   }
 };
 

@@ -30,8 +30,7 @@ class Sweep {
         claims_{args.claims, rows.begin},
         found_{args.found, rows.begin},
         free_hits_(args.listed + rows.begin, rows.count, shared.counters.listed),
-        finder_(block, args, rows, shared.counters, shared.layers, points_,
-                {bin_starts_of(args.hits, block.index()), 0}) {}
+        finder_(block, args, rows, shared.counters, shared.layers, points_, bin_starts_of(args.hits, block.index())) {}
 
   // Collective. Returns false if the event is too dense.
   HX_DEVICE bool run() {
@@ -42,8 +41,10 @@ class Sweep {
       found_[hit] = {0, 0};
     }
     finder_.list_layers();
+    for (u32 layer = VELO_LAYERS - 3; layer < VELO_LAYERS; ++layer) finder_.prefetch_layer(layer);
     HX_SHORT_LOOP
     for (u32 layer = VELO_LAYERS - 2; layer-- > 0;) {
+      if (layer != 0) finder_.prefetch_layer(layer - 1);
       if (!follow_tracks(layer) || (layer != 0 && !start_tracks(layer))) return false;
     }
     return true;
@@ -97,7 +98,8 @@ class Sweep {
   }
 
   HX_DEVICE bool start_tracks(u32 layer) {
-    for_rows(block_, finder_.first_hit_of(layer), finder_.first_hit_of(layer + 1),
+    const Span hits = finder_.hits_of(layer);
+    for_rows(block_, hits.begin, hits.begin + hits.count,
              [&](Rows hit) { free_hits_.push_if(block_, present(hit) && finder_.point(hit).tag == 0u, hit); });
     const u32 count = free_hits_.take();
     const auto claim = [&](Truths has_one, Wholes score, Wholes first, Wholes middle, Wholes last) {
