@@ -64,7 +64,6 @@ class Drafter {
 
   // Collective: returns false if the event is too dense.
   HX_DEVICE bool run() {
-    event_.hits.prefetch(block_, true);
     if (block_.thread() == 0)
       shared_.spent = shared_.trials = 0, shared_.candidates = args_.candidate_counts[block_.index()];
     for_each(block_, 0, 2, [&](u32 is_inner) { shared_.approaches[is_inner].set(event_.hits, is_inner); });

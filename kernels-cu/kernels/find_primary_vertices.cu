@@ -37,7 +37,7 @@ constexpr u32 PARTS = 16, VERTICES_AT_ONCE = 16;
 
 // A track, as its vertex sees it.
 struct Member {
-  // The vertex, or NONE.
+  // The vertex, or a number that none has.
   Wholes owner;
   // Its weight, and its line relative to the vertex.
   Reals weight, dx, dy, tx, ty;
@@ -45,6 +45,12 @@ struct Member {
 
 // What a vertex's fit sums over its tracks.
 enum Term : u32 { WEIGHT, XZ, YZ, ZZ, PULL_X, PULL_Y, PULL_Z, CHI2, TRACKS, TERMS };
+
+// What the tracks need of a vertex to choose it.
+struct alignas(16) Rival {
+  // x is NaN if it is dead.
+  float x, y, z, per_track;
+};
 
 struct Shared {
   union {
@@ -57,6 +63,7 @@ struct Shared {
   };
   // One with no tracks is dead.
   PrimaryVertex vertices[MAX_PRIMARY_VERTICES];
+  Rival rivals[MAX_PRIMARY_VERTICES];
   bool survives[MAX_PRIMARY_VERTICES];
   u32 peak_count;
   u32 peaks[MAX_PRIMARY_VERTICES];
@@ -129,23 +136,25 @@ HX_DEVICE u32 seed(Block block, const PrimaryArgs& args, Shared& shared, Span ro
 // lose.
 HX_DEVICE Member choose(const Shared& shared, u32 count, const Line& line, float cut, float slack) {
   const Reals weight = 1.0f / (line.variance + slack);
-  // The merit of the best vertex so far is tracks / penalty.
-  Reals best_tracks = 0.0f, best_penalty = 1.0f, best_chi2 = 0.0f, best_z = 0.0f;
-  Member member{NONE, 0.0f, 0.0f, 0.0f, line.tx, line.ty};
+  const auto offset_from = [&](const auto& vertex) {
+    const Reals dz = vertex.z - line.z;
+    return Member{0u,      0.0f,   fused(line.tx, dz, line.x - vertex.x), fused(line.ty, dz, line.y - vertex.y),
+                  line.tx, line.ty};
+  };
+  const auto chi2_of = [&](const Member& member) { return fused(member.dx, member.dx, square(member.dy)) * weight; };
+  // The least so far of a penalty for each track, with the vertex in place of its last digits.
+  Wholes best = NONE;
+  static_assert(MAX_PRIMARY_VERTICES < 256);
   HX_SHORT_LOOP
   for (u32 i = 0; i < count; ++i) {
-    const PrimaryVertex& vertex = shared.vertices[i];
-    if (vertex.n_tracks == 0) continue;
-    const Reals dz = vertex.z - line.z, dx = line.x + line.tx * dz - vertex.x, dy = line.y + line.ty * dz - vertex.y;
-    const Reals chi2 = (dx * dx + dy * dy) * weight, penalty = square(square(1.0f + 0.25f * chi2));
-    const Truths is_better = chi2<cut&& float(vertex.n_tracks) * best_penalty> best_tracks * penalty;
-    set_if(is_better, best_tracks, float(vertex.n_tracks));
-    set_if(is_better, best_penalty, penalty);
-    set_if(is_better, best_chi2, chi2);
-    set_if(is_better, best_z, vertex.z);
-    set_if(is_better, member, Member{i, 0.0f, dx, dy, line.tx, line.ty});
+    const Rival rival = shared.rivals[i];
+    const Reals chi2 = chi2_of(offset_from(rival)), penalty = square(square(4.0f + chi2)) * rival.per_track;
+    set_if(chi2 < cut, best, lesser(best, (bit_cast<Wholes>(penalty) & ~0xFFu) | i));
   }
-  member.weight = square(1.0f - best_chi2 * (1.0f / cut)) / variance_at(line, best_z);
+  const Lanes<PrimaryVertex> own = load(shared.vertices, select(best != NONE, best & 0xFF, 0u));
+  Member member = offset_from(own);
+  member.owner = best & 0xFF;
+  member.weight = square(1.0f - chi2_of(member) * (1.0f / cut)) / variance_at(line, own.z);
   return member;
 }
 
@@ -243,6 +252,7 @@ HX_DEVICE void find(Block block, const PrimaryArgs& args, Shared& shared) {
   if (rows.count == 0) return;
   const u32 count = seed(block, args, shared, rows);
   if (count > MAX_PRIMARY_VERTICES) return mark(block, args.batch, FAULT_TOO_MANY_COLLISIONS);
+  if (count == 0) return;
 
   static_assert(sizeof(Stored<Member>) == 4 * PRIMARY_WORDS_PER_TRACK);
   const Shelf<Member> members(reinterpret_cast<Stored<Member>*>(args.members) + rows.begin, rows.count);
@@ -250,6 +260,11 @@ HX_DEVICE void find(Block block, const PrimaryArgs& args, Shared& shared) {
   for (u32 round = 0; round < ROUNDS; ++round) {
     // A seed lies on the nominal beam, which the collision may miss by more than a track's error.
     const float cut = round < 2 ? FIRST_CUT : LAST_CUT, slack = round == 0 ? square(0.04f) : 0.0f;
+    for_each(block, 0, count, [&](u32 i) {
+      const PrimaryVertex& vertex = shared.vertices[i];
+      shared.rivals[i] = {vertex.n_tracks == 0 ? not_a_number() : vertex.x, vertex.y, vertex.z,
+                          1.0f / float(vertex.n_tracks)};
+    });
     for_rows(block, 0, rows.count, [&](Rows i) {
       members.put_if(present(i), first_of(i),
                      choose(shared, count, load(args.at_beam, shifted(i, rows.begin)), cut, slack));

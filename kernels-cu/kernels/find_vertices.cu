@@ -15,6 +15,8 @@ constexpr float MOST_MUON_CHI2_NDOF = 100.0f;
 // Two tracks that each pass a different collision within this chi-square are taken to come from those.
 constexpr float PROMPT_IP_CHI2 = 16.0f;
 
+constexpr u32 COPIED_AT_ONCE = 7;
+
 struct Shared {
   u32 tracks[MAX_PAIRED_TRACKS];
 };
@@ -155,8 +157,27 @@ HX_DEVICE void find(Block block, const VertexArgs& args, Shared& shared) {
     vertex.charge = a.charge + b.charge;
     add_flight(vertex, fit_position(vertex, *args.constants), momentum,
                args.primaries.vertices + u64(event) * MAX_PRIMARY_VERTICES, args.primaries.counts[event]);
-    store_row<Vertex>(args.out, row, vertex);
+    store_row<Vertex, HX_OFFSET_OF(Vertex, first)>(args.out, row, vertex);
   });
+  block.sync();
+
+  // Each squad copies some columns of the tracks.
+  constexpr u32 WORDS = sizeof(Track) / 4;
+  static_assert(sizeof(Vertex) == HX_OFFSET_OF(Vertex, first) + 2 * sizeof(Track) && WORDS % COPIED_AT_ONCE == 0);
+  const Span vertices = args.out.rows[event];
+  HX_SHORT_LOOP
+  for (u32 word = COPIED_AT_ONCE * block.squad_index(); word < 2 * WORDS; word += COPIED_AT_ONCE * block.squads()) {
+    visit_rows(block.squad(), vertices.begin, vertices.begin + vertices.count, [&](Rows row) {
+      const Wholes from = rows.begin + load(column_of(args.out, HX_OFFSET_OF(Vertex, tracks) + word / WORDS * 4), row);
+      Wholes values[COPIED_AT_ONCE];
+      HX_UNROLL
+      for (u32 i = 0; i < COPIED_AT_ONCE; ++i)
+        values[i] = load(column_of(args.tracks.table, 4 * (word % WORDS + i)), from);
+      HX_UNROLL
+      for (u32 i = 0; i < COPIED_AT_ONCE; ++i)
+        store(column_of(args.out, HX_OFFSET_OF(Vertex, first) + 4 * (word + i)), row, values[i]);
+    });
+  }
 }
 
 }  // namespace hx::tracks::secondary

@@ -68,7 +68,7 @@ HX_DEVICE void fit_with_momentum(Block block, const TrackFitArgs& args, NoShared
     track.eta = pseudorapidity(slope, 1.0f);
     track.phi = portable_atan2(line.ty, line.tx);
     add_impact(track, args.primaries.vertices + u64(event) * MAX_PRIMARY_VERTICES, args.primaries.counts[event]);
-    store_row<Track>(args.tracks.table, row, track);
+    store_row<Track, HX_OFFSET_OF(Track, is_muon)>(args.tracks.table, row, track);
   });
 }
 

@@ -65,7 +65,6 @@ class Matcher {
 
   // Collective: returns false if the event is too dense.
   HX_DEVICE bool run() {
-    hits_.prefetch(block_);
     u32 count = 0;
     HX_SHORT_LOOP
     for (Way way{0}; way.number < Way::COUNT; ++way.number) {

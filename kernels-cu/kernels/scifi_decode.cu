@@ -12,7 +12,7 @@ namespace hx::scifi {
 
 class Decoder {
  public:
-  static constexpr u32 ZONES = SCIFI_ZONES, FAULTS = FAULT_OF_SCIFI;
+  static constexpr u32 ZONES = SCIFI_ZONES, KEYS = 4544, FAULTS = FAULT_OF_SCIFI;
 
   HX_DEVICE explicit Decoder(const SciFiDecodeArgs& args) : args_(args), constants_(*args.constants) {}
 
@@ -86,7 +86,7 @@ class Decoder {
   const SciFiConstants& constants_;
 };
 
-using DecodeShared = ZoneSortShared<SCIFI_ZONES>;
+using DecodeShared = ZoneSortShared<Decoder::ZONES, Decoder::KEYS>;
 
 template <class Block>
 HX_DEVICE void decode(Block block, const SciFiDecodeArgs& args, DecodeShared& shared) {

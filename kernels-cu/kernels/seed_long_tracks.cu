@@ -45,7 +45,6 @@ class Seeder {
 
   // Collective: returns false if the event is too dense.
   HX_DEVICE bool run() {
-    hits_.prefetch(block_, args_.pass != args_.first_pass);
     if (block_.thread() == 0) shared_.counters = {};
     if (args_.pass == args_.first_pass) {
       if (block_.thread() == 0) args_.candidate_counts[block_.index()] = 0;

@@ -13,7 +13,7 @@ namespace hx::ut {
 // A hit's code is its lane's entry in the constants, above its position in quarters of a strip.
 class Decoder {
  public:
-  static constexpr u32 ZONES = UT_LAYERS, FAULTS = FAULT_OF_UT;
+  static constexpr u32 ZONES = UT_LAYERS, KEYS = 2560, FAULTS = FAULT_OF_UT;
 
   HX_DEVICE explicit Decoder(const UtDecodeArgs& args)
       : args_(args), constants_(*args.constants), has_strips_(args.input.raw.version >= UT_FIRST_STRIPS_VERSION) {}
@@ -115,7 +115,7 @@ class Decoder {
   bool has_strips_;
 };
 
-using DecodeShared = ZoneSortShared<UT_LAYERS>;
+using DecodeShared = ZoneSortShared<Decoder::ZONES, Decoder::KEYS>;
 
 template <class Block>
 HX_DEVICE void decode(Block block, const UtDecodeArgs& args, DecodeShared& shared) {

@@ -28,7 +28,6 @@ struct Centre {
   Wholes id_flags;
 };
 
-// The hit, with its LHCbID for a tag.
 HX_DEVICE Point make_hit(const VeloConstants& constants, const Centre& centre) {
   const Lanes<VeloColumn> column = load(constants.columns, centre.column);
   const Reals u = column.u + centre.column_fraction * column.pitch;
@@ -44,10 +43,10 @@ template <class Block, class CentreOf>
 HX_DEVICE void store_hits(Block block, const VeloDecodeArgs& args, DecodeShared& shared, u32 count,
                           CentreOf centre_of) {
   if (count > VELO_MAX_HITS) return mark(block, args.input.batch, FAULT_TOO_MANY_HITS);
-  const u32 first = take_rows(block, args.input.batch, args.hit_pool, count + VELO_HIT_PADDING);
+  const u32 first = take_rows(block, args.input.batch, args.hit_pool, count);
   if (first == NONE) return;
-  const Part<VeloPoint> unsorted(args.unsorted, first), points(args.out.points, first);
-  const Part<u32> keys(args.keys, first), ids(args.out.ids, first);
+  const Part<VeloHit> unsorted(args.unsorted, first), points(args.out.points, first);
+  const Part<u32> keys(args.keys, first);
   const VeloConstants& constants = *args.constants;
 
   // A hit's key is its bin, above the number of hits that came there before it.
@@ -55,15 +54,15 @@ HX_DEVICE void store_hits(Block block, const VeloDecodeArgs& args, DecodeShared&
   visit_rows(block, 0, count, [&](Rows i) {
     const Centre centre = centre_of(i);
     const Point hit = make_hit(constants, centre);
-    const Azimuth azimuth(hit.x - constants.beam_x, hit.y - constants.beam_y);
-    const Wholes bin = layer_of_sensor(centre.sensor) * VELO_PHI_BINS + bin_of<VELO_PHI_BINS>(azimuth.turn);
+    const Wholes bin = bin_of_hit(constants, layer_of_sensor(centre.sensor), hit);
     const Wholes place = shared.bins.add_if(block, present(i), bin);
     too_dense |= any(present(i) && place >= VELO_MAX_BIN_HITS);
     Shelf<Point>(&unsorted[0], count).put_if(present(i), first_of(i), hit);
     store(keys, i, packed(bin, place));
   });
   if (block.any(too_dense)) return mark(block, args.input.batch, FAULT_TOO_DENSE);
-  shared.bins.scan(block, &bin_starts_of(args.out, block.index())[0]);
+  shared.bins.scan(block);
+  shared.bins.write(block, &bin_starts_of(args.out, block.index())[0]);
 
   // Only a lone thread has met each bin's hits in order.
   const auto row_of = [&](Wholes key) { return shared.bins.start(high_part(key)) + low_part(key); };
@@ -71,13 +70,11 @@ HX_DEVICE void store_hits(Block block, const VeloDecodeArgs& args, DecodeShared&
   if (!Block::ONE_THREAD) for_rows(block, 0, count, [&](Rows i) { store_if(true, binned, row_of(load(keys, i)), i); });
   visit_rows(block, 0, count, [&](Rows i) {
     const Wholes key = load(keys, i);
-    Point hit = Shelf<Point>(&unsorted[0], count)[i];
+    const Point hit = Shelf<Point>(&unsorted[0], count)[i];
     Wholes row = row_of(Block::ONE_THREAD ? key : key & ~0xFFFFu);
     const Wholes end = shared.bins.start(high_part(key) + 1);
     HX_SHORT_LOOP
     for (Wholes j = row; !Block::ONE_THREAD && any(j < end); j += 1) row += one_if(load(binned, j) < i);
-    store_if(present(i), ids, row, hit.tag);
-    hit.tag = 0u;
     store_if(present(i), points, row, hit);
   });
   if (block.thread() == 0) {

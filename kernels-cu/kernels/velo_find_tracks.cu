@@ -6,8 +6,7 @@
 //
 // Launch: one block per event, any block size.
 // Reads:  hits (mm), sorted by layer and bin of azimuth.
-// Writes: each track at the row of the last hit of its seed, as a list of links. No choice depends on the order of
-//         threads.
+// Writes: the tracks, in no fixed order, each as a seed and a list of links. No choice depends on the order of threads.
 // An event that needs too long a search, or too many links, is marked, and its tracks are void.
 #include "hadrix/velo/leftovers.cuh"
 
@@ -17,9 +16,12 @@ template <class Block>
 HX_DEVICE void find_tracks(Block block, const VeloFindArgs& args, FindShared& shared) {
   const Span rows = args.hits.rows[block.index()];
   if (rows.count == 0) return;
-  if (!Sweep<Block>(block, args, rows, shared).run() || !Leftovers<Block>(block, args, rows, shared).run()) {
-    mark(block, args.batch, FAULT_TOO_DENSE);
+  const SweepRoom room(block, args, rows, shared);
+  if (!Sweep<Block>(block, args, rows, shared, room).run() ||
+      !Leftovers<Block>(block, args, rows, shared, gather_leftovers(block, args, rows, shared, room.taken)).run()) {
+    return mark(block, args.batch, FAULT_TOO_DENSE);
   }
+  if (block.thread() == 0) args.found_counts[block.index()] = shared.counters.found;
 }
 
 }  // namespace hx::velo

@@ -6,7 +6,7 @@
 // A marked event has no tracks. One whose tracks have more than VELO_LINKS_PER_HIT hits for each cluster is marked.
 #include "hadrix/batch.cuh"
 #include "hadrix/math.cuh"
-#include "hadrix/rows.cuh"
+#include "hadrix/ranks.cuh"
 #include "hadrix/velo/hits.cuh"
 
 namespace hx::velo {
@@ -18,22 +18,31 @@ constexpr float MIN_SLOPE2 = 1e-12f;
 
 constexpr u32 SEED_HITS = 3;
 
-// Fits the tracks that these hits name, and fills their rows.
-HX_DEVICE void fit_track(const VeloFitArgs& args, Span hit_rows, Wholes name, Rows row, Wholes first_id) {
+struct FitShared {
+  // The hits of the tracks of all but the busiest events.
+  static constexpr u32 HITS = 8192;
+  union {
+    Ranks<VELO_MAX_HITS + 1> names;
+    u16 hits[HITS + 2];
+  };
+  u32 ids;
+};
+
+// Fits some tracks and fills their rows. Their hits go to `list`, from `place` on.
+HX_DEVICE void fit_track(const VeloFitArgs& args, Span hit_rows, const Lanes<VeloFound>& track, Rows row, u16* list,
+                         Wholes place) {
   const VeloTrackColumns& out = args.out;
-  const Part<VeloPoint> points(args.hits.points, hit_rows.begin);
-  const Part<u32> ids(args.hits.ids, hit_rows.begin);
-  const Lanes<VeloFound> track = load(Part<const VeloFound>(args.found, hit_rows.begin), name);
+  const Part<VeloHit> points(args.hits.points, hit_rows.begin);
   const Part<VeloLink> links(args.links, VELO_LINKS_PER_HIT * hit_rows.begin);
 
   // The sums are of the distances from the seed's line, so that single precision loses nothing to the track's length.
-  const Point origin = load(points, name), first = load(points, high_part(track.seed));
+  const Point origin = load(points, track.name), first = load(points, high_part(track.seed));
   const Reals inverse = 1.0f / (first.z - origin.z);
   const Reals seed_tx = (first.x - origin.x) * inverse, seed_ty = (first.y - origin.y) * inverse;
   Wholes count = 0u;
   Reals sum_x = 0.0f, sum_y = 0.0f, sum_z = 0.0f, sum_xz = 0.0f, sum_yz = 0.0f, sum_zz = 0.0f, sum_squares = 0.0f;
   // A lane that has no hit gets the origin, which adds nothing.
-  for_each_hit(links, track, name, [&](Truths has_one, Wholes hit) {
+  for_each_hit(links, track, [&](Truths has_one, Wholes hit) {
     const Point point = load(points, hit);
     const Reals z = point.z - origin.z, x = point.x - origin.x - seed_tx * z, y = point.y - origin.y - seed_ty * z;
     sum_x += x;
@@ -43,8 +52,7 @@ HX_DEVICE void fit_track(const VeloFitArgs& args, Span hit_rows, Wholes name, Ro
     sum_yz += y * z;
     sum_zz += z * z;
     sum_squares += x * x + y * y;
-    store_if(present(row) && has_one, out.hits, first_id + count, hit);
-    store_if(present(row) && has_one, out.ids, first_id + count, load(ids, hit));
+    store_if(present(row) && has_one, list, place + count, hit);
     count += one_if(has_one);
   });
   const Reals weight = 1.0f / to_real(count), mean_x = sum_x * weight, mean_y = sum_y * weight, mean_z = sum_z * weight;
@@ -63,7 +71,6 @@ HX_DEVICE void fit_track(const VeloFitArgs& args, Span hit_rows, Wholes name, Ro
   const Reals sense = select(step > 0.0f, -1.0f, 1.0f);
   const Reals slope = root(greater(slope2, MIN_SLOPE2));
 
-  store(out.first_id, row, first_id);
   store(out.n_hits, row, count);
   store(out.x, row, x + beam_x);
   store(out.y, row, y + beam_y);
@@ -79,7 +86,7 @@ HX_DEVICE void fit_track(const VeloFitArgs& args, Span hit_rows, Wholes name, Ro
 }
 
 template <class Block>
-HX_DEVICE void fit_tracks(Block block, const VeloFitArgs& args, NoShared&) {
+HX_DEVICE void fit_tracks(Block block, const VeloFitArgs& args, FitShared& shared) {
   const u32 event = block.index();
   const VeloTrackColumns& out = args.out;
   if (block.thread() == 0) {
@@ -90,22 +97,36 @@ HX_DEVICE void fit_tracks(Block block, const VeloFitArgs& args, NoShared&) {
 
   const Span hit_rows = args.hits.rows[event];
   const Part<const VeloFound> found(args.found, hit_rows.begin);
-  prefetch(block, args.hits.points + hit_rows.begin, hit_rows.count);
-  prefetch(block, args.hits.ids + hit_rows.begin, hit_rows.count);
-  prefetch(block, args.links + VELO_LINKS_PER_HIT * u64(hit_rows.begin), hit_rows.count / 2);
-  u32* const names = args.names + hit_rows.begin;
-  const u32 count = list_where(block, 0, hit_rows.count, [&](Rows hit) { return load(found, hit).seed != 0u; }, names);
-  const auto size_of = [&](Rows track) { return SEED_HITS + Tail{load(found, load(names, track)).tail}.count(); };
-  Wholes own_ids = 0u;
-  visit_rows(block, 0, count, [&](Rows track) { own_ids += select(present(track), size_of(track), 0u); });
-  const u32 ids = sum(block, sum_of(own_ids));
+  const u32 count = hit_rows.count == 0 ? 0 : args.found_counts[event];
+  if (block.thread() == 0) shared.ids = 0;
+  shared.names.clear(block, hit_rows.count);
+  const auto size_of = [](const Lanes<VeloFound>& track) { return SEED_HITS + Tail{track.tail}.count(); };
+  for_rows(block, 0, count, [&](Rows i) {
+    shared.names.add_if(block, present(i), load(found, i).name);
+    block.add(&shared.ids, sum_of(select(present(i), size_of(load(found, i)), 0u)));
+  });
+  const u32 ids = shared.ids;
   if (ids > VELO_LINKS_PER_HIT * hit_rows.count) return mark(block, args.batch, FAULT_TOO_DENSE);
+  shared.names.count(block, hit_rows.count);
+  const Part<u32> order(args.order, hit_rows.begin);
+  visit_rows(block, 0, count, [&](Rows i) { store_if(present(i), order, shared.names.below(load(found, i).name), i); });
   const u32 first_id = take_rows(block, args.batch, args.id_pool, ids);
   const u32 first = take_rows(block, args.batch, args.track_pool, count);
   if (first == NONE || first_id == NONE) return;
 
-  sum_up(block, count, size_of, [&](Rows track, Wholes ids_before) {
-    fit_track(args, hit_rows, load(names, track), shifted(track, first), first_id + ids_before);
+  // A GPU stores consecutive IDs far more cheaply than each track's own.
+  u16* const list = ids <= FitShared::HITS ? shared.hits : out.hits + first_id;
+  const auto track_at = [&](Rows i) { return load(found, load(order, i)); };
+  sum_up(
+      block, count, [&](Rows i) { return size_of(track_at(i)); },
+      [&](Rows i, Wholes before) {
+        store(out.first_id, shifted(i, first), first_id + before);
+        fit_track(args, hit_rows, track_at(i), shifted(i, first), list, before);
+      });
+  visit_rows(block, 0, ids, [&](Rows i) {
+    const Wholes hit = load(list, i);
+    store(out.hits, shifted(i, first_id), hit);
+    store(out.ids, shifted(i, first_id), load(Part<VeloHit>(args.hits.points, hit_rows.begin), hit).id);
   });
   if (block.thread() == 0) {
     out.rows[event] = {first, count};
@@ -115,4 +136,4 @@ HX_DEVICE void fit_tracks(Block block, const VeloFitArgs& args, NoShared&) {
 
 }  // namespace hx::velo
 
-HX_KERNEL(velo_fit_tracks, hx::velo::fit_tracks, hx::VeloFitArgs, hx::NoShared)
+HX_KERNEL(velo_fit_tracks, hx::velo::fit_tracks, hx::VeloFitArgs, hx::velo::FitShared)

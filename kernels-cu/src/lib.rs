@@ -96,9 +96,10 @@ pub mod velo {
     use hadrix_event_model::device::select::ViewArgs;
     use hadrix_event_model::device::velo::{VeloDecodeArgs, VeloFindArgs, VeloFitArgs};
 
-    /// The sources of [`DECODE`], [`FIND_TRACKS`] and [`FIT_TRACKS`].
-    pub const SOURCES: [Source; 3] =
-        [source!("velo_decode.cu"), source!("velo_find_tracks.cu"), source!("velo_fit_tracks.cu")];
+    /// The sources of [`DECODE`] and [`FIT_TRACKS`].
+    pub const SOURCES: [Source; 2] = [source!("velo_decode.cu"), source!("velo_fit_tracks.cu")];
+    /// The source of [`FIND_TRACKS`], which needs more registers.
+    pub const FIND_SOURCES: [Source; 1] = [source!("velo_find_tracks.cu")];
     /// Turns banks into sorted hits.
     pub const DECODE: Kernel<VeloDecodeArgs> = kernel!(velo_decode);
     /// Finds tracks among the hits.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use hadrix_abi::{Constant, Header, HostLaunch};
 use hadrix_event_model::device::{batch, muon, raw, scifi, select, tracks, ut, velo, vertices, zones};
-use hadrix_event_model::{PrimaryVertex, Track, Vertex};
+use hadrix_event_model::{PrimaryVertex, Track, VeloHit, Vertex};
 use hadrix_raw_layout::BankType;
 use hadrix_raw_layout::reports::class;
 
@@ -74,7 +74,7 @@ fn headers() -> Vec<(&'static str, Header)> {
         .record::<velo::VeloSensor>()
         .record::<velo::VeloColumn>()
         .structure::<velo::VeloConstants>()
-        .record::<velo::VeloPoint>()
+        .record::<VeloHit>()
         .structure::<velo::VeloHitArrays>()
         .structure::<velo::VeloDecodeArgs>()
         .record::<velo::VeloLink>()

@@ -1,12 +1,14 @@
 //! How a stage loads and queues its kernels.
 
+use std::thread::{self, ScopedJoinHandle};
+
 use bytemuck::Pod;
 use hadrix_abi::Source;
 use hadrix_event_model::Detector;
 use hadrix_event_model::device::batch::Batch;
 use hadrix_event_model::device::raw::DecodeInput;
 use hadrix_kernels_cu::HEADERS;
-use hadrix_runtime::{Function, Grid, Program, Stream};
+use hadrix_runtime::{Device, Function, Grid, Module, Program, Stream};
 
 use crate::Error;
 
@@ -16,6 +18,19 @@ pub(crate) fn program(name: &str, sources: &[Source], registers: u32) -> Program
     let mut program = Program::of_files(name, sources, HEADERS.iter().cloned());
     program.options.push(format!("--maxrregcount={registers}"));
     program
+}
+
+/// Compiles two programs side by side.
+pub(crate) fn load_both(device: &Device, [first, second]: &[Program; 2]) -> Result<[Module; 2], Error> {
+    thread::scope(|scope| {
+        let other = scope.spawn(|| device.load(second));
+        Ok([device.load(first)?, joined(other)?])
+    })
+}
+
+/// A thread's result, or its panic.
+pub(crate) fn joined<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// A batch on its way through the stages.

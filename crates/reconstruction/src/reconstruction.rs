@@ -1,6 +1,6 @@
 //! The kernels of some stages on one device, and the order in which they run.
 
-use std::thread::{self, ScopedJoinHandle};
+use std::thread;
 
 use hadrix_abi::ConstPtr;
 use hadrix_detector::Geometry;
@@ -15,7 +15,7 @@ use crate::banks::Picker;
 use crate::buffers::needed;
 use crate::containers::{self, LongSearch};
 use crate::front::Front;
-use crate::launch::Launch;
+use crate::launch::{Launch, joined};
 use crate::muon::Muon;
 use crate::scifi::SciFi;
 use crate::tracking::Tracking;
@@ -44,15 +44,11 @@ pub struct Reconstruction {
     pub(crate) polarity: f32,
 }
 
-fn joined<T>(loading: Option<ScopedJoinHandle<'_, Result<T, Error>>>) -> Result<Option<T>, Error> {
-    loading.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).transpose()
-}
-
 impl Reconstruction {
     /// All the CUDA C that it may compile for a GPU.
     pub fn programs() -> Vec<Program> {
-        let decoders = [Front::program(), Velo::program(), Ut::program(), SciFi::program(), Muon::program()];
-        decoders.into_iter().chain([Tracking::program(), LongSearch::program()]).collect()
+        let single = [Front::program(), Ut::program(), SciFi::program(), Muon::program(), Tracking::program()];
+        single.into_iter().chain(Velo::programs()).chain(LongSearch::programs()).collect()
     }
 
     /// Loads the kernels and the geometry of `stages`. Their programs compile side by side.
@@ -90,12 +86,12 @@ impl Reconstruction {
                 polarity,
                 picker: Picker::new(geometry, stages),
                 front: Front::load(device)?,
-                velo: joined(velo)?,
-                ut: joined(ut)?,
-                scifi: joined(scifi)?,
-                muon: joined(muon)?,
-                tracking: joined(tracking)?,
-                long_search: joined(long_search)?,
+                velo: velo.map(joined).transpose()?,
+                ut: ut.map(joined).transpose()?,
+                scifi: scifi.map(joined).transpose()?,
+                muon: muon.map(joined).transpose()?,
+                tracking: tracking.map(joined).transpose()?,
+                long_search: long_search.map(joined).transpose()?,
             })
         })
     }

@@ -14,7 +14,7 @@ use crate::read_back::Rows;
 use crate::scratch::Scratch;
 use crate::{Error, zones};
 
-const THREADS: u32 = 256;
+const THREADS: u32 = 512;
 const USUAL_HITS: usize = 6_500;
 const USUAL_KEYS: usize = 8_200;
 

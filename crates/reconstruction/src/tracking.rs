@@ -14,8 +14,8 @@ use crate::scratch::Scratch;
 use crate::{Buffers, Error, Reconstruction};
 
 const FILTER_THREADS: u32 = 256;
-const PRIMARY_THREADS: u32 = 128;
-const MATCH_THREADS: u32 = 128;
+const PRIMARY_THREADS: u32 = 256;
+const MATCH_THREADS: u32 = 256;
 
 /// Their kernels, and the containers' smaller ones.
 #[derive(Debug)]

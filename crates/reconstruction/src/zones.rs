@@ -11,10 +11,8 @@ pub(crate) fn sort_args(scratch: &mut Scratch<'_>, usual_hits: usize, usual_keys
     let args = ZoneSortArgs {
         key_pool: scratch.pool(keys),
         codes: scratch.take(keys),
-        xs: scratch.take(keys),
         places: scratch.take(keys),
         hit_pool: scratch.pool(hits),
-        binned_keys: scratch.take(hits),
     };
     (args, hits)
 }

@@ -23,20 +23,25 @@ class Bins {
     return low_part(map_lanes(bin >> 1, select(condition, 1u << shift, 0u), add) >> shift);
   }
 
-  // Collective: turns the counts into where each bin starts, copies those and the end to `table`, and returns the
-  // number of hits. If that is 2^16 or more, the starts are void.
+  // Collective: turns the counts into where each bin starts, and returns the number of hits. If that is 2^16 or more,
+  // the starts are void.
   template <class Block>
-  HX_DEVICE u32 scan(Block block, u16* table) {
+  HX_DEVICE u32 scan(Block block) {
     const auto size_of = [&](Rows i) { return low_part(load(pairs_, i)) + high_part(load(pairs_, i)); };
-    const u32 count = scan_in_shares(block, PAIRS, size_of, [&](Rows i, Wholes start) {
+    return scan_in_shares(block, PAIRS, size_of, [&](Rows i, Wholes start) {
       store(pairs_, i, packed(start + low_part(load(pairs_, i)), start));
     });
-    visit_rows(block, 0, PAIRS, [&](Rows i) { store(reinterpret_cast<u32*>(table), i, load(pairs_, i)); });
-    return count;
   }
 
-  // After the scan: the first hit of a bin, or for BINS the end.
-  HX_DEVICE Wholes start(Wholes bin) const { return load(reinterpret_cast<const u16*>(pairs_), bin); }
+  // After the scan: the first hit of each bin, and the end.
+  HX_DEVICE Part<const u16> starts() const { return {reinterpret_cast<const u16*>(pairs_), 0}; }
+  HX_DEVICE Wholes start(Wholes bin) const { return load(starts(), bin); }
+
+  // Copies those, and one entry more. It is no barrier.
+  template <class Block>
+  HX_DEVICE void write(Block block, u16* table) const {
+    visit_rows(block, 0, PAIRS, [&](Rows i) { store(reinterpret_cast<u32*>(table), i, load(pairs_, i)); });
+  }
 
  private:
   static constexpr u32 PAIRS = BINS / 2 + 1;

@@ -59,14 +59,6 @@ HX_DEVICE void for_each(Block block, u32 begin, u32 end, Visit visit) {
   block.sync();
 }
 
-// Starts to bring elements into the cache. It is no barrier.
-template <class Block, class T>
-HX_DEVICE void prefetch(Block block, const T* first, u32 count) {
-  constexpr u32 PER_LINE = 128 / sizeof(T);
-  HX_SHORT_LOOP
-  for (u32 i = block.thread() * PER_LINE; i < count; i += block.size() * PER_LINE) prefetch_line(first + i);
-}
-
 template <class Block>
 HX_DEVICE u32 sum(Block block, u32 value) {
   u32 total;

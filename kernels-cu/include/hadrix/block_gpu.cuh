@@ -4,15 +4,6 @@
 
 namespace hx {
 
-// Asks for the cache line that holds an address.
-HX_DEVICE void prefetch_line(const void* address) {
-#if defined(PF_L1)
-  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
-#elif !defined(NO_PF)
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
-
 struct Warp {
   static constexpr u32 ALL = 0xFFFFFFFFu;
 
@@ -55,13 +46,7 @@ struct GpuBlock {
 
   HX_DEVICE u32 add(u32* at, u32 value) const { return atomicAdd(at, value); }
   // The compiler would first add up the warp's steps, which takes longer than the conflicts of the few that push.
-  HX_DEVICE u32 increment(u32* at) const {
-#ifdef AGG
-    return atomicAdd(at, 1);
-#else
-    return atomicInc(at, NONE - 1);
-#endif
-  }
+  HX_DEVICE u32 increment(u32* at) const { return atomicInc(at, NONE - 1); }
   HX_DEVICE u64 add(u64* at, u64 value) const { return atomicAdd(at, value); }
   HX_DEVICE u32 set_bits(u32* at, u32 bits) const { return atomicOr(at, bits); }
   HX_DEVICE void keep_min(u64* at, u64 value) const { atomicMin(at, value); }

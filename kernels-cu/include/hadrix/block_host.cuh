@@ -5,9 +5,6 @@
 
 namespace hx {
 
-// A CPU's own prefetcher does this.
-inline void prefetch_line(const void*) {}
-
 struct HostBlock {
   u32 block_index;
 

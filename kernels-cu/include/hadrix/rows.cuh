@@ -17,6 +17,35 @@ HX_DEVICE void for_rows(Block block, u32 begin, u32 end, Visit visit) {
   block.sync();
 }
 
+// For each lane's own rows row_at(0) to row_at(count - 1), calls visit(whether the lane has one, row, its record). It
+// is not collective. A GPU loads a few before it looks at the first, since each may take hundreds of cycles to come.
+template <class T, class RowAt, class Visit>
+HX_DEVICE void for_each_record(const Part<T>& records, Wholes count, RowAt row_at, Visit visit) {
+#ifdef __CUDACC__
+#ifndef AH
+#define AH 2
+#endif
+  constexpr u32 AHEAD = AH;
+  HX_SHORT_LOOP
+  for (u32 done = 0; done < count; done += AHEAD) {
+    T next[AHEAD];
+    HX_UNROLL
+    for (u32 i = 0; i < AHEAD; ++i) {
+      if (i == 0 || done + i < count) next[i] = records[row_at(done + i)];
+    }
+    HX_UNROLL
+    for (u32 i = 0; i < AHEAD; ++i) {
+      if (i == 0 || done + i < count) visit(true, row_at(done + i), next[i]);
+    }
+  }
+#else
+  for (u32 done = 0; any(done < count); ++done) {
+    const Wholes row = select(done < count, row_at(done), 0u);
+    visit(done < count, row, load(records, row));
+  }
+#endif
+}
+
 // Takes a place from a counter for each lane in which the condition holds, and returns the first. It is not collective.
 template <class Block>
 HX_DEVICE u32 take_places(Block block, u32& counter, Truths condition) {

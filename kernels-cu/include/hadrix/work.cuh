@@ -61,15 +61,16 @@ class Budget {
   // Steps of the thread as a whole.
   HX_DEVICE void spend(u32 steps) { spend_if(present(rows_from(0, 1)), steps); }
 
-  // Takes back the steps since the last call of `settle`.
-  HX_DEVICE void forget() { own_ = 0u; }
+  // The steps so far, and the way back to them.
+  HX_DEVICE Wholes mark() const { return own_; }
+  HX_DEVICE void go_back_to(Wholes mark) { own_ = mark; }
 
   // Collective, and a barrier: whether the search has stayed within its limit.
   template <class Block>
   HX_DEVICE bool settle(Block block) {
     bool is_beyond = false;
     for_each_lane(own_ != 0u, [&](auto lane) { is_beyond |= block.add(&spent_, lane(own_)) + lane(own_) > limit_; });
-    forget();
+    own_ = 0u;
     return !block.any(is_beyond);
   }
 
@@ -116,7 +117,7 @@ HX_DEVICE bool compete(Block block, Budget& budget, u32 count, Rate rate, Publis
 // Collective: takes the items 0 .. count through two stages, in rounds whose results fit the list between them.
 //
 // produce(begin, end) adds to the list for some items; it needs no barrier. If they prove too many, it is called again
-// for fewer. consume(size) then works through the list, ends with a barrier unless the size is 0, and returns false to
+// for fewer. consume(size) then works through the list, if it has any, settles the budget, and returns false to
 // give up. The first round has `width` items. Returns false if the budget runs out, or if one item overflows the list.
 template <class Block, class Item, class Produce, class Consume>
 HX_DEVICE bool in_rounds(Block block, Budget& budget, u32 count, u32 width, List<Item>& list, Produce produce,
@@ -124,17 +125,18 @@ HX_DEVICE bool in_rounds(Block block, Budget& budget, u32 count, u32 width, List
   HX_SHORT_LOOP
   for (u32 begin = 0; begin < count;) {
     width = lesser(width, count - begin);
+    const Wholes before = budget.mark();
     produce(begin, begin + width);
     block.sync();
     const u32 size = list.take();
-    if (size > list.room()) budget.forget();
-    if (!budget.settle(block)) return false;
     if (size > list.room()) {
+      budget.go_back_to(before);
+      block.sync();
       if (width == 1) return false;
       width = greater(1u, width / (size / list.room() + 1));
       continue;
     }
-    if (!consume(size)) return false;
+    if (!(size == 0 ? budget.settle(block) : consume(size))) return false;
     begin += width;
     if (3 * size < list.room()) width = lesser(2 * width, MOST_AT_ONCE);
   }

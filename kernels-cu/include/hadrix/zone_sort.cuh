@@ -2,7 +2,7 @@
 //
 // A hit travels as a *code* of 25 bits from which all else follows. A detector supplies a class with:
 //
-//   ZONES, FAULTS                   its number of zones, and its FAULT_OF_ constant
+//   ZONES, KEYS, FAULTS             its number of zones, how many hits are sorted at once, and its FAULT_OF_ constant
 //   list_banks(block, table)        collective: enters the banks, each with its number of words
 //   read(table, board, i, is_odd)   the codes of a board's words i, or NONE. It sets `is_odd` for any but a plain hit
 //   read_odd(table, board, i, codes)
@@ -21,11 +21,15 @@ namespace hx {
 
 using BoardTable = BankTable<ZONES_MAX_BOARDS>;
 
-template <u32 ZONES>
+// There is room to sort KEYS hits at once.
+template <u32 ZONES, u32 KEYS>
 struct ZoneSortShared {
-  BoardTable banks;
+  union {
+    BoardTable banks;
+    u64 binned[KEYS];
+  };
   Bins<ZONES * ZONE_BINS> bins;
-  u32 odd_words, further_hits;
+  u32 odd_words, further_hits, end_of_turn;
 };
 
 // Where the codes of one board's words go. Nearly every word is one hit, so each has a slot, and only further hits need
@@ -47,7 +51,7 @@ struct Codes {
 template <class Block, class Detector>
 class ZoneSort {
  public:
-  using Shared = ZoneSortShared<Detector::ZONES>;
+  using Shared = ZoneSortShared<Detector::ZONES, Detector::KEYS>;
 
   HX_DEVICE ZoneSort(Block block, const Batch& batch, const ZoneSortArgs& args, const Detector& detector,
                      Shared& shared)
@@ -132,7 +136,6 @@ class ZoneSort {
   // Returns the rows of the hits.
   HX_DEVICE Span sort(Span slots, u16* table) const {
     const Part<u32> codes(args_.codes, slots.begin), places(args_.places, slots.begin);
-    const Part<float> xs(args_.xs, slots.begin);
     // A slot without a hit goes through the motions of one with a code of 0.
     const auto code_at = [&](Rows i, Truths& is_hit) {
       const Wholes code = load(codes, i);
@@ -144,42 +147,56 @@ class ZoneSort {
     visit_rows(block_, 0, slots.count, [&](Rows i) {
       Truths is_hit;
       const Wholes code = code_at(i, is_hit);
-      const Reals x = detector_.x_of(code);
-      const Wholes bin = bin_of({x, code});
+      const Wholes bin = bin_of({detector_.x_of(code), code});
       const Wholes before = shared_.bins.add_if(block_, is_hit, bin);
       too_dense |= any(is_hit && before >= ZONES_MAX_BIN_HITS);
-      store(xs, i, x);
       store(places, i, packed(bin, before));
     });
     if (block_.any(too_dense)) return refuse(FAULT_TOO_DENSE);
-    const u32 count = shared_.bins.scan(block_, table);
+    const u32 count = shared_.bins.scan(block_);
+    shared_.bins.write(block_, table);
+    if (block_.thread() == 0) shared_.end_of_turn = 0;
     if (count > ZONES_MAX_HITS) return refuse(FAULT_TOO_MANY_HITS);
     const u32 first = take_rows(block_, batch_, args_.hit_pool, count + ZONES_HIT_PADDING);
     if (first == NONE) return NO_ROWS;
 
-    const Part<u64> binned(args_.binned_keys, first);
-    for_rows(block_, 0, slots.count, [&](Rows i) {
-      Truths is_hit;
-      const Key key{load(xs, i), code_at(i, is_hit)};
-      const Wholes place = load(places, i);
-      store_if(is_hit, binned, shared_.bins.start(high_part(place)) + low_part(place), key);
-    });
-    visit_rows(block_, 0, count, [&](Rows i) {
-      const Key key = load_as<Key>(binned, i);
-      const Wholes bin = bin_of(key), end = shared_.bins.start(bin + 1);
-      Wholes other = shared_.bins.start(bin), row = first + other;
-      other += one_if(other == i);
-      HX_SHORT_LOOP
-      while (any(other < end)) {
-        // Equal keys are equal hits, so their places may settle their order.
-        const Key rival = load_as<Key>(binned, select(other < end, other, 0u));
-        row +=
-            one_if(other < end && (rival.x < key.x || (rival.x == key.x && rival.code < key.code + one_if(other < i))));
-        other += select(other + 1 == i, 2u, 1u);
-      }
-      detector_.write(present(i), row, key.code, key.x);
-    });
+    // Each turn takes the bins that start within so many rows.
+    constexpr u32 TURN = Detector::KEYS - ZONES_MAX_BIN_HITS;
+    HX_SHORT_LOOP
+    for (u32 begin = 0; begin < count;) {
+      Wholes end = 0u;
+      visit_rows(block_, 0, slots.count, [&](Rows i) {
+        Truths is_hit;
+        const Wholes code = code_at(i, is_hit), place = load(places, i), start = shared_.bins.start(high_part(place));
+        is_hit = is_hit && start - begin < TURN;
+        if (!any(is_hit)) return;
+        store_if(is_hit, shared_.binned, start + low_part(place) - begin, Key{detector_.x_of(code), code});
+        set_if(is_hit, end, greater(end, start + low_part(place) + 1));
+      });
+      for_each_lane(true, [&](auto lane) { block_.keep_max(&shared_.end_of_turn, lane(end)); });
+      block_.sync();
+      const u32 size = shared_.end_of_turn - begin;
+      for_rows(block_, 0, size, [&](Rows i) { write_in_order(i, begin, first); });
+      begin += size;
+    }
     return {first, count};
+  }
+
+  // Writes the hits of some binned keys, which start at the event's hit `begin`. That has the row `first`.
+  HX_DEVICE void write_in_order(Rows i, u32 begin, u32 first) const {
+    const Key key = load_as<Key>(shared_.binned, i);
+    const Wholes bin = bin_of(key), end = shared_.bins.start(bin + 1) - begin;
+    Wholes other = shared_.bins.start(bin) - begin, row = first + begin + other;
+    other += one_if(other == i);
+    HX_SHORT_LOOP
+    while (any(other < end)) {
+      // Equal keys are equal hits, so their places may settle their order.
+      const Key rival = load_as<Key>(shared_.binned, select(other < end, other, 0u));
+      const Truths wins_tie = rival.code < key.code + one_if(other < i);
+      row += select(other < end, select(rival.x == key.x, one_if(wins_tie), one_if(rival.x < key.x)), 0u);
+      other += select(other + 1 == i, 2u, 1u);
+    }
+    detector_.write(present(i), row, key.code, key.x);
   }
 
   Block block_;

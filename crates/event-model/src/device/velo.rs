@@ -4,7 +4,7 @@ use hadrix_abi::{ConstPtr, Ptr, shared_constants, shared_struct};
 
 use super::batch::{Batch, Pool, Span};
 use super::raw::DecodeInput;
-use crate::{LhcbId, VeloChannel};
+use crate::{LhcbId, VeloChannel, VeloHit};
 
 shared_constants! {
     /// Sensors in the VELO.
@@ -24,16 +24,12 @@ shared_constants! {
     pub const VELO_WORD_MARGIN: u32 = 16;
     /// The most clusters in an event.
     pub const VELO_MAX_HITS: u32 = 65535;
-    /// Spare rows after an event's hits, which an idle lane may read.
-    pub const VELO_HIT_PADDING: u32 = 1;
     /// The most clusters in one bin.
     pub const VELO_MAX_BIN_HITS: u32 = 512;
     /// An event's tracks have room for this many hits for each cluster, since tracks may share one.
     pub const VELO_LINKS_PER_HIT: u32 = 2;
     /// The track search has room for this many pairs of hits at a time for each cluster of the event.
     pub const VELO_PAIRS_PER_HIT: u32 = 2;
-    /// And for this many in any event.
-    pub const VELO_SPARE_PAIRS: u32 = 2048;
 
     /// The lowest bit of the sensor number in an LHCbID.
     pub const VELO_ID_SENSOR_SHIFT: u32 = VeloChannel::SENSOR_SHIFT;
@@ -86,28 +82,14 @@ shared_struct! {
         pub padding: [u32; 2],
     }
 
-    /// Where a hit is. Lengths are in mm.
-    pub struct VeloPoint align(16) {
-        /// Horizontal position.
-        pub x: f32,
-        /// Vertical position.
-        pub y: f32,
-        /// Position along the beam.
-        pub z: f32,
-        /// For the track search's own use.
-        pub tag: u32,
-    }
-
     /// A batch's hits. Each event's are sorted by layer, then by bin of azimuth.
     pub struct VeloHitArrays {
         /// Each event's hits.
         pub rows: Ptr<Span>,
         /// Each event's number of hits, as a column.
         pub counts: Ptr<u32>,
-        /// Their places. `VELO_HIT_PADDING` unused rows follow each event's.
-        pub points: Ptr<VeloPoint>,
-        /// Their LHCbIDs.
-        pub ids: Ptr<LhcbId>,
+        /// The hits.
+        pub points: Ptr<VeloHit>,
         /// For each event, `VELO_BIN_TABLE` entries: the first hit of each bin, counted within the event.
         pub bin_starts: Ptr<u16>,
     }
@@ -131,7 +113,7 @@ shared_struct! {
         /// Hands out rows of `unsorted`, `keys`, `binned` and the hits.
         pub hit_pool: Pool,
         /// Scratch: the hits as they are found.
-        pub unsorted: Ptr<VeloPoint>,
+        pub unsorted: Ptr<VeloHit>,
         /// Scratch: their bins.
         pub keys: Ptr<u32>,
         /// Scratch: their numbers, bin by bin, unless those fit in shared memory.
@@ -154,12 +136,16 @@ shared_struct! {
         pub words: [u32; 8],
     }
 
-    /// What the track search leaves at the row of each hit: the track whose seed ends there.
-    pub struct VeloFound align(8) {
-        /// The seed's first hit, above its middle one. It is 0 if there is no track.
+    /// A track as the search leaves it. Its hits are counted within the event.
+    pub struct VeloFound align(16) {
+        /// Its seed's last hit, which is that of no other track's.
+        pub name: u32,
+        /// The seed's first hit, above its middle one.
         pub seed: u32,
         /// The track's other hits, as a `hx::velo::Tail`.
         pub tail: u32,
+        /// For the search's own use.
+        pub claim: u32,
     }
 
     /// Arguments of `velo_find_tracks`. Its arrays have the same rows as the hits.
@@ -173,23 +159,21 @@ shared_struct! {
         /// Scratch: the best seed that wants the hit.
         pub claims: Ptr<u64>,
         /// Scratch: the hits that the first sweep leaves.
-        pub leftovers: Ptr<VeloPoint>,
-        /// Scratch, `VELO_BIN_TABLE` for each event: where their bins start.
-        pub leftover_bins: Ptr<u16>,
-        /// Scratch: each hit's place among the leftovers, and later the best track that wants it.
+        pub leftovers: Ptr<VeloHit>,
+        /// Scratch: whether a track owns the hit, and later the best track that wants it.
         pub ranks: Ptr<u32>,
         /// Scratch: lists of hits.
         pub listed: Ptr<u32>,
         /// Scratch, `VELO_PAIRS_PER_HIT` for each row: pairs that wait for a third hit.
         pub pairs: Ptr<u32>,
-        /// Scratch, `VELO_SPARE_PAIRS` for each event: serves instead where it is the larger.
-        pub spare_pairs: Ptr<u32>,
         /// Scratch, two for each row: the tracks being followed.
         pub followed: Ptr<VeloFollowed>,
         /// Out, `VELO_LINKS_PER_HIT` for each row: the tracks' hits.
         pub links: Ptr<VeloLink>,
         /// Out: the tracks.
         pub found: Ptr<VeloFound>,
+        /// Out, for each event that has hits: their number.
+        pub found_counts: Ptr<u32>,
     }
 
     /// A batch's tracks. The state is at the point closest to the beam, and lengths are in mm.
@@ -242,8 +226,10 @@ shared_struct! {
         pub links: Ptr<VeloLink>,
         /// The tracks.
         pub found: ConstPtr<VeloFound>,
-        /// Scratch, one for each hit: the names of the event's tracks.
-        pub names: Ptr<u32>,
+        /// Each event's number of them, if it has hits.
+        pub found_counts: ConstPtr<u32>,
+        /// Scratch, one for each hit: the order of the event's tracks.
+        pub order: Ptr<u32>,
         /// Hands out rows of the tracks' columns.
         pub track_pool: Pool,
         /// Hands out rows of their IDs.

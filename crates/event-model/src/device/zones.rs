@@ -25,17 +25,13 @@ shared_constants! {
 shared_struct! {
     /// The memory in which hits are sorted.
     pub struct ZoneSortArgs {
-        /// Hands out rows of the three arrays that follow.
+        /// Hands out rows of the two arrays that follow.
         pub key_pool: Pool,
         /// Scratch: the hits as they are found.
         pub codes: Ptr<u32>,
-        /// Scratch: their x.
-        pub xs: Ptr<f32>,
         /// Scratch: their bins.
         pub places: Ptr<u32>,
-        /// Hands out rows of `binned_keys` and of the hits.
+        /// Hands out rows of the hits.
         pub hit_pool: Pool,
-        /// Scratch: the x and code of each, bin by bin.
-        pub binned_keys: Ptr<u64>,
     }
 }

@@ -10,7 +10,7 @@ use hadrix_runtime::{Buffer, Device, Function, Program, Stream};
 use super::TrackSettings;
 use super::table::TableBuffers;
 use crate::buffers::needed;
-use crate::launch::{Launch, program};
+use crate::launch::{Launch, load_both, program};
 use crate::scifi::SciFiBuffers;
 use crate::scratch::Scratch;
 use crate::velo::VeloTrackBuffers;
@@ -22,7 +22,7 @@ const MUON_THREADS: u32 = 64;
 const THREADS: u32 = 128;
 const USUAL_TRACKS: usize = 160;
 
-/// The kernels that find long tracks, which take longest to compile and so have a program of their own.
+/// The kernels that find long tracks, which take longest to compile and so have a program each.
 #[derive(Debug)]
 pub(crate) struct LongSearch {
     seed: Function<LongFindArgs>,
@@ -30,13 +30,14 @@ pub(crate) struct LongSearch {
 }
 
 impl LongSearch {
-    pub fn program() -> Program {
-        program("long_tracks.cu", &kernels::LONG_SOURCES, 64)
+    pub fn programs() -> [Program; 2] {
+        let [seed, choose] = kernels::LONG_SOURCES;
+        [program("long_seeds.cu", &[seed], 64), program("long_choice.cu", &[choose], 64)]
     }
 
     pub fn load(device: &Device) -> Result<Self, Error> {
-        let module = device.load(&Self::program())?;
-        Ok(Self { seed: module.function(&kernels::SEED_LONG)?, choose: module.function(&kernels::CHOOSE_LONG)? })
+        let [seeds, choice] = load_both(device, &Self::programs())?;
+        Ok(Self { seed: seeds.function(&kernels::SEED_LONG)?, choose: choice.function(&kernels::CHOOSE_LONG)? })
     }
 }
 

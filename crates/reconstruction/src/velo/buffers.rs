@@ -22,15 +22,14 @@ pub(crate) struct VeloHitBuffers {
     /// The arguments lack only what changes from batch to batch.
     pub decode: VeloDecodeArgs,
     rows: Buffer<Span>,
-    points: Buffer<VeloPoint>,
-    id: Buffer<LhcbId>,
+    points: Buffer<VeloHit>,
 }
 
 impl VeloHitBuffers {
     pub fn new(scratch: &mut Scratch<'_>) -> Self {
         let (events, words) = (scratch.events, scratch.rows(USUAL_WORDS, MAX_WORDS + VELO_WORD_MARGIN));
-        let hits = scratch.rows(USUAL_HITS, VELO_MAX_HITS + VELO_HIT_PADDING);
-        let (rows, points, id) = (scratch.buffer(events), scratch.buffer(hits), scratch.buffer(hits));
+        let hits = scratch.rows(USUAL_HITS, VELO_MAX_HITS);
+        let (rows, points) = (scratch.buffer(events), scratch.buffer(hits));
         let decode = VeloDecodeArgs {
             word_pool: scratch.pool(words),
             words: scratch.take(2 * words),
@@ -45,23 +44,17 @@ impl VeloHitBuffers {
                 rows: rows.ptr(),
                 counts: scratch.take(events),
                 points: points.ptr(),
-                ids: id.ptr(),
                 bin_starts: scratch.take(events * VELO_BIN_TABLE as usize),
             },
             ..bytemuck::Zeroable::zeroed()
         };
-        Self { decode, rows, points, id }
+        Self { decode, rows, points }
     }
 
     pub fn read(&self, stream: &mut Stream, events: usize, into: &mut VeloHits) -> Result<(), Error> {
         let mut rows = Rows::read(stream, &self.rows, events)?;
-        let (points, id) = (rows.column(&self.points)?, rows.column(&self.id)?);
-        for span in rows.spans {
-            into.push_event(span.range().map(|row| {
-                let VeloPoint { x, y, z, .. } = points[row];
-                VeloHit { x, y, z, id: id[row] }
-            }));
-        }
+        let points = rows.column(&self.points)?;
+        rows.spans.iter().for_each(|span| into.push_event(points[span.range()].iter().copied()));
         Ok(())
     }
 }
@@ -80,7 +73,7 @@ pub(crate) struct VeloTrackBuffers {
 
 impl VeloTrackBuffers {
     pub fn new(scratch: &mut Scratch<'_>, decoded: &VeloHitBuffers) -> Self {
-        let (events, decode, hits) = (scratch.events, &decoded.decode, decoded.id.len());
+        let (events, decode, hits) = (scratch.events, &decoded.decode, decoded.points.len());
         let (tracks, id_count) = (scratch.rows(USUAL_TRACKS, MOST_TRACKS), scratch.rows(USUAL_IDS, MOST_IDS));
         let (rows, ids) = (scratch.buffer(events), scratch.buffer(id_count));
         let integers = std::array::from_fn(|_| scratch.buffer(tracks));
@@ -90,14 +83,13 @@ impl VeloTrackBuffers {
             hits: decode.out,
             claims: scratch.take(hits),
             leftovers: decode.unsorted,
-            leftover_bins: scratch.take(events * VELO_BIN_TABLE as usize),
             ranks: decode.keys,
             listed: decode.binned,
             pairs: scratch.take(hits * VELO_PAIRS_PER_HIT as usize),
-            spare_pairs: scratch.take(events * VELO_SPARE_PAIRS as usize),
             followed: scratch.take(2 * hits),
             links: scratch.take(hits * VELO_LINKS_PER_HIT as usize),
             found: scratch.take(hits),
+            found_counts: scratch.take(events),
             ..bytemuck::Zeroable::zeroed()
         };
         let [first_id, n_hits, backward] = integers.each_ref().map(Buffer::ptr);
@@ -106,7 +98,8 @@ impl VeloTrackBuffers {
             hits: decode.out,
             links: find.links,
             found: find.found.into(),
-            names: decode.keys,
+            found_counts: find.found_counts.into(),
+            order: decode.keys,
             track_pool: scratch.pool(tracks),
             id_pool: scratch.pool(id_count),
             out: VeloTrackColumns {

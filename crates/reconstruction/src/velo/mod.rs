@@ -12,11 +12,11 @@ use hadrix_runtime::{Buffer, Device, Function, Program};
 pub(crate) use buffers::{MOST_TRACKS, VeloHitBuffers, VeloTrackBuffers};
 
 use crate::Error;
-use crate::launch::{Launch, program};
+use crate::launch::{Launch, load_both, program};
 
 const DECODE_THREADS: u32 = 512;
 const FIND_THREADS: u32 = 128;
-const FIT_THREADS: u32 = 256;
+const FIT_THREADS: u32 = 384;
 
 #[derive(Debug)]
 pub(crate) struct Velo {
@@ -27,16 +27,16 @@ pub(crate) struct Velo {
 }
 
 impl Velo {
-    pub fn program() -> Program {
-        program("velo.cu", &kernels::SOURCES, 40)
+    pub fn programs() -> [Program; 2] {
+        [program("velo.cu", &kernels::SOURCES, 40), program("velo_search.cu", &kernels::FIND_SOURCES, 48)]
     }
 
     pub fn load(device: &Device, geometry: &Geometry) -> Result<Self, Error> {
-        let module = device.load(&Self::program())?;
+        let [module, search] = load_both(device, &Self::programs())?;
         Ok(Self {
             constants: Buffer::from_slice(device, &[constants::constants(geometry)])?,
             decode: module.function(&kernels::DECODE)?,
-            find: module.function(&kernels::FIND_TRACKS)?,
+            find: search.function(&kernels::FIND_TRACKS)?,
             fit: module.function(&kernels::FIT_TRACKS)?,
         })
     }

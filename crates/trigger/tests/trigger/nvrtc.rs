@@ -14,7 +14,6 @@ fn lines(text: &str) -> Lines {
 fn nvrtc_compiles_every_kernel_of_the_reconstruction() {
     let kernels: [&[&str]; _] = [
         &["mep_index", "gec_count"],
-        &["velo_decode", "velo_find_tracks", "velo_fit_tracks"],
         &["ut_decode"],
         &["scifi_decode"],
         &["muon_decode"],
@@ -27,7 +26,10 @@ fn nvrtc_compiles_every_kernel_of_the_reconstruction() {
             "identify_muons",
             "find_vertices",
         ],
-        &["seed_long_tracks", "choose_long_tracks"],
+        &["velo_decode", "velo_fit_tracks"],
+        &["velo_find_tracks"],
+        &["seed_long_tracks"],
+        &["choose_long_tracks"],
     ];
     let programs = Reconstruction::programs();
     assert_eq!(programs.len(), kernels.len());

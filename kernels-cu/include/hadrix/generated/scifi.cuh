@@ -156,10 +156,10 @@ struct alignas(8) SciFiDecodeArgs {
   // Out: the hits.
   SciFiHitArrays out;
 };
-HX_ASSERT_SIZE(SciFiDecodeArgs, 184);
+HX_ASSERT_SIZE(SciFiDecodeArgs, 168);
 HX_ASSERT_OFFSET(SciFiDecodeArgs, input, 0);
 HX_ASSERT_OFFSET(SciFiDecodeArgs, constants, 80);
 HX_ASSERT_OFFSET(SciFiDecodeArgs, sort, 88);
-HX_ASSERT_OFFSET(SciFiDecodeArgs, out, 152);
+HX_ASSERT_OFFSET(SciFiDecodeArgs, out, 136);
 
 }  // namespace hx

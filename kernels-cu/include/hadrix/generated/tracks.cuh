@@ -285,10 +285,10 @@ struct alignas(8) VeloInputs {
   // The tracks.
   VeloTrackColumns tracks;
 };
-HX_ASSERT_SIZE(VeloInputs, 184);
+HX_ASSERT_SIZE(VeloInputs, 176);
 HX_ASSERT_OFFSET(VeloInputs, constants, 0);
 HX_ASSERT_OFFSET(VeloInputs, hits, 8);
-HX_ASSERT_OFFSET(VeloInputs, tracks, 48);
+HX_ASSERT_OFFSET(VeloInputs, tracks, 40);
 
 // Arguments of `velo_filter_tracks`. Its outputs have the rows of the VELO's tracks.
 struct alignas(8) VeloFilterArgs {
@@ -299,10 +299,10 @@ struct alignas(8) VeloFilterArgs {
   // Out: each forward track at its last hit.
   LineState* at_exit;
 };
-HX_ASSERT_SIZE(VeloFilterArgs, 200);
+HX_ASSERT_SIZE(VeloFilterArgs, 192);
 HX_ASSERT_OFFSET(VeloFilterArgs, velo, 0);
-HX_ASSERT_OFFSET(VeloFilterArgs, at_beam, 184);
-HX_ASSERT_OFFSET(VeloFilterArgs, at_exit, 192);
+HX_ASSERT_OFFSET(VeloFilterArgs, at_beam, 176);
+HX_ASSERT_OFFSET(VeloFilterArgs, at_exit, 184);
 
 // What the searches behind the VELO start from.
 struct alignas(8) Upstream {
@@ -652,9 +652,9 @@ struct alignas(8) TrackFitArgs {
   // The tracks, which it completes.
   TrackTable tracks;
 };
-HX_ASSERT_SIZE(TrackFitArgs, 256);
+HX_ASSERT_SIZE(TrackFitArgs, 248);
 HX_ASSERT_OFFSET(TrackFitArgs, velo, 0);
-HX_ASSERT_OFFSET(TrackFitArgs, primaries, 184);
-HX_ASSERT_OFFSET(TrackFitArgs, tracks, 200);
+HX_ASSERT_OFFSET(TrackFitArgs, primaries, 176);
+HX_ASSERT_OFFSET(TrackFitArgs, tracks, 192);
 
 }  // namespace hx

@@ -183,10 +183,10 @@ struct alignas(8) UtDecodeArgs {
   // Out: the hits.
   UtHitArrays out;
 };
-HX_ASSERT_SIZE(UtDecodeArgs, 192);
+HX_ASSERT_SIZE(UtDecodeArgs, 176);
 HX_ASSERT_OFFSET(UtDecodeArgs, input, 0);
 HX_ASSERT_OFFSET(UtDecodeArgs, constants, 80);
 HX_ASSERT_OFFSET(UtDecodeArgs, sort, 88);
-HX_ASSERT_OFFSET(UtDecodeArgs, out, 152);
+HX_ASSERT_OFFSET(UtDecodeArgs, out, 136);
 
 }  // namespace hx

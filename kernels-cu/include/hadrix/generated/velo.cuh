@@ -24,16 +24,12 @@ constexpr u32 VELO_FIRST_PAIR_VERSION = 4u;
 constexpr u32 VELO_WORD_MARGIN = 16u;
 // The most clusters in an event.
 constexpr u32 VELO_MAX_HITS = 65535u;
-// Spare rows after an event's hits, which an idle lane may read.
-constexpr u32 VELO_HIT_PADDING = 1u;
 // The most clusters in one bin.
 constexpr u32 VELO_MAX_BIN_HITS = 512u;
 // An event's tracks have room for this many hits for each cluster, since tracks may share one.
 constexpr u32 VELO_LINKS_PER_HIT = 2u;
 // The track search has room for this many pairs of hits at a time for each cluster of the event.
 constexpr u32 VELO_PAIRS_PER_HIT = 2u;
-// And for this many in any event.
-constexpr u32 VELO_SPARE_PAIRS = 2048u;
 // The lowest bit of the sensor number in an LHCbID.
 constexpr u32 VELO_ID_SENSOR_SHIFT = 18u;
 // The lowest bit of the column in an LHCbID.
@@ -114,29 +110,29 @@ HX_ASSERT_OFFSET(VeloConstants, beam_y, 16240);
 HX_ASSERT_OFFSET(VeloConstants, id_prefix, 16244);
 HX_ASSERT_OFFSET(VeloConstants, padding, 16248);
 
-// Where a hit is. Lengths are in mm.
-struct alignas(16) VeloPoint {
+// A cluster of VELO pixels. Lengths are in mm.
+struct alignas(16) VeloHit {
   // Horizontal position.
   float x;
   // Vertical position.
   float y;
   // Position along the beam.
   float z;
-  // For the track search's own use.
-  u32 tag;
+  // The pixel at its centre.
+  u32 id;
 };
-HX_ASSERT_SIZE(VeloPoint, 16);
-HX_ASSERT_OFFSET(VeloPoint, x, 0);
-HX_ASSERT_OFFSET(VeloPoint, y, 4);
-HX_ASSERT_OFFSET(VeloPoint, z, 8);
-HX_ASSERT_OFFSET(VeloPoint, tag, 12);
+HX_ASSERT_SIZE(VeloHit, 16);
+HX_ASSERT_OFFSET(VeloHit, x, 0);
+HX_ASSERT_OFFSET(VeloHit, y, 4);
+HX_ASSERT_OFFSET(VeloHit, z, 8);
+HX_ASSERT_OFFSET(VeloHit, id, 12);
 
 template <>
-struct Wide<VeloPoint> {
+struct Wide<VeloHit> {
   Lanes<float> x;
   Lanes<float> y;
   Lanes<float> z;
-  Lanes<u32> tag;
+  Lanes<u32> id;
 };
 
 // A batch's hits. Each event's are sorted by layer, then by bin of azimuth.
@@ -145,19 +141,16 @@ struct alignas(8) VeloHitArrays {
   Span* rows;
   // Each event's number of hits, as a column.
   u32* counts;
-  // Their places. `VELO_HIT_PADDING` unused rows follow each event's.
-  VeloPoint* points;
-  // Their LHCbIDs.
-  u32* ids;
+  // The hits.
+  VeloHit* points;
   // For each event, `VELO_BIN_TABLE` entries: the first hit of each bin, counted within the event.
   u16* bin_starts;
 };
-HX_ASSERT_SIZE(VeloHitArrays, 40);
+HX_ASSERT_SIZE(VeloHitArrays, 32);
 HX_ASSERT_OFFSET(VeloHitArrays, rows, 0);
 HX_ASSERT_OFFSET(VeloHitArrays, counts, 8);
 HX_ASSERT_OFFSET(VeloHitArrays, points, 16);
-HX_ASSERT_OFFSET(VeloHitArrays, ids, 24);
-HX_ASSERT_OFFSET(VeloHitArrays, bin_starts, 32);
+HX_ASSERT_OFFSET(VeloHitArrays, bin_starts, 24);
 
 // Arguments of `velo_decode`.
 struct alignas(8) VeloDecodeArgs {
@@ -178,7 +171,7 @@ struct alignas(8) VeloDecodeArgs {
   // Hands out rows of `unsorted`, `keys`, `binned` and the hits.
   Pool hit_pool;
   // Scratch: the hits as they are found.
-  VeloPoint* unsorted;
+  VeloHit* unsorted;
   // Scratch: their bins.
   u32* keys;
   // Scratch: their numbers, bin by bin, unless those fit in shared memory.
@@ -186,7 +179,7 @@ struct alignas(8) VeloDecodeArgs {
   // Out: the hits.
   VeloHitArrays out;
 };
-HX_ASSERT_SIZE(VeloDecodeArgs, 216);
+HX_ASSERT_SIZE(VeloDecodeArgs, 208);
 HX_ASSERT_OFFSET(VeloDecodeArgs, input, 0);
 HX_ASSERT_OFFSET(VeloDecodeArgs, constants, 80);
 HX_ASSERT_OFFSET(VeloDecodeArgs, word_pool, 88);
@@ -225,21 +218,29 @@ struct alignas(16) VeloFollowed {
 HX_ASSERT_SIZE(VeloFollowed, 32);
 HX_ASSERT_OFFSET(VeloFollowed, words, 0);
 
-// What the track search leaves at the row of each hit: the track whose seed ends there.
-struct alignas(8) VeloFound {
-  // The seed's first hit, above its middle one. It is 0 if there is no track.
+// A track as the search leaves it. Its hits are counted within the event.
+struct alignas(16) VeloFound {
+  // Its seed's last hit, which is that of no other track's.
+  u32 name;
+  // The seed's first hit, above its middle one.
   u32 seed;
   // The track's other hits, as a `hx::velo::Tail`.
   u32 tail;
+  // For the search's own use.
+  u32 claim;
 };
-HX_ASSERT_SIZE(VeloFound, 8);
-HX_ASSERT_OFFSET(VeloFound, seed, 0);
-HX_ASSERT_OFFSET(VeloFound, tail, 4);
+HX_ASSERT_SIZE(VeloFound, 16);
+HX_ASSERT_OFFSET(VeloFound, name, 0);
+HX_ASSERT_OFFSET(VeloFound, seed, 4);
+HX_ASSERT_OFFSET(VeloFound, tail, 8);
+HX_ASSERT_OFFSET(VeloFound, claim, 12);
 
 template <>
 struct Wide<VeloFound> {
+  Lanes<u32> name;
   Lanes<u32> seed;
   Lanes<u32> tail;
+  Lanes<u32> claim;
 };
 
 // Arguments of `velo_find_tracks`. Its arrays have the same rows as the hits.
@@ -253,38 +254,35 @@ struct alignas(8) VeloFindArgs {
   // Scratch: the best seed that wants the hit.
   u64* claims;
   // Scratch: the hits that the first sweep leaves.
-  VeloPoint* leftovers;
-  // Scratch, `VELO_BIN_TABLE` for each event: where their bins start.
-  u16* leftover_bins;
-  // Scratch: each hit's place among the leftovers, and later the best track that wants it.
+  VeloHit* leftovers;
+  // Scratch: whether a track owns the hit, and later the best track that wants it.
   u32* ranks;
   // Scratch: lists of hits.
   u32* listed;
   // Scratch, `VELO_PAIRS_PER_HIT` for each row: pairs that wait for a third hit.
   u32* pairs;
-  // Scratch, `VELO_SPARE_PAIRS` for each event: serves instead where it is the larger.
-  u32* spare_pairs;
   // Scratch, two for each row: the tracks being followed.
   VeloFollowed* followed;
   // Out, `VELO_LINKS_PER_HIT` for each row: the tracks' hits.
   VeloLink* links;
   // Out: the tracks.
   VeloFound* found;
+  // Out, for each event that has hits: their number.
+  u32* found_counts;
 };
-HX_ASSERT_SIZE(VeloFindArgs, 144);
+HX_ASSERT_SIZE(VeloFindArgs, 128);
 HX_ASSERT_OFFSET(VeloFindArgs, batch, 0);
 HX_ASSERT_OFFSET(VeloFindArgs, constants, 16);
 HX_ASSERT_OFFSET(VeloFindArgs, hits, 24);
-HX_ASSERT_OFFSET(VeloFindArgs, claims, 64);
-HX_ASSERT_OFFSET(VeloFindArgs, leftovers, 72);
-HX_ASSERT_OFFSET(VeloFindArgs, leftover_bins, 80);
-HX_ASSERT_OFFSET(VeloFindArgs, ranks, 88);
-HX_ASSERT_OFFSET(VeloFindArgs, listed, 96);
-HX_ASSERT_OFFSET(VeloFindArgs, pairs, 104);
-HX_ASSERT_OFFSET(VeloFindArgs, spare_pairs, 112);
-HX_ASSERT_OFFSET(VeloFindArgs, followed, 120);
-HX_ASSERT_OFFSET(VeloFindArgs, links, 128);
-HX_ASSERT_OFFSET(VeloFindArgs, found, 136);
+HX_ASSERT_OFFSET(VeloFindArgs, claims, 56);
+HX_ASSERT_OFFSET(VeloFindArgs, leftovers, 64);
+HX_ASSERT_OFFSET(VeloFindArgs, ranks, 72);
+HX_ASSERT_OFFSET(VeloFindArgs, listed, 80);
+HX_ASSERT_OFFSET(VeloFindArgs, pairs, 88);
+HX_ASSERT_OFFSET(VeloFindArgs, followed, 96);
+HX_ASSERT_OFFSET(VeloFindArgs, links, 104);
+HX_ASSERT_OFFSET(VeloFindArgs, found, 112);
+HX_ASSERT_OFFSET(VeloFindArgs, found_counts, 120);
 
 // A batch's tracks. The state is at the point closest to the beam, and lengths are in mm.
 struct alignas(8) VeloTrackColumns {
@@ -354,8 +352,10 @@ struct alignas(8) VeloFitArgs {
   VeloLink* links;
   // The tracks.
   VeloFound const* found;
-  // Scratch, one for each hit: the names of the event's tracks.
-  u32* names;
+  // Each event's number of them, if it has hits.
+  u32 const* found_counts;
+  // Scratch, one for each hit: the order of the event's tracks.
+  u32* order;
   // Hands out rows of the tracks' columns.
   Pool track_pool;
   // Hands out rows of their IDs.
@@ -367,9 +367,10 @@ HX_ASSERT_SIZE(VeloFitArgs, 256);
 HX_ASSERT_OFFSET(VeloFitArgs, batch, 0);
 HX_ASSERT_OFFSET(VeloFitArgs, constants, 16);
 HX_ASSERT_OFFSET(VeloFitArgs, hits, 24);
-HX_ASSERT_OFFSET(VeloFitArgs, links, 64);
-HX_ASSERT_OFFSET(VeloFitArgs, found, 72);
-HX_ASSERT_OFFSET(VeloFitArgs, names, 80);
+HX_ASSERT_OFFSET(VeloFitArgs, links, 56);
+HX_ASSERT_OFFSET(VeloFitArgs, found, 64);
+HX_ASSERT_OFFSET(VeloFitArgs, found_counts, 72);
+HX_ASSERT_OFFSET(VeloFitArgs, order, 80);
 HX_ASSERT_OFFSET(VeloFitArgs, track_pool, 88);
 HX_ASSERT_OFFSET(VeloFitArgs, id_pool, 104);
 HX_ASSERT_OFFSET(VeloFitArgs, out, 120);

@@ -24,25 +24,19 @@ constexpr u32 ZONES_MAX_KEYS = 360479u;
 
 // The memory in which hits are sorted.
 struct alignas(8) ZoneSortArgs {
-  // Hands out rows of the three arrays that follow.
+  // Hands out rows of the two arrays that follow.
   Pool key_pool;
   // Scratch: the hits as they are found.
   u32* codes;
-  // Scratch: their x.
-  float* xs;
   // Scratch: their bins.
   u32* places;
-  // Hands out rows of `binned_keys` and of the hits.
+  // Hands out rows of the hits.
   Pool hit_pool;
-  // Scratch: the x and code of each, bin by bin.
-  u64* binned_keys;
 };
-HX_ASSERT_SIZE(ZoneSortArgs, 64);
+HX_ASSERT_SIZE(ZoneSortArgs, 48);
 HX_ASSERT_OFFSET(ZoneSortArgs, key_pool, 0);
 HX_ASSERT_OFFSET(ZoneSortArgs, codes, 16);
-HX_ASSERT_OFFSET(ZoneSortArgs, xs, 24);
-HX_ASSERT_OFFSET(ZoneSortArgs, places, 32);
-HX_ASSERT_OFFSET(ZoneSortArgs, hit_pool, 40);
-HX_ASSERT_OFFSET(ZoneSortArgs, binned_keys, 56);
+HX_ASSERT_OFFSET(ZoneSortArgs, places, 24);
+HX_ASSERT_OFFSET(ZoneSortArgs, hit_pool, 32);
 
 }  // namespace hx

@@ -56,7 +56,7 @@ HX_DEVICE Wholes map_lanes(Wholes a, Wholes b, Map map) {
   return map(a, b);
 }
 
-// An element of a pointer, an array or a Part. One of u16 must not be the array's last.
+// An element of a pointer, an array or a Part. After one of u8 or u16, the array must go on to fill a word.
 template <class Array>
 HX_DEVICE auto load(const Array& array, Wholes index) {
   return array[index];

@@ -47,7 +47,7 @@ template <class T>
 HX_VECTOR Wholes gather(const T* array, Wholes index) {
 #if HX_LANES == 16
   const Wholes words = RawWholes(_mm512_i32gather_epi32(__m512i(index.raw), array, sizeof(T)));
-  return sizeof(T) == 4 ? words : words & 0xFFFF;
+  return words & u32(T(~0u));
 #else
   // AVX2's own instruction is several times slower on processors that guard it against leaks.
   const Indices i(index);
@@ -74,6 +74,8 @@ HX_VECTOR Wholes gather(const T* array, const Rows& rows) {
 #if HX_LANES == 16
   if constexpr (sizeof(T) == 4) {
     return RawWholes(_mm512_mask_loadu_epi32(_mm512_set1_epi32(*first), present(rows).raw, first));
+  } else if constexpr (sizeof(T) == 1) {
+    return RawWholes(_mm512_cvtepu8_epi32(_mm_mask_loadu_epi8(_mm_set1_epi8(*first), present(rows).raw, first)));
   } else {
     return RawWholes(
         _mm512_cvtepu16_epi32(_mm256_mask_loadu_epi16(_mm256_set1_epi16(*first), present(rows).raw, first)));
@@ -83,8 +85,7 @@ HX_VECTOR Wholes gather(const T* array, const Rows& rows) {
     const __m256i words = _mm256_maskload_epi32(reinterpret_cast<const int*>(first), __m256i(present(rows).raw));
     return select(present(rows), Wholes(RawWholes(words)), *first);
   } else {
-    if (count_of(present(rows)) != LANES) return gather(array, Wholes(rows));
-    return RawWholes(_mm256_cvtepu16_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(first))));
+    return gather(array, Wholes(rows));
   }
 #endif
 }
@@ -139,10 +140,10 @@ HX_VECTOR Wholes map_lanes(Wholes a, Wholes b, Map map) {
 template <class Item, class Array, class Index>
 HX_VECTOR Item load_as(const Array& array, const Index& index) {
   constexpr u32 WORDS = Fields<Item>::COUNT;
-  static_assert(sizeof array[0] == 4 * WORDS || (WORDS == 1 && sizeof array[0] == 2), "the sizes must agree");
+  static_assert(sizeof array[0] == 4 * WORDS || (WORDS == 1 && sizeof array[0] < 4), "the sizes must agree");
   const u32* const words = reinterpret_cast<const u32*>(&array[0]);
   Fields<Item> fields;
-  if constexpr (sizeof array[0] == 2) {
+  if constexpr (sizeof array[0] < 4) {
     fields.at[0] = vector::gather(&array[0], index);
   } else if constexpr (WORDS == 1) {
     fields.at[0] = vector::gather(words, index);

@@ -57,14 +57,6 @@ class FibreHits {
     block.sync();
   }
 
-  // It is no barrier.
-  template <class Block>
-  HX_DEVICE void prefetch(Block block, bool is_flat) const {
-    hx::prefetch(block, &bin_starts_[0], SCIFI_BIN_TABLE);
-    if (is_flat) return hx::prefetch(block, &x[0], count + GAP * SCIFI_ZONES);
-    hx::prefetch(block, &points_[0], count);
-  }
-
   // How far a layer lies behind SCIFI_Z at y = 0.
   HX_DEVICE float depth(u32 layer) const { return constants_.layer_z[layer] - SCIFI_Z; }
   HX_DEVICE float dxdy(u32 layer) const { return constants_.layer_dxdy[layer]; }

@@ -1,6 +1,7 @@
 // Two tables of where the free hits of the SciFi's x layers are, for one approach. They belong in shared memory.
 #pragma once
 #include "hadrix/long/seeds.cuh"
+#include "hadrix/ranks.cuh"
 
 namespace hx::tracks {
 
@@ -75,7 +76,7 @@ class FirstHits {
   // Collective. `list` has room for the layer's hits.
   template <class Block>
   HX_DEVICE void build(Block block, const FibreHits& hits, const Approach& approach, const Part<u64>& list) {
-    fill(block, words_, WORDS, 0u);
+    cells_.clear(block);
     const Span lower = hits.rows_of(2 * approach.first()), upper = hits.rows_of(2 * approach.first() + 1);
     // The rows between the halves are NaN.
     const auto is_listed = [&](Rows hit) {
@@ -85,36 +86,23 @@ class FirstHits {
       const Reals x = load(hits.x, hit);
       const Wholes cell = select(hit < upper.begin, place_of(0, x).cell(1), place_of(1, x).cell(1));
       store_if(kept, list, before + sum_before(one_if(kept)), Entry{x, hit});
-      for_each_lane(kept, [&](auto lane) {
-        block.set_bits(&words_[lane(cell) / 16], 1u << lane(cell) % 16);
-        block.add(&words_[lane(cell) / 16], 1u << 16);
-      });
+      cells_.add_if(block, kept, cell);
     });
-    scan_in_shares(
-        block, WORDS, [&](Rows i) { return high_part(load(words_, i)); },
-        [&](Rows i, Wholes before) { store(words_, i, packed(before, low_part(load(words_, i)))); });
+    cells_.count(block);
   }
 
   // The entries from `low` to `high`, to half a cell: the end, above the first.
   HX_DEVICE Wholes between(u32 half, Reals low, Reals high) const {
-    return packed(before(place_of(half, high).cell(1) + 1), before(place_of(half, low).cell(1)));
+    return packed(cells_.below(place_of(half, high).cell(1) + 1), cells_.below(place_of(half, low).cell(1)));
   }
 
  private:
-  // Each has the number of entries before it, above a bit for each of 16 half cells. Two hits in a half cell, which
-  // no photomultiplier gives, count as one until the next word.
-  static constexpr u32 WORDS = 4 * Place::CELLS / 16;
-
   HX_DEVICE static Place place_of(u32 half, Reals x) {
     return Place::of(half, clamp(x, 1.0f - Place::HALF_WIDTH, Place::HALF_WIDTH - 1.0f));
   }
 
-  HX_DEVICE Wholes before(Wholes cell) const {
-    const Wholes word = load(words_, cell >> 4);
-    return high_part(word) + bits_set(word & ~(NONE << (cell & 15)));
-  }
-
-  u32 words_[WORDS];
+  // The half cells that have an entry. No photomultiplier gives two hits in one.
+  Ranks<4 * Place::CELLS> cells_;
 };
 
 }  // namespace hx::tracks

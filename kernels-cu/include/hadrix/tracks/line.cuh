@@ -97,12 +97,12 @@ class LineFilter {
       return load(points_, load(velo_.tracks.hits, first_id_ + select(ascending, i, count - 1 - i)));
     };
     const Reals kick = square(SENSOR_KICK) * scattering_;
-    const Lanes<VeloPoint> start = hit_at(0u);
+    const Lanes<VeloHit> start = hit_at(0u);
     Line line{start.x, start.y, start.z, tx_, ty_, VELO_HIT_VARIANCE, 0.0f, SEED_SLOPE_VARIANCE};
     chi2 = 0.0f;
     HX_SHORT_LOOP
     for (u32 i = 1; any(i < count); ++i) {
-      const Lanes<VeloPoint> hit = hit_at(select(i < count, i, 0u));
+      const Lanes<VeloHit> hit = hit_at(select(i < count, i, 0u));
       Line next = moved_to(line, hit.z);
       const Reals weight = 1.0f / (next.variance + VELO_HIT_VARIANCE);
       const Reals dx = hit.x - next.x, dy = hit.y - next.y;
@@ -121,7 +121,7 @@ class LineFilter {
   }
 
   const VeloInputs& velo_;
-  Part<VeloPoint> points_;
+  Part<VeloHit> points_;
   Wholes first_id_, count_;
   Reals tx_, ty_, scattering_;
   Truths is_backward_;

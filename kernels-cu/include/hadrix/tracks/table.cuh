@@ -26,11 +26,12 @@ HX_DEVICE Lanes<Record> load_row(const Table& table, const Index& row) {
   return bit_cast<Lanes<Record>>(words);
 }
 
-template <class Record>
+// Stores the words before this offset.
+template <class Record, u32 END = sizeof(Record)>
 HX_DEVICE void store_row(const Table& table, Rows row, const Lanes<Record>& record) {
   const auto words = bit_cast<WordsOf<Record>>(record);
   HX_UNROLL
-  for (u32 i = 0; i < words.COUNT; ++i) store(column_of(table, 4 * i), row, words.at[i]);
+  for (u32 i = 0; i < END / 4; ++i) store(column_of(table, 4 * i), row, words.at[i]);
 }
 
 // Gives the block's event no rows.

@@ -44,13 +44,14 @@ class UtLayer {
     const Reals slope = course.tx - dxdy * course.ty, start = course.x - dxdy * course.y;
     const Reals x = start + slope * depth + offset, reach = half + STAGGER * magnitude(slope);
     const Wholes begin = load(bin_starts_, ut::bin_of(x - reach));
-    const Wholes end = select(is_wanted, load(bin_starts_, ut::bin_of(x + reach) + 1), 0u);
-    budget.spend_if(begin < end, end - begin);
-    HX_SHORT_LOOP
-    for (Wholes hit = begin; any(hit < end); hit += 1) {
-      const Extent extent = load(extents_, select(hit < end, hit, 0u));
-      visit(hit < end, hit, extent, fused(slope, UT_Z - extent.z, extent.x - start));
-    }
+    const Wholes end = load(bin_starts_, ut::bin_of(x + reach) + 1),
+                 count = select(is_wanted && begin < end, end - begin, 0u);
+    budget.spend_if(true, count);
+    for_each_record(
+        extents_, count, [&](u32 i) { return begin + i; },
+        [&](Truths has_one, Wholes hit, const Extent& extent) {
+          visit(has_one, hit, extent, fused(slope, UT_Z - extent.z, extent.x - start));
+        });
   }
 
   // Where a course may meet the layer's sectors.
@@ -79,14 +80,6 @@ class UtHits {
  public:
   HX_DEVICE UtHits(const Upstream& upstream, u32 event)
       : upstream_(upstream), event_(event), first_(upstream.ut_hits.rows[event].begin) {}
-
-  // It is no barrier.
-  template <class Block>
-  HX_DEVICE void prefetch(Block block) const {
-    hx::prefetch(block, &ut::bin_starts_of(upstream_.ut_hits, event_)[0], UT_BIN_TABLE);
-    hx::prefetch(block, upstream_.ut_hits.extents + first_, upstream_.ut_hits.rows[event_].count);
-    hx::prefetch(block, upstream_.ut_hits.strips + first_, upstream_.ut_hits.rows[event_].count);
-  }
 
   HX_DEVICE UtLayer layer(u32 number) const { return {upstream_, event_, number}; }
 

@@ -21,4 +21,10 @@ HX_DEVICE Wholes bin_of(Reals turn) {
   return truncate(fused(turn, BINS / 4.0f, float(BINS))) & (BINS - 1);
 }
 
+// The bin of a hit among all of its event's.
+HX_DEVICE Wholes bin_of_hit(const VeloConstants& constants, Wholes layer, const Lanes<VeloHit>& hit) {
+  return layer * VELO_PHI_BINS +
+         bin_of<VELO_PHI_BINS>(Azimuth(hit.x - constants.beam_x, hit.y - constants.beam_y).turn);
+}
+
 }  // namespace hx::velo

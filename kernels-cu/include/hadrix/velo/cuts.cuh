@@ -26,8 +26,6 @@ struct TightCuts : CommonCuts {
   // Whether a seed may skip a layer.
   static constexpr bool GAPS = false;
   static constexpr u32 BINS = VELO_PHI_BINS;
-  // The bits of its tag that keep a hit out of a seed. The sweep sets them all once a track owns it.
-  static constexpr u32 BARRED = NONE;
   static constexpr float RESOLUTION = 0.11f, KINK = 0.002f, KINK_PER_SLOPE = 0.015f;
   // A track is followed with this many times the tolerance of a seed.
   static constexpr float FOLLOW_FACTOR = 1.0f;
@@ -40,7 +38,7 @@ struct TightCuts : CommonCuts {
 // The second pass, over the hits that the sweep leaves.
 struct LooseCuts : CommonCuts {
   static constexpr bool GAPS = true;
-  static constexpr u32 BINS = VELO_PHI_BINS / 2, BARRED = 0;
+  static constexpr u32 BINS = VELO_PHI_BINS / 2;
   static constexpr float RESOLUTION = 0.06f, KINK = 0.003f, KINK_PER_SLOPE = 0.03f;
   static constexpr float FOLLOW_FACTOR = 2.0f;
   static constexpr float SEED_WINDOW = 0.3f, MAX_SIDE_SLOPE = 0.25f;

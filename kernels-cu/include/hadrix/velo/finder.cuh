@@ -3,6 +3,7 @@
 // Tracks are built towards negative z, so of a seed's three hits the first has the highest z and the last the lowest.
 #pragma once
 #include "hadrix/batch.cuh"
+#include "hadrix/bins.cuh"
 #include "hadrix/velo/queries.cuh"
 #include "hadrix/work.cuh"
 
@@ -12,8 +13,25 @@ namespace hx::velo {
 // each, and a pair of hits counts PAIR_WORK.
 constexpr u32 MAX_SEARCH_WORK = 1u << 27, FREE_WINDOW = 32, PAIR_WORK = 8;
 
-struct FindCounters {
-  u32 pairs, links, work, listed;
+constexpr u32 LEFTOVER_BINS = VELO_LAYERS * LooseCuts::BINS;
+
+// The arrays serve all but the busiest events, for which the arguments have larger ones.
+struct FindShared {
+  static constexpr u32 CLAIMS = 1024, PAIRS = 512, FLAGS = 5120;
+  Stored<Layer> layers[VELO_LAYERS];
+  u64 claims[CLAIMS];
+  union {
+    struct {
+      u32 pairs[PAIRS];
+      u8 taken[FLAGS + 4];
+    } sweep;
+    Bins<LEFTOVER_BINS> leftover_bins;
+  };
+  struct {
+    u32 pairs, links, work, found;
+  } counters;
+  // The number of tracks that the sweep still follows after each layer.
+  u32 followed[VELO_LAYERS];
 };
 
 // Three hits that may start a track, in one number that is lower for a better seed and is the same for no two.
@@ -34,6 +52,7 @@ struct Seed {
   }
 
   HX_DEVICE Truths exists() const { return bits.high != NONE; }
+  HX_DEVICE Wholes last() const { return low_part(bits.high); }
   HX_DEVICE Wholes score() const { return high_part(bits.high) & SCORE_STEPS; }
   HX_DEVICE Wholes first() const { return high_part(bits.low); }
   HX_DEVICE Wholes middle() const { return low_part(bits.low); }
@@ -48,24 +67,25 @@ struct Extension {
 template <class Cuts, class Block>
 class Finder {
  public:
-  // `layers` is in shared memory. The counters of pairs and of work must be 0.
-  HX_DEVICE Finder(Block block, const VeloFindArgs& args, Span rows, FindCounters& counters, Stored<Layer>* layers,
-                   Part<VeloPoint> points, Part<u16> bin_starts)
-      : budget(counters.work, MAX_SEARCH_WORK),
+  // `taken` has a flag for each hit that seeds must not use, unless the cuts allow gaps. The list of pairs must hold
+  // those of any one hit, and its counter must be 0.
+  HX_DEVICE Finder(Block block, const VeloFindArgs& args, Span rows, FindShared& shared, Part<VeloHit> points,
+                   Part<const u16> bin_starts, const u8* taken, u32* pairs, u32 pair_room)
+      : budget(shared.counters.work, MAX_SEARCH_WORK),
         block_(block),
         constants_(*args.constants),
-        layers_(layers),
+        layers_(shared.layers),
         points_(points),
         bin_starts_(bin_starts),
+        taken_(taken),
         beam_x_(constants_.beam_x),
         beam_y_(constants_.beam_y),
         links_{args.links, VELO_LINKS_PER_HIT * rows.begin},
         link_room_(VELO_LINKS_PER_HIT * rows.count),
-        link_count_(counters.links),
-        pairs_(VELO_PAIRS_PER_HIT * rows.count > VELO_SPARE_PAIRS
-                   ? args.pairs + VELO_PAIRS_PER_HIT * u64(rows.begin)
-                   : args.spare_pairs + u64(block.index()) * VELO_SPARE_PAIRS,
-               greater(VELO_PAIRS_PER_HIT * rows.count, VELO_SPARE_PAIRS), counters.pairs) {}
+        link_count_(shared.counters.links),
+        found_{args.found, rows.begin},
+        found_count_(shared.counters.found),
+        pairs_(pairs, pair_room, shared.counters.pairs) {}
 
   Budget budget;
 
@@ -74,19 +94,14 @@ class Finder {
     for_rows(block_, 0, VELO_LAYERS, [&](Rows i) {
       const Wholes first_bin = i * Cuts::BINS;
       const Wholes begin = load(bin_starts_, first_bin), end = load(bin_starts_, first_bin + Cuts::BINS);
-      store(layers_, i, Layer{load(constants_.layer_z, i), begin, end, first_bin});
+      store(layers_, i, Layer{load(constants_.layer_z, i), begin, end - begin, first_bin});
     });
   }
 
   HX_DEVICE Layer layer(Wholes number) const { return load_as<Layer>(layers_, number); }
   HX_DEVICE Span hits_of(u32 layer) const {
     const Stored<Layer> own = layers_[layer];
-    return {own.at[1], own.at[2] - own.at[1]};
-  }
-
-  HX_DEVICE void prefetch_layer(u32 layer) const {
-    prefetch(block_, &points_[hits_of(layer).begin], hits_of(layer).count + 7);
-    prefetch(block_, &bin_starts_[layer * Cuts::BINS], Cuts::BINS);
+    return {own.at[1], own.at[2]};
   }
 
   HX_DEVICE Point point(Wholes hit) const { return load(points_, hit); }
@@ -102,6 +117,12 @@ class Finder {
     set_if(condition, tail.bits, (tail.count() + 1) << Tail::COUNT_SHIFT | link);
   }
 
+  // No two tracks have one name, so there is room for all.
+  HX_DEVICE void keep_if(Truths condition, const Lanes<VeloFound>& track) const {
+    if (!any(condition)) return;
+    store_if(condition, found_, take_places(block_, found_count_, condition) + sum_before(one_if(condition)), track);
+  }
+
   // Where to look for a track's next hit, in the lanes that have a track.
   HX_DEVICE NearLine ahead_of(Truths has_one, const Line& line, const Layer& layer) {
     return near_line(has_one, line, layer, Cuts::FOLLOW_FACTOR);
@@ -110,7 +131,7 @@ class Finder {
   // Takes the closest of the query's hits, and moves the line on to it.
   HX_DEVICE Extension extend(const NearLine& query, Line& line) const {
     Match best, second;
-    query.find(points_, line, 0, best, second);
+    query.find(points_, line, [](Truths, Wholes) { return true; }, best, second);
     Extension next{query.admits(best), query.admits(second), select(query.admits(best), best.hit(), 0u), 0u};
     if (!any(next.has_hit)) return next;
     set_if(next.has_hit, line, Line::through({line.x, line.y, line.z, 0u}, point(next.hit)));
@@ -125,7 +146,7 @@ class Finder {
   }
 
   // Collective: calls take(whether the lane has one, score, first, middle, last) for every seed that ends in one of
-  // `count` hits, which are last_at(rows). Returns false if the event is too dense.
+  // `count` hits, which are last_at(rows), if that is free. Returns false if the event is too dense.
   //
   // layer_of(point) gives the layer of a seed's last hit.
   template <class LastAt, class LayerOf, class Take>
@@ -155,6 +176,11 @@ class Finder {
     HX_DEVICE Wholes middle() const { return Cuts::GAPS ? greater(low_part(hits), high_part(hits)) : high_part(hits); }
     HX_DEVICE Truths skips() const { return high_part(hits) < low_part(hits); }
   };
+
+  HX_DEVICE Truths is_free(Truths is_asked, Wholes hit) const {
+    if (Cuts::GAPS || !any(is_asked)) return is_asked;
+    return is_asked && load(taken_, hit) == 0u;
+  }
 
   HX_DEVICE Window window(Truths has_one, const Layer& layer, Reals turn, Reals half_width) {
     Window window = Window::around<Cuts::BINS>(bin_starts_, layer, turn, half_width);
@@ -188,6 +214,8 @@ class Finder {
       if (step == 2) half_width = Cuts::GAP_WINDOW, per_side_slope = 1.0f / Cuts::GAP_SIDE_SLOPE;
     }
     const Point hit = point(last);
+    has_one = is_free(has_one, last);
+    if (!any(has_one)) return;
     const Wholes number = layer_of(hit) + step;
     const Reals x = hit.x - beam_x_, y = hit.y - beam_y_;
     const Azimuth azimuth(x, y);
@@ -198,7 +226,7 @@ class Finder {
         hit, x * scale, y * scale};
     const Truths may_skip = step == 1 && number + 2 < VELO_LAYERS;
     query.window.for_each(points_, [&](Truths is_in, Wholes middle, const Point& other) {
-      const Truths is_pair = is_in && (other.tag & Cuts::BARRED) == 0u && query.admits(other);
+      const Truths is_pair = is_free(is_in && query.admits(other), middle);
       pairs_.push_if(block_, is_pair, {packed(middle, last)});
       if constexpr (Cuts::GAPS) {
         const Reals across = query.across(other) * (Cuts::MAX_SIDE_SLOPE / Cuts::GAP_SIDE_SLOPE);
@@ -221,7 +249,7 @@ class Finder {
     }
     const NearLine query = near_line(has_one, line, layer(number), 1.0f);
     Match best, second;
-    query.find(points_, line, Cuts::BARRED, best, second);
+    query.find(points_, line, [&](Truths is_near, Wholes hit) { return is_free(is_near, hit); }, best, second);
     if (!any(query.admits(best))) return;
 
     // A good seed is straight, turns little about the beam, and skips no layer.
@@ -235,12 +263,15 @@ class Finder {
   Block block_;
   const VeloConstants& constants_;
   Stored<Layer>* layers_;
-  Part<VeloPoint> points_;
-  Part<u16> bin_starts_;
+  Part<VeloHit> points_;
+  Part<const u16> bin_starts_;
+  const u8* taken_;
   float beam_x_, beam_y_;
   Part<VeloLink> links_;
   u32 link_room_;
   u32& link_count_;
+  Part<VeloFound> found_;
+  u32& found_count_;
   List<Pair> pairs_;
 };
 

@@ -4,7 +4,7 @@
 
 namespace hx::velo {
 
-using Point = Lanes<VeloPoint>;
+using Point = Lanes<VeloHit>;
 
 HX_DEVICE Wholes layer_of_sensor(Wholes sensor) {
   static_assert(VELO_SENSORS == 8 * VELO_LAYERS);
@@ -26,15 +26,23 @@ struct Tail {
   HX_DEVICE Wholes link() const { return bits & ((1u << COUNT_SHIFT) - 1); }
 };
 
-// Calls visit(whether the lane has one, hit) for the hits of the track that `name` names, in ascending z.
+// Calls visit(whether the lane has one, hit) for a track's hits, in ascending z.
 template <class Visit>
-HX_DEVICE void for_each_hit(const Part<VeloLink>& links, const Lanes<VeloFound>& track, Wholes name, Visit visit) {
+HX_DEVICE void for_each_hit(const Part<VeloLink>& links, const Lanes<VeloFound>& track, Visit visit) {
+  const Wholes name = track.name;
+  const auto link_of = [&](Tail tail) {
+    return select(tail.count() != 0u, load(links, select(tail.count() != 0u, tail.link(), 0u)),
+                  Lanes<VeloLink>{name, 0u});
+  };
+  Tail tail{track.tail};
+  // Each link is on its way while the hit before it is visited.
   HX_SHORT_LOOP
-  for (Tail tail{track.tail}; any(tail.count() != 0u);) {
+  for (Lanes<VeloLink> next = link_of(tail); any(tail.count() != 0u);) {
     const Truths has_one = tail.count() != 0u;
-    const Lanes<VeloLink> link = load(links, select(has_one, tail.link(), 0u));
-    visit(has_one, select(has_one, link.hit, name));
-    set_if(has_one, tail.bits, link.rest);
+    const Wholes hit = next.hit;
+    tail = {next.rest};
+    next = link_of(tail);
+    visit(has_one, hit);
   }
   visit(true, name);
   visit(true, low_part(track.seed));

@@ -3,37 +3,34 @@
 #include "hadrix/velo/azimuth.cuh"
 #include "hadrix/velo/cuts.cuh"
 #include "hadrix/velo/hits.cuh"
+#include "hadrix/rows.cuh"
 
 namespace hx::velo {
 
 struct Layer {
   Reals z;
   // Its hits, and the entry of its first bin in the event's table.
-  Wholes begin, end, first_bin;
+  Wholes begin, size, first_bin;
 };
 
 // The hits of one layer within a range of azimuth, which may wrap round.
 struct Window {
-  Wholes row, size, layer_begin, layer_end;
+  // It starts so far into the layer.
+  Wholes offset, size, layer_begin, layer_size;
 
   template <u32 BINS>
-  HX_DEVICE static Window around(const Part<u16>& bin_starts, const Layer& layer, Reals turn, Reals half_width) {
+  HX_DEVICE static Window around(const Part<const u16>& bin_starts, const Layer& layer, Reals turn, Reals half_width) {
     half_width = lesser(1.9f, half_width);
     const Wholes low = bin_of<BINS>(turn - half_width), high = bin_of<BINS>(turn + half_width) + 1;
     const Wholes begin = load(bin_starts, layer.first_bin + low), end = load(bin_starts, layer.first_bin + high);
-    const Wholes size = end - begin + select(high <= low, layer.end - layer.begin, 0u);
-    return {select(begin == layer.end, layer.begin, begin), size, layer.begin, layer.end};
+    return {begin - layer.begin, end - begin + select(high <= low, layer.size, 0u), layer.begin, layer.size};
   }
 
   // Calls visit(whether the lane has one, row, hit) for each hit.
   template <class Visit>
-  HX_DEVICE void for_each(const Part<VeloPoint>& points, Visit visit) const {
-    Wholes at = row;
-    HX_SHORT_LOOP
-    for (u32 done = 0; any(done < size); ++done) {
-      visit(done < size, at, load(points, at));
-      at = select(at + 1 >= layer_end, layer_begin, at + 1);
-    }
+  HX_DEVICE void for_each(const Part<VeloHit>& points, Visit visit) const {
+    const auto row_at = [&](u32 i) { return layer_begin + lesser(offset + i, offset + i - layer_size); };
+    for_each_record(points, size, row_at, visit);
   }
 };
 
@@ -71,14 +68,16 @@ struct NearLine {
 
   HX_DEVICE Truths admits(Match match) const { return match.bits < bit_cast<Wholes>(tolerance2); }
 
-  // The nearest two of the hits whose tag has none of these bits.
-  HX_DEVICE void find(const Part<VeloPoint>& points, const Line& line, u32 barred, Match& best, Match& second) const {
+  // The nearest two of the hits for which is_allowed(whether it is near enough to matter, row) holds.
+  template <class IsAllowed>
+  HX_DEVICE void find(const Part<VeloHit>& points, const Line& line, IsAllowed is_allowed, Match& best,
+                      Match& second) const {
     best = second = {NONE};
     window.for_each(points, [&](Truths has_one, Wholes row, const Point& point) {
-      const Wholes distance = bit_cast<Wholes>(line.distance2(point)) & 0xFFFF0000u;
-      const Wholes bits = select(has_one, distance | row | (point.tag & barred), NONE);
-      second.bits = lesser(second.bits, greater(best.bits, bits));
-      best.bits = lesser(best.bits, bits);
+      const Wholes bits = (bit_cast<Wholes>(line.distance2(point)) & 0xFFFF0000u) | row;
+      has_one = has_one && is_allowed(has_one && admits({bits}), row);
+      set_if(has_one, second.bits, lesser(second.bits, greater(best.bits, bits)));
+      set_if(has_one, best.bits, lesser(best.bits, bits));
     });
   }
 };

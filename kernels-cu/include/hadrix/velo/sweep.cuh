@@ -11,40 +11,57 @@
 
 namespace hx::velo {
 
-struct FindShared {
-  Stored<Layer> layers[VELO_LAYERS];
-  FindCounters counters;
-  // The number of tracks that are still followed after each layer.
-  u32 followed[VELO_LAYERS];
+// Where the sweep keeps what it knows of each hit.
+struct SweepRoom {
+  // A flag for each hit that a track owns.
+  u8* taken;
+  // The best seed that wants a hit. Only three layers' are needed at a time, so a hit's is at its row & `ring`.
+  u64* claims;
+  u32 ring;
+  u32* pairs;
+  u32 pair_room;
+
+  // Collective: takes shared memory where that is enough, and clears it.
+  template <class Block>
+  HX_DEVICE SweepRoom(Block block, const VeloFindArgs& args, Span rows, FindShared& shared) {
+    const Part<u16> starts = bin_starts_of(args.hits, block.index());
+    bool is_large = rows.count > FindShared::FLAGS;
+    share_out(block, 0, VELO_LAYERS, 1, [&](u32 layer) {
+      const auto hits_in = [&](u32 layers) {
+        return u32(starts[lesser(layer + layers, VELO_LAYERS) * VELO_PHI_BINS] - starts[layer * VELO_PHI_BINS]);
+      };
+      is_large |= hits_in(1) > FindShared::PAIRS || hits_in(3) > FindShared::CLAIMS;
+      shared.followed[layer] = 0;
+    });
+    is_large = block.any(is_large);
+    taken = is_large ? reinterpret_cast<u8*>(args.ranks + rows.begin) : shared.sweep.taken;
+    claims = is_large ? args.claims + rows.begin : shared.claims;
+    ring = is_large ? NONE : FindShared::CLAIMS - 1;
+    pairs = is_large ? args.pairs + VELO_PAIRS_PER_HIT * u64(rows.begin) : shared.sweep.pairs;
+    pair_room = is_large ? VELO_PAIRS_PER_HIT * rows.count : FindShared::PAIRS;
+    if (block.thread() == 0) shared.counters = {};
+    visit_rows(block, 0, (rows.count + 3) / 4, [&](Rows i) { store(reinterpret_cast<u32*>(taken), i, 0u); });
+    fill(block, claims, is_large ? rows.count : FindShared::CLAIMS, Seed::NO_SEED);
+  }
 };
 
 template <class Block>
 class Sweep {
  public:
-  HX_DEVICE Sweep(Block block, const VeloFindArgs& args, Span rows, FindShared& shared)
+  HX_DEVICE Sweep(Block block, const VeloFindArgs& args, Span rows, FindShared& shared, const SweepRoom& room)
       : block_(block),
         args_(args),
         shared_(shared),
         rows_(rows),
-        points_{args.hits.points, rows.begin},
-        claims_{args.claims, rows.begin},
-        found_{args.found, rows.begin},
-        free_hits_(args.listed + rows.begin, rows.count, shared.counters.listed),
-        finder_(block, args, rows, shared.counters, shared.layers, points_, bin_starts_of(args.hits, block.index())) {}
+        room_(room),
+        finder_(block, args, rows, shared, {args.hits.points, rows.begin},
+                {args.hits.bin_starts, block.index() * VELO_BIN_TABLE}, room.taken, room.pairs, room.pair_room) {}
 
   // Collective. Returns false if the event is too dense.
   HX_DEVICE bool run() {
-    if (block_.thread() == 0) shared_.counters = {};
-    for (u32 i = block_.thread(); i < VELO_LAYERS; i += block_.size()) shared_.followed[i] = 0;
-    for (u32 hit = block_.thread(); hit < rows_.count; hit += block_.size()) {
-      claims_[hit] = Seed::NO_SEED;
-      found_[hit] = {0, 0};
-    }
     finder_.list_layers();
-    for (u32 layer = VELO_LAYERS - 3; layer < VELO_LAYERS; ++layer) finder_.prefetch_layer(layer);
     HX_SHORT_LOOP
     for (u32 layer = VELO_LAYERS - 2; layer-- > 0;) {
-      if (layer != 0) finder_.prefetch_layer(layer - 1);
       if (!follow_tracks(layer) || (layer != 0 && !start_tracks(layer))) return false;
     }
     return true;
@@ -66,10 +83,8 @@ class Sweep {
     return {args_.followed + 2 * u64(rows_.begin) + layer % 2 * rows_.count, rows_.count, shared_.followed[layer]};
   }
 
-  // Other threads may be reading the point, but none of them uses its tag.
-  HX_DEVICE void take_if(Truths condition, Wholes hit) const {
-    store_if(condition, &points_[0].tag, hit * u32(sizeof(VeloPoint) / 4), TightCuts::BARRED);
-  }
+  HX_DEVICE void take_if(Truths condition, Wholes hit) const { store_if(condition, room_.taken, hit, 1u); }
+  HX_DEVICE Seed claim_on(Wholes hit) const { return load_as<Seed>(room_.claims, hit & room_.ring); }
 
   HX_DEVICE bool follow_tracks(u32 layer) {
     const u32 count = shared_.followed[layer + 1];
@@ -92,40 +107,41 @@ class Sweep {
              track.name = select(next.has_hit, name, track.name + (1u << 16));
              const Truths goes_on = layer != 0 && !query.has_ended && high_part(track.name) <= TightCuts::MISSES;
              tracks_after(layer).push_if(block_, goes_on, track);
-             store_if(present(i) && !goes_on && track.tail.bits != 0u, found_, name,
-                      Lanes<VeloFound>{track.seed, track.tail.bits});
+             finder_.keep_if(present(i) && !goes_on && track.tail.bits != 0u, {name, track.seed, track.tail.bits, 0u});
            });
   }
 
   HX_DEVICE bool start_tracks(u32 layer) {
     const Span hits = finder_.hits_of(layer);
-    for_rows(block_, hits.begin, hits.begin + hits.count,
-             [&](Rows hit) { free_hits_.push_if(block_, present(hit) && finder_.point(hit).tag == 0u, hit); });
-    const u32 count = free_hits_.take();
+    // Half of them are taken. A GPU has threads to spare for those, and a CPU had better list the others.
+    u32* const listed = args_.listed + rows_.begin;
+    const auto is_free = [&](Rows hit) { return load(room_.taken, hit) == 0u; };
+    const u32 count =
+        Block::ONE_THREAD ? list_where(block_, hits.begin, hits.begin + hits.count, is_free, listed) : hits.count;
+    const auto last_at = [&](Rows i) { return Block::ONE_THREAD ? load(listed, i) : hits.begin + i; };
     const auto claim = [&](Truths has_one, Wholes score, Wholes first, Wholes middle, Wholes last) {
       // A later layer's claims come first, so that old ones need no clearing.
       const Seed seed = Seed::make(layer, score, first, middle, last);
       for_each_lane(has_one, [&](auto lane) {
-        seed.claim(block_, lane, claims_[lane(first)]);
-        seed.claim(block_, lane, claims_[lane(middle)]);
-        seed.claim(block_, lane, claims_[lane(last)]);
+        seed.claim(block_, lane, room_.claims[lane(first) & room_.ring]);
+        seed.claim(block_, lane, room_.claims[lane(middle) & room_.ring]);
+        seed.claim(block_, lane, room_.claims[lane(last) & room_.ring]);
       });
     };
     const auto layer_of = [&](const Point&) { return Wholes(layer); };
-    if (!finder_.find_seeds(count, [&](Rows i) { return free_hits_[i]; }, layer_of, claim)) return false;
+    if (!finder_.find_seeds(count, last_at, layer_of, claim)) return false;
 
-    // So far only seeds that end in a hit of this layer have claimed it, and its claim is the best of them.
+    // So far only seeds that end in a hit of this layer have claimed it, and its claim is the best of them. Any
+    // other claim in its place is an earlier layer's, or none.
     for_rows(block_, 0, count, [&](Rows i) {
-      const Wholes last = free_hits_[i];
-      const Seed seed = load_as<Seed>(claims_, last);
-      if (!any(seed.exists())) return;
-      const Wholes first = select(seed.exists(), seed.first(), last),
-                   middle = select(seed.exists(), seed.middle(), last);
-      const Halves on_first = load_as<Halves>(claims_, first), on_middle = load_as<Halves>(claims_, middle);
-      const Line line = Line::through(finder_.point(middle), finder_.point(last));
-      tracks_after(layer).push_if(block_,
-                                  present(i) && seed.exists() && on_first == seed.bits && on_middle == seed.bits,
-                                  {line, seed.bits.low, {0u}, last});
+      const Wholes last = last_at(i);
+      const Seed seed = claim_on(last);
+      const Truths has_seed = present(i) && seed.last() == last;
+      const auto holds = [&](Wholes hit) { return claim_on(select(has_seed, hit, last)).bits == seed.bits; };
+      const Truths is_best = has_seed && holds(seed.first()) && holds(seed.middle());
+      if (!any(is_best)) return;
+      const Line line = Line::through(finder_.point(select(is_best, seed.middle(), last)), finder_.point(last));
+      tracks_after(layer).push_if(block_, is_best, {line, seed.bits.low, {0u}, last});
     });
     return true;
   }
@@ -134,10 +150,7 @@ class Sweep {
   const VeloFindArgs& args_;
   FindShared& shared_;
   Span rows_;
-  Part<VeloPoint> points_;
-  Part<u64> claims_;
-  Part<VeloFound> found_;
-  List<Wholes> free_hits_;
+  const SweepRoom& room_;
   Finder<TightCuts, Block> finder_;
 };
 
