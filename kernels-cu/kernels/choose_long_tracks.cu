@@ -67,7 +67,7 @@ class Drafter {
     if (block_.thread() == 0)
       shared_.spent = shared_.trials = 0, shared_.candidates = args_.candidate_counts[block_.index()];
     for_each(block_, 0, 2, [&](u32 is_inner) { shared_.approaches[is_inner].set(event_.hits, is_inner); });
-    const u32 seeds = args_.raised_counts[block_.index()];
+    const u32 seeds = args_.raised_rows[block_.index()].count;
     HX_SHORT_LOOP
     for (u32 first = 0; first < seeds; first += LONG_DRAFTS) {
       const u32 count = lesser(seeds - first, LONG_DRAFTS);
@@ -88,7 +88,8 @@ class Drafter {
   HX_DEVICE void draft(Rows i, Rows place) {
     budget_.spend_if(present(i), 32u);
     const FibreHits& hits = event_.hits;
-    const Raised raised = event_.list_in<Raised>(args_.raised, LONG_RAISED_PER_HIT, shared_.trials)[place];
+    const Raised raised =
+        Shelf<Raised>(args_.raised + args_.raised_rows[block_.index()].begin, event_.raised_room())[place];
     const Seed& seed = raised.seed;
     const Path path = event_.path_of(seed);
     Segment segment(hits, path,
@@ -125,7 +126,7 @@ template <class Block>
 HX_DEVICE void choose_long(Block block, const LongFindArgs& args, ChooseShared& shared) {
   const LongEvent event(args, block.index());
   clear_rows(block, args.out.table);
-  if (!event.is_searched(block)) return;
+  if (!event.is_searched(block) || args.raised_rows[block.index()].begin == NONE) return;
   Drafter<Block> drafter(block, args, event, shared);
   if (!drafter.run()) return mark(block, args.batch, FAULT_OF_SEARCH);
 

@@ -31,7 +31,7 @@ struct SeedShared {
 template <class Block>
 class Seeder {
  public:
-  HX_DEVICE Seeder(Block block, const LongFindArgs& args, const LongEvent& event, SeedShared& shared)
+  HX_DEVICE Seeder(Block block, const LongFindArgs& args, const LongEvent& event, SeedShared& shared, u32 first_raised)
       : block_(block),
         args_(args),
         event_(event),
@@ -40,7 +40,7 @@ class Seeder {
         approach_(shared.tables.approach),
         seeds_(event.list_in<Seed>(args.seeds, 1, shared.counters.seeds)),
         trials_(event.list_in<Wholes>(args.trials, LONG_TRIALS_PER_HIT, shared.counters.trials)),
-        raised_(event.list_in<Raised>(args.raised, LONG_RAISED_PER_HIT, shared.counters.raised)),
+        raised_(args.raised + first_raised, event.raised_room(), shared.counters.raised),
         budget_(shared.counters.spent, MAX_SEARCH_STEPS) {}
 
   // Collective: returns false if the event is too dense.
@@ -67,7 +67,7 @@ class Seeder {
       }
       block_.sync();
     }
-    if (block_.thread() == 0) args_.raised_counts[block_.index()] = shared_.counters.raised;
+    if (block_.thread() == 0) args_.raised_rows[block_.index()].count = shared_.counters.raised;
     return !raised_.has_overflowed(block_);
   }
 
@@ -182,8 +182,15 @@ template <class Block>
 HX_DEVICE void seed_long(Block block, const LongFindArgs& args, SeedShared& shared) {
   const LongEvent event(args, block.index());
   if (!event.is_searched(block)) return;
-  const bool is_too_large = event.tracks.count > LONG_MAX_VELO_TRACKS || event.hits.count > FibreHits::MOST_HITS;
-  if (is_too_large || !Seeder<Block>(block, args, event, shared).run()) mark(block, args.batch, FAULT_OF_SEARCH);
+  if (event.tracks.count > LONG_MAX_VELO_TRACKS || event.hits.count > FibreHits::MOST_HITS) {
+    return mark(block, args.batch, FAULT_OF_SEARCH);
+  }
+  const bool is_first = args.pass == args.first_pass;
+  const u32 first_raised = is_first ? take_rows(block, args.batch, args.raised_pool, event.raised_room())
+                                    : args.raised_rows[block.index()].begin;
+  if (is_first && block.thread() == 0) args.raised_rows[block.index()] = {first_raised, 0};
+  if (first_raised == NONE) return;
+  if (!Seeder<Block>(block, args, event, shared, first_raised).run()) mark(block, args.batch, FAULT_OF_SEARCH);
 }
 
 }  // namespace hx::tracks

@@ -24,8 +24,8 @@ shared_constants! {
     pub const LONG_TRACK_MASK: u32 = LONG_MAX_VELO_TRACKS - 1;
     /// The search has room for this many trials of a seed with a hit, for each row of the SciFi's hits.
     pub const LONG_TRIALS_PER_HIT: u32 = 2;
-    /// And for this many seeds that are worth fitting, in each pass.
-    pub const LONG_RAISED_PER_HIT: u32 = 2;
+    /// The most seeds of a pass that are worth fitting. An event with fewer than 13,000 hits has room for fewer.
+    pub const LONG_MAX_SEEDS: u32 = 1 << 17;
     /// It fits this many of an event's seeds at once.
     pub const LONG_DRAFTS: u32 = 256;
     /// The search in the UT has room for this many hits to start from, for each row of the UT's hits.
@@ -265,10 +265,12 @@ shared_struct! {
         pub ratings: Ptr<u32>,
         /// Scratch, `LONG_TRIALS_PER_HIT` for each row.
         pub trials: Ptr<u32>,
-        /// Scratch, `LONG_RAISED_PER_HIT` for each row.
+        /// Hands out rows of `raised`.
+        pub raised_pool: Pool,
+        /// Scratch: the seeds that are worth fitting.
         pub raised: Ptr<LongSeed>,
-        /// Scratch, for each event: its number of those.
-        pub raised_counts: Ptr<u32>,
+        /// Scratch, for each event: its seeds in this pass. They begin at `u32::MAX` if the pool had no room.
+        pub raised_rows: Ptr<Span>,
         /// Scratch, for each event: its number of candidates.
         pub candidate_counts: Ptr<u32>,
         /// Scratch, for each VELO track: the best candidate that wants it.

@@ -21,6 +21,7 @@ const CHOOSE_THREADS: u32 = 128;
 const MUON_THREADS: u32 = 64;
 const THREADS: u32 = 128;
 const USUAL_TRACKS: usize = 160;
+const USUAL_SEED_ROOM: usize = 24_000;
 
 /// The kernels that find long tracks, which take longest to compile and so have a program each.
 #[derive(Debug)]
@@ -69,6 +70,7 @@ impl TrackBuffers {
         hits: &SciFiBuffers,
     ) -> Self {
         let (tracks, spare_tracks) = (velo.capacity(), scratch.events * LONG_LEAST_TRACKS as usize);
+        let raised = scratch.rows(USUAL_SEED_ROOM, LONG_MAX_SEEDS);
         let search = LongFindArgs {
             hits: hits.decode.out,
             flat_x: scratch.take(hits.capacity()),
@@ -77,8 +79,9 @@ impl TrackBuffers {
             confirmed: scratch.take(hits.capacity()),
             ratings: scratch.take(hits.capacity()),
             trials: scratch.take(hits.capacity() * LONG_TRIALS_PER_HIT as usize),
-            raised: scratch.take(hits.capacity() * LONG_RAISED_PER_HIT as usize),
-            raised_counts: scratch.take(scratch.events),
+            raised_pool: scratch.pool(raised),
+            raised: scratch.take(raised),
+            raised_rows: scratch.take(scratch.events),
             candidate_counts: scratch.take(scratch.events),
             track_claims: scratch.take(tracks),
             listed: scratch.take(tracks),

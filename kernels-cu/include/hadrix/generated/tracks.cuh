@@ -23,8 +23,8 @@ constexpr u32 LONG_LEAST_TRACKS = 128u;
 constexpr u32 LONG_TRACK_MASK = 8191u;
 // The search has room for this many trials of a seed with a hit, for each row of the SciFi's hits.
 constexpr u32 LONG_TRIALS_PER_HIT = 2u;
-// And for this many seeds that are worth fitting, in each pass.
-constexpr u32 LONG_RAISED_PER_HIT = 2u;
+// The most seeds of a pass that are worth fitting. An event with fewer than 13,000 hits has room for fewer.
+constexpr u32 LONG_MAX_SEEDS = 131072u;
 // It fits this many of an event's seeds at once.
 constexpr u32 LONG_DRAFTS = 256u;
 // The search in the UT has room for this many hits to start from, for each row of the UT's hits.
@@ -565,10 +565,12 @@ struct alignas(8) LongFindArgs {
   u32* ratings;
   // Scratch, `LONG_TRIALS_PER_HIT` for each row.
   u32* trials;
-  // Scratch, `LONG_RAISED_PER_HIT` for each row.
+  // Hands out rows of `raised`.
+  Pool raised_pool;
+  // Scratch: the seeds that are worth fitting.
   LongSeed* raised;
-  // Scratch, for each event: its number of those.
-  u32* raised_counts;
+  // Scratch, for each event: its seeds in this pass. They begin at `u32::MAX` if the pool had no room.
+  Span* raised_rows;
   // Scratch, for each event: its number of candidates.
   u32* candidate_counts;
   // Scratch, for each VELO track: the best candidate that wants it.
@@ -590,7 +592,7 @@ struct alignas(8) LongFindArgs {
   // Out: the tracks, still to be fitted.
   TrackTable out;
 };
-HX_ASSERT_SIZE(LongFindArgs, 472);
+HX_ASSERT_SIZE(LongFindArgs, 488);
 HX_ASSERT_OFFSET(LongFindArgs, batch, 0);
 HX_ASSERT_OFFSET(LongFindArgs, upstream, 16);
 HX_ASSERT_OFFSET(LongFindArgs, matches, 208);
@@ -605,18 +607,19 @@ HX_ASSERT_OFFSET(LongFindArgs, seeds, 296);
 HX_ASSERT_OFFSET(LongFindArgs, confirmed, 304);
 HX_ASSERT_OFFSET(LongFindArgs, ratings, 312);
 HX_ASSERT_OFFSET(LongFindArgs, trials, 320);
-HX_ASSERT_OFFSET(LongFindArgs, raised, 328);
-HX_ASSERT_OFFSET(LongFindArgs, raised_counts, 336);
-HX_ASSERT_OFFSET(LongFindArgs, candidate_counts, 344);
-HX_ASSERT_OFFSET(LongFindArgs, track_claims, 352);
-HX_ASSERT_OFFSET(LongFindArgs, listed, 360);
-HX_ASSERT_OFFSET(LongFindArgs, paths, 368);
-HX_ASSERT_OFFSET(LongFindArgs, funnels, 376);
-HX_ASSERT_OFFSET(LongFindArgs, accepted, 384);
-HX_ASSERT_OFFSET(LongFindArgs, drafts, 392);
-HX_ASSERT_OFFSET(LongFindArgs, candidates, 400);
-HX_ASSERT_OFFSET(LongFindArgs, spare_candidates, 408);
-HX_ASSERT_OFFSET(LongFindArgs, out, 416);
+HX_ASSERT_OFFSET(LongFindArgs, raised_pool, 328);
+HX_ASSERT_OFFSET(LongFindArgs, raised, 344);
+HX_ASSERT_OFFSET(LongFindArgs, raised_rows, 352);
+HX_ASSERT_OFFSET(LongFindArgs, candidate_counts, 360);
+HX_ASSERT_OFFSET(LongFindArgs, track_claims, 368);
+HX_ASSERT_OFFSET(LongFindArgs, listed, 376);
+HX_ASSERT_OFFSET(LongFindArgs, paths, 384);
+HX_ASSERT_OFFSET(LongFindArgs, funnels, 392);
+HX_ASSERT_OFFSET(LongFindArgs, accepted, 400);
+HX_ASSERT_OFFSET(LongFindArgs, drafts, 408);
+HX_ASSERT_OFFSET(LongFindArgs, candidates, 416);
+HX_ASSERT_OFFSET(LongFindArgs, spare_candidates, 424);
+HX_ASSERT_OFFSET(LongFindArgs, out, 432);
 
 // Arguments of `identify_muons`.
 struct alignas(8) MuonIdArgs {

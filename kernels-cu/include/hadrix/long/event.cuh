@@ -48,6 +48,9 @@ class LongEvent {
     return {&by_hit(array, per_row)[0], per_row * room(), counter};
   }
 
+  // The room for the seeds that are worth fitting, whose number grows very steeply with the density.
+  HX_DEVICE u32 raised_room() const { return lesser(room() * greater(1u, square(hits.count) >> 24), LONG_MAX_SEEDS); }
+
   HX_DEVICE Path path_of(const Seed& seed) const { return load_as<Path>(by_track(args_.paths), seed.track()); }
   HX_DEVICE Line exit_of(Wholes track) const { return load(by_track(args_.upstream.at_exit), track); }
 
