@@ -4,6 +4,9 @@ sample=$data/raw/upgrade_mc_minbias_scifi_v5.mdf
 geometry=$data/detector
 velo_200=$data/velo-200
 result=$work/result.json
+# That of `hadrix simulate`.
+usual_pile_up=7
+size_factors='0.1 0.3 1 2 3 10'
 
 # present FILE: whether this input and its geometry are in the bundle.
 present() { [ -e "$1" ] && [ -e "$geometry/velo_geometry.bin" ]; }
@@ -20,9 +23,9 @@ value() { field "$result" "$1" || die "the result has no $1"; }
 grouped() { calc %.0f "$1" | sed -e :more -e 's/\([0-9]\)\([0-9]\{3\}\)\(,\|$\)/\1,\2\3/' -e 't more'; }
 
 # trigger ARGUMENT...: runs on $device, under the command $wrapper, and leaves its JSON in $result.
-wrapper='command'
+wrapper='command' threads=1
 trigger() {
-    [ "$device" = cuda ] || set -- "$@" --threads 1
+    [ "$device" = cuda ] || set -- "$@" --threads "$threads"
     # Status 3 is for marked events, which the busiest of many simulated ones may be.
     "$wrapper" "$hadrix" trigger "$@" --config "$lines" --device "$device" --json >"$result" || [ $? -eq 3 ] ||
         die "hadrix trigger $* failed on $device"
@@ -44,6 +47,40 @@ throughput() {
     printf %b "$rates" | sort -g >"$work/rates"
     { read -r low && read -r median && read -r high; } <"$work/rates"
     row "Events/s, $label" "$(grouped "$median") ($(grouped "$low") to $(grouped "$high"))"
+}
+
+# once EVENTS ARGUMENT...: sets $rate from one run of at least half a second.
+once() {
+    events=$1 seconds=0
+    shift
+    while [ "$(calc %d "$seconds < 0.5")" = 1 ]; do
+        trigger "$@" --repeat "$(calc %.0f "int(0.7 * $rate / $events) + 1")"
+        rate=$(value events_per_second) && seconds=$(value timing.run) || exit 1
+    done
+}
+
+# sizes NAME FACTOR...: adds the time of an event against the number of its collisions to $work/sizes.tsv. $rate is
+# roughly that at the usual number.
+sizes() {
+    name=$1 usual=$rate cell=''
+    shift
+    for factor in "$@"; do
+        events=$(calc %.0f "$factor <= 1 ? 1000 : 1000 / $factor")
+        [ -e "$work/size-$factor.mdf" ] || simulate "size-$factor" "$events" --pile-up "$(calc %g "$usual_pile_up * $factor")"
+        rate=$(calc %g "$factor <= 1 ? $usual * 2 : $usual / $factor ^ 3")
+        once "$events" "$work/size-$factor.mdf"
+        marked=$(calc %.0f "100 * $(value marked) / $(value events)")
+        cell="${cell:+$cell; }$(grouped "$rate")$([ "$marked" = 0 ] || echo " ($marked% marked)")"
+        printf '%s\t%s\t%s\n' "$name" "$factor" "$(calc %g "1e6 / $rate")" >>"$work/sizes.tsv"
+    done
+    row "Events/s, $name, at $* times the usual collisions" "$cell"
+}
+
+# stages: the time of an event in each stage of the last run.
+stages() {
+    for stage in $(awk -F '"' '/^    "stages"/ { on = 1 } /^    }/ { on = 0 } on && /^      "/ { print $2 }' "$result"); do
+        row "Microseconds an event, $stage" "$(calc %.3g "1e6 * $(value "timing.stages.$stage.seconds") / $(value events)")"
+    done
 }
 
 # percent LABEL KEY: a fraction in the last run.
@@ -145,15 +182,16 @@ streaming() {
 standard() {
     velo_lines=$lines lines=$work/standard.toml
     "$hadrix" trigger --print-config >"$lines" || die "cannot print the default lines"
-    if [ "$device" = cuda ]; then rate=250000; else rate=300; fi
+    if [ "$device" = cuda ]; then rate=500000; else rate=1200; fi
     if present "$sample"; then
         set -- "$sample" --geometry "$geometry"
         start_up "standard lines" "$@"
         throughput "standard lines, 10-event sample, Allen layout" 10 "$@" --layout allen
         throughput "standard lines, 10-event sample, MEP layout" 10 "$@" --layout mep
-        trigger "$@" --time-stages --repeat "$(calc %.0f "int($rate / 20) + 1")"
-        percent "Share of the time, building views" timing.stages.views.share
-        percent "Share of the time, gathering through them" timing.stages.gathering.share
+        # A large batch fills a GPU by itself, and this runs one at a time.
+        [ "$device" = cpu ] && batch='' || batch='--batch 6000 --threads 1'
+        trigger "$@" --time-stages $batch --repeat "$(calc %.0f "int($rate / 20) + 1")"
+        stages
         trigger "$@" --truth "$data/truth"
         tracks=validation.long_tracks
         percent "Long tracks on the sample: efficiency, p > 5 GeV" $tracks.categories.long_p_above_5_gev.efficiency
@@ -162,22 +200,22 @@ standard() {
         percent "Primary vertices on the sample: efficiency" validation.primary_vertices.efficiency
         percent "Primary vertices on the sample: false" validation.primary_vertices.false_rate
     fi
-    throughput "standard lines, 1,000 different simulated events" 1000 "$work/whole.mdf"
+    throughput "standard lines, 4,000 different simulated events" 4000 "$work/whole.mdf"
+    sizes "standard lines" $size_factors
     lines=$velo_lines
 }
 
-# Prints a Markdown table with a column for each of $devices.
 measure_trigger() {
     present "$sample" || skip "the 10-event sample, for want of the outside data; start-up is on 10 simulated events"
     present "$velo_200" || skip "speed, efficiency, ghosts and clones on velo-200, for want of the outside data"
 
     simulate ten 10 --velo-only
     simulate different 4000 --velo-only
-    simulate whole 1000
-    "$hadrix" convert "$work/different.mdf" "$work/different.mep" >/dev/null || die "cannot convert to MEP"
+    simulate whole 4000
     for device in $devices; do
-        # A first guess at the rate, and files that take a second or more.
-        if [ "$device" = cuda ]; then rate=1000000 copies='200 25'; else rate=2000 copies='2 1'; fi
+        # A first guess at the rate.
+        if [ "$device" = cuda ]; then rate=2000000; else rate=5000; fi
+        : >"$work/sizes.tsv"
         if present "$sample"; then
             start_up "VELO lines" "$sample" --geometry "$geometry"
             throughput "10-event sample, Allen layout" 10 "$sample" --geometry "$geometry" --layout allen
@@ -189,11 +227,39 @@ measure_trigger() {
             throughput velo-200 200 "$velo_200"/*.mdf --geometry "$geometry"
         fi
         throughput "4,000 different simulated events" 4000 "$work/different.mdf"
-        streaming $copies
+        sizes "VELO lines" $size_factors
         if present "$velo_200"; then physics; fi
         standard
+        chart trigger 'Collisions in an event, over the usual' 'Time of an event [µs]' <"$work/sizes.tsv"
     done
+    print_rows
+    echo "A rate with a range is the median of 3 runs of \`--repeat\`, each of at least 1 s."
+}
 
+measure_files() {
+    simulate different 4000 --velo-only
+    "$hadrix" convert "$work/different.mdf" "$work/different.mep" >/dev/null || die "cannot convert to MEP"
+    for device in $devices; do
+        # The files take a second or more.
+        if [ "$device" = cuda ]; then streaming 200 25; else streaming 2 1; fi
+    done
+    print_rows
+}
+
+# The standard lines on more and more threads.
+trigger_threads() {
+    simulate whole 1000
+    velo_lines=$lines lines=$work/standard.toml device=cpu rate=1000
+    "$hadrix" trigger --print-config >"$lines" || die "cannot print the default lines"
+    for threads in $(thread_counts); do
+        rate=$(calc %g "3 * $rate") && once 1000 "$work/whole.mdf"
+        echo "| The standard lines on toy events, events/s | $threads | $(grouped "$rate") |"
+    done
+    lines=$velo_lines threads=1
+}
+
+# Prints the rows so far as a Markdown table, with a column for each of $devices.
+print_rows() {
     cpu=$(sed -n 's/^model name[^:]*: *//p' /proc/cpuinfo 2>/dev/null | head -n 1)
     echo
     awk -F '\t' -v devices="$devices" -v cpu="One thread of ${cpu:-$(uname -m)}" -v gpu="$gpu" '
@@ -210,6 +276,6 @@ measure_trigger() {
                 print line
             }
         }' "$work/rows"
+    rm "$work/rows"
     echo
-    echo "A rate with a range is the median of 3 runs of \`--repeat\`, each of at least 1 s."
 }

@@ -1,10 +1,26 @@
 # Runs the benchmarks. xtask sets `default_device` and `default_part`.
-usage='usage: run.sh [cpu|cuda|all] [trigger|fit|tables|all]'
+usage='usage: run.sh [cpu|cuda|all] [trigger|files|fit|threads|tables|all]'
 
 started=$(now)
 unset HADRIX_SEPARATE_BUFFERS
 
 skip() { echo "Skipped $*." >>"$work/notes"; }
+
+# chart NAME X_LABEL Y_LABEL: draws the rows on standard input, for $device.
+chart() {
+    [ "$device" = cuda ] && title=${gpu%%,*} || title='One CPU thread'
+    mkdir -p "$here/charts" && "$bin/size_chart" "$title" "$2" "$3" >"$here/charts/$1-$device.svg" ||
+        die "cannot draw a chart in $here/charts"
+    echo "The chart of time against size is $here/charts/$1-$device.svg." >>"$work/notes"
+}
+
+# Prints 1, 2, 4 and so on, up to the number of cores.
+thread_counts() { awk -v cores="$(nproc)" 'BEGIN { for (n = 1; n <= cores; n *= 2) print n }'; }
+
+measure_threads() {
+    printf '\n| On the CPU | Threads | |\n|---|---|---|\n'
+    trigger_threads && fit_threads
+}
 
 measure_tables() {
     if python3 -c 'import uproot, pyarrow' 2>/dev/null; then
@@ -24,9 +40,11 @@ all) if [ -n "$gpu" ]; then devices='cpu cuda'; else devices=cpu && skip "the GP
 esac
 case ${2:-$default_part} in
 trigger) measure_trigger ;;
+files) measure_files ;;
 fit) measure_fit ;;
+threads) measure_threads ;;
 tables) measure_tables ;;
-all) measure_trigger && measure_fit && measure_tables ;;
+all) measure_trigger && measure_files && measure_fit && measure_threads && measure_tables ;;
 *) die "$usage" ;;
 esac
 [ ! -e "$work/notes" ] || cat "$work/notes"

@@ -47,7 +47,7 @@ def time_fits(folder: Path, name: str, library: str) -> str:
     space: Any = ROOT.RooWorkspace()
     for part in ["x[5000, 5600]", *PARAMETERS[name], MODELS[name]]:
         space.factory(part)
-    data = ROOT.RooDataSet.from_numpy({"x": numpy.fromfile(folder / f"{name}.f64", "<f8")}, [space["x"]])
+    data = ROOT.RooDataSet.from_numpy({"x": numpy.fromfile(folder / f"cpu-{name}-6.f64", "<f8")}, [space["x"]])
     nll = space["model"].createNLL(data, EvalBackend="codegen" if library == "codegen" else "cpu")
     starts = {variable.GetName(): variable.getVal() for variable in space["model"].getParameters(data)}
 

@@ -19,14 +19,14 @@ pub struct Args {
     #[arg(long, value_parser = ["cpu", "cuda", "all"], default_value = "all")]
     device: String,
     /// Which part to measure
-    #[arg(long, value_parser = ["trigger", "fit", "tables", "all"], default_value = "all")]
+    #[arg(long, value_parser = ["trigger", "files", "fit", "threads", "tables", "all"], default_value = "all")]
     part: String,
 }
 
 /// Runs the benchmarks, or writes their bundle.
 pub fn run(args: &Args) -> Result<()> {
     let packages = "--package hadrix --bin hadrix --package hadrix-fit --example fit_speed \
-        --package hadrix-tables --example read_speed";
+        --package hadrix-tables --example read_speed --package hadrix-plot --example size_chart";
     let built = Executables::build(&mut cargo(&format!("build --release {packages} --features hadrix-fit/baseline")))?;
     let scripts = [
         include_str!("../scripts/bench-trigger.sh"),
@@ -38,6 +38,9 @@ pub fn run(args: &Args) -> Result<()> {
     bundle.add_executable("hadrix", built.get("hadrix")?)?;
     bundle.add_executable("fit_speed", built.get("fit_speed")?)?;
     bundle.add_executable("read_speed", built.get("read_speed")?)?;
+    bundle.add_executable("size_chart", built.get("size_chart")?)?;
+    bundle.write("jax_fit.py".as_ref(), include_bytes!("../scripts/jax_fit.py"))?;
+    bundle.write("tails.toml".as_ref(), include_bytes!("../../docs/examples/tails.toml"))?;
     bundle.write("table_speed.py".as_ref(), include_bytes!("../scripts/table_speed.py"))?;
     bundle.write("peak.toml".as_ref(), include_bytes!("../../docs/examples/peak.toml"))?;
     bundle.write("roofit.py".as_ref(), include_bytes!("../scripts/roofit.py"))?;

@@ -1,10 +1,13 @@
 //! Times the likelihood and whole fits, and prints Markdown tables.
 //!
-//! Usage: `fit_speed cpu|cuda [FOLDER]`. The CPU is one thread. The folder gets the events of the fits with 10^6,
-//! as little-endian doubles, for a peer to fit too.
+//! Usage: `fit_speed cpu|cuda FOLDER`. The CPU is one thread. The folder gets `sizes.tsv`, with the milliseconds of
+//! each fit, and the events of the usual sizes as little-endian doubles, for peers to fit too.
 
 mod models;
 
+use std::fs::{self, File};
+use std::io::Write;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -15,11 +18,13 @@ use models::Case;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// The median of what `run` measures in half a second, and in at least five runs after one to warm up.
+/// The median of what `run` measures in half a second, and in at least five runs after one to warm up, or three slow ones.
 fn median(mut run: impl FnMut(u32) -> Result<Duration>) -> Result<f64> {
     run(0)?;
     let (started, mut times) = (Instant::now(), Vec::new());
-    while times.len() < 5 || started.elapsed() < Duration::from_millis(500) {
+    while times.len() < if started.elapsed() < Duration::from_secs(5) { 5 } else { 3 }
+        || started.elapsed() < Duration::from_millis(500)
+    {
         times.push(run(times.len() as u32 + 1)?);
     }
     times.sort();
@@ -41,7 +46,7 @@ fn call(fit: &mut Fit, case: &Case, order: Order) -> Result<String> {
 }
 
 /// Milliseconds from the starting values to the covariance, with the number of calls, and the minimum.
-fn whole_fit(fit: &mut Fit, case: &Case) -> Result<(String, f64)> {
+fn whole_fit(fit: &mut Fit, case: &Case) -> Result<(f64, usize, f64)> {
     let result = fit.minimize()?;
     let is_near = |(found, truth): (&hadrix_fit::Estimate, &hadrix_fit::Parameter)| {
         (found.value - truth.start()).abs() <= 5.0 * found.error
@@ -50,45 +55,44 @@ fn whole_fit(fit: &mut Fit, case: &Case) -> Result<(String, f64)> {
         return Err(format!("the fit of {} missed the truth:\n{result}", case.name).into());
     }
     let seconds = median(|_| Ok(fit.minimize()?.minimize_time))?;
-    Ok((format!("{} ({})", significant(1e3 * seconds, 3), result.calls), result.nll))
+    Ok((1e3 * seconds, result.calls, result.nll))
 }
 
 fn draw(case: &Case, power: u32) -> Result<Table> {
     Ok(case.truth.generator().events(10_usize.pow(power)).seed(1).generate()?)
 }
 
-fn fits(device: &Device, cases: &[(&Case, u32)], folder: Option<&Path>) -> Result<()> {
+/// A model, and the powers of ten of the events to fit. Peers fit those that are `usual`.
+struct Series<'a> {
+    case: &'a Case,
+    powers: RangeInclusive<u32>,
+    usual: RangeInclusive<u32>,
+}
+
+fn fits(device: &Device, all: &[Series<'_>], folder: &Path) -> Result<()> {
     println!(
         "| {device} | Events | Value, µs | With gradient | With Hessian | Fit, ms (calls) | By variable metric | Minimum |"
     );
     println!("|---|---|---|---|---|---|---|---|");
-    for &(case, power) in cases {
+    let mut sizes = File::create(folder.join("sizes.tsv"))?;
+    for (Series { case, usual, .. }, power) in all.iter().flat_map(|it| it.powers.clone().map(move |power| (it, power)))
+    {
         let data = draw(case, power)?;
-        if let (Some(folder), Some(Column::Numbers(x)), 6) = (folder, data.column("x"), power) {
-            std::fs::write(
-                folder.join(format!("{}.f64", case.name)),
-                x.iter().flat_map(|x| x.to_le_bytes()).collect::<Vec<_>>(),
-            )?;
-        }
         let mut fit = Fit::new(&case.start, &data, device)?;
-        let calls = [Order::Value, Order::Gradient, Order::Hessian].map(|order| call(&mut fit, case, order));
-        let calls = calls.into_iter().collect::<Result<Vec<_>>>()?.join(" | ");
-        let (newton, nll) = whole_fit(&mut fit, case)?;
-        let (metric, _) = whole_fit(&mut fit.method(Method::VariableMetric), case)?;
-        println!("| `{}` | 10^{power} | {calls} | {newton} | {metric} | {nll:.3} |", case.name);
-    }
-    Ok(())
-}
-
-fn amplitudes(device: &Device, power: u32) -> Result<()> {
-    println!(
-        "\n| {device} | Events | Value, µs | With gradient | Fit, ms (calls) | Minimum |\n|---|---|---|---|---|---|"
-    );
-    for case in &models::dalitz()? {
-        let mut fit = Fit::new(&case.start, &draw(case, power)?, device)?;
-        let (value, gradient) = (call(&mut fit, case, Order::Value)?, call(&mut fit, case, Order::Gradient)?);
-        let (whole, nll) = whole_fit(&mut fit, case)?;
-        println!("| {} | 10^{power} | {value} | {gradient} | {whole} | {nll:.3} |", case.name);
+        let mut cells = vec![call(&mut fit, case, Order::Value)?, call(&mut fit, case, Order::Gradient)?];
+        let (milliseconds, calls, nll) = whole_fit(&mut fit, case)?;
+        let (mut with_hessian, mut by_metric) = (String::new(), String::new());
+        // Amplitudes have no column `x`, and no Hessian.
+        if let Some(Column::Numbers(x)) = data.column("x").filter(|_| usual.contains(&power)) {
+            let bytes: Vec<u8> = x.iter().flat_map(|x| x.to_le_bytes()).collect();
+            fs::write(folder.join(format!("{}-{}-{power}.f64", device.kind(), case.name)), bytes)?;
+            with_hessian = call(&mut fit, case, Order::Hessian)?;
+            let (milliseconds, calls, _) = whole_fit(&mut fit.method(Method::VariableMetric), case)?;
+            by_metric = format!("{} ({calls})", significant(milliseconds, 3));
+        }
+        cells.extend([with_hessian, format!("{} ({calls})", significant(milliseconds, 3)), by_metric]);
+        println!("| {} | 10^{power} | {} | {nll:.3} |", case.name, cells.join(" | "));
+        writeln!(sizes, "{}\t1e{power}\t{milliseconds}", case.name)?;
     }
     Ok(())
 }
@@ -119,13 +123,21 @@ fn engines(device: &Device, cases: [&Case; 2], power: u32) -> Result<()> {
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let (peak, tails) = (&models::peak()?, &models::tails()?);
-    let (device, cases, power) = match arguments.first().map(String::as_str) {
-        Some("cpu") => (Device::cpu(1), vec![(peak, 6), (tails, 6)], 6),
-        Some("cuda") => (Device::cuda()?, vec![(peak, 5), (peak, 6), (peak, 7), (tails, 7)], 7),
-        _ => return Err("usage: fit_speed cpu|cuda [FOLDER]".into()),
+    let (peak, tails, [a, b]) = (&models::peak()?, &models::tails()?, &models::dalitz()?);
+    let series = |(case, powers, usual)| Series { case, powers, usual };
+    let (device, all, folder) = match &arguments[..] {
+        [kind, folder] if kind == "cpu" => (
+            Device::cpu(1),
+            [(peak, 5..=7, 6..=6), (tails, 5..=7, 6..=6), (a, 4..=6, 5..=5), (b, 4..=6, 5..=5)],
+            folder,
+        ),
+        [kind, folder] if kind == "cuda" => (
+            Device::cuda()?,
+            [(peak, 4..=8, 5..=7), (tails, 6..=8, 7..=7), (a, 5..=7, 6..=6), (b, 5..=7, 6..=6)],
+            folder,
+        ),
+        _ => return Err("usage: fit_speed cpu|cuda FOLDER".into()),
     };
-    fits(&device, &cases, arguments.get(1).map(Path::new))?;
-    amplitudes(&device, power - 1)?;
-    engines(&device, [peak, &models::thirty_nodes()?], power)
+    fits(&device, &all.map(series), Path::new(folder))?;
+    engines(&device, [peak, &models::thirty_nodes()?], if device.gpu().is_some() { 7 } else { 6 })
 }

@@ -53,7 +53,7 @@ pub fn dalitz() -> Result<[Case; 2], Error> {
     let free = text.replace("\nrho_mass = 0.7758", "\nrho_mass = { start = 0.7758 }");
     let free = free.replace("\nrho_width = 0.1503", "\nrho_width = { start = 0.1503 }");
     let case = |name, text| Model::parse(text, name).map(|truth| Case { name, start: truth.clone(), truth });
-    Ok([case("`dalitz` (a)", text)?, case("`dalitz` (b)", &free)?])
+    Ok([case("dalitz (a)", text)?, case("dalitz (b)", &free)?])
 }
 
 /// Thirty nodes: the sum of five peaks of four Gaussians each, and of three exponentials.
