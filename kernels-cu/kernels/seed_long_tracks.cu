@@ -15,10 +15,7 @@
 
 namespace hx::tracks {
 
-#ifndef PS
-#define PS 8
-#endif
-constexpr u32 PAIR_SQUADS = PS;
+constexpr u32 PAIR_SQUADS = 8;
 
 struct SeedShared {
   PairTables tables;

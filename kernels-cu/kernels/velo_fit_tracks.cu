@@ -42,8 +42,7 @@ HX_DEVICE void fit_track(const VeloFitArgs& args, Span hit_rows, const Lanes<Vel
   Wholes count = 0u;
   Reals sum_x = 0.0f, sum_y = 0.0f, sum_z = 0.0f, sum_xz = 0.0f, sum_yz = 0.0f, sum_zz = 0.0f, sum_squares = 0.0f;
   // A lane that has no hit gets the origin, which adds nothing.
-  for_each_hit(links, track, [&](Truths has_one, Wholes hit) {
-    const Point point = load(points, hit);
+  const auto add = [&](const Point& point) {
     const Reals z = point.z - origin.z, x = point.x - origin.x - seed_tx * z, y = point.y - origin.y - seed_ty * z;
     sum_x += x;
     sum_y += y;
@@ -52,9 +51,25 @@ HX_DEVICE void fit_track(const VeloFitArgs& args, Span hit_rows, const Lanes<Vel
     sum_yz += y * z;
     sum_zz += z * z;
     sum_squares += x * x + y * y;
+  };
+  for_each_hit(links, track, [&](Truths has_one, Wholes hit) {
     store_if(present(row) && has_one, list, place + count, hit);
     count += one_if(has_one);
   });
+  // Several hits are on their way from memory at once.
+  constexpr u32 AT_ONCE = LANES == 1 ? 4 : 1;
+  const Wholes end = select(present(row), place + count, 0u);
+  set_if(!present(row), place, 0u);
+  HX_SHORT_LOOP
+  for (Wholes at = place; any(at < end); at += AT_ONCE) {
+    Point next[AT_ONCE];
+    HX_UNROLL
+    for (u32 i = 0; i < AT_ONCE; ++i) {
+      next[i] = load(points, select(at + i < end, load(list, select(at + i < end, at + i, place)), track.name));
+    }
+    HX_UNROLL
+    for (u32 i = 0; i < AT_ONCE; ++i) add(next[i]);
+  }
   const Reals weight = 1.0f / to_real(count), mean_x = sum_x * weight, mean_y = sum_y * weight, mean_z = sum_z * weight;
   const Reals per_spread = 1.0f / (sum_zz - sum_z * mean_z), with_x = sum_xz - sum_x * mean_z,
               with_y = sum_yz - sum_y * mean_z;

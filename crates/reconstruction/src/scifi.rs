@@ -30,7 +30,7 @@ pub(crate) struct SciFi {
 
 impl SciFi {
     pub fn program() -> Program {
-        program("scifi.cu", &kernels::SOURCES, 40)
+        program("scifi.cu", &kernels::SOURCES, 32)
     }
 
     pub fn load(device: &Device, geometry: &Geometry) -> Result<Self, Error> {

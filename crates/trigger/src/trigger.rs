@@ -11,13 +11,14 @@ use crate::sink::Finished;
 use crate::worker::{Buffers, Worker};
 use crate::{Error, Job, Observer, Summary, pipeline, repeat};
 
-/// Few enough events that a core's cache holds their hits from one kernel to the next.
-const CPU_BATCH: usize = 8;
+/// One event's hits stay in a core's cache from one kernel to the next.
+const CPU_BATCH: usize = 1;
+const CPU_BATCH_WITHOUT_HITS: usize = 8;
 /// With the streams below, enough blocks in flight to fill a large GPU while other batches are being copied.
-const GPU_BATCH: usize = 500;
+const GPU_BATCH: usize = 1000;
 /// The search for long tracks takes many times longer in the busiest events, which more others must hide.
-const GPU_BATCH_WITH_LONG_TRACKS: usize = 1000;
-const GPU_STREAMS: usize = 12;
+const GPU_BATCH_WITH_LONG_TRACKS: usize = 2000;
+const GPU_STREAMS: usize = 8;
 /// More streams than this take memory and gain nothing.
 const MAX_GPU_STREAMS: usize = 16;
 /// A GPU that has no room for batches of this size counts as full.
@@ -43,6 +44,7 @@ impl Trigger {
         let plan = Plan::new(device, job)?;
         let batch = match (plan.job.batch, device.free_memory()?) {
             (Some(batch), _) => batch,
+            (None, None) if plan.reconstruction.is_none() => CPU_BATCH_WITHOUT_HITS,
             (None, None) => CPU_BATCH,
             (None, Some(free)) => {
                 let fits =

@@ -125,7 +125,15 @@ HX_DEVICE void for_each_in_segments(Block block, const u32* starts, u32 segments
       for (u32 i = starts[segment], end = starts[segment + 1]; i < end; i += LANES) visit(segment, rows_from(i, end));
     }
   } else {
-    share_out(block, 0, starts[segments], 1, [&](u32 i) { visit(segment_of(starts, segments, i), i); });
+    // Each squad has a stretch of its own, so that a thread's next segment is near its last.
+    const u32 count = starts[segments], share = (count / block.size() + 1) * block.squad().size();
+    const u32 begin = lesser(count, block.squad_index() * share);
+    u32 segment = segment_of(starts, segments, begin + block.squad().thread());
+    share_out(block.squad(), begin, lesser(count, begin + share), 1, [&](u32 i) {
+      HX_SHORT_LOOP
+      while (starts[segment + 1] <= i) ++segment;
+      visit(segment, i);
+    });
   }
   block.sync();
 }

@@ -17,31 +17,24 @@ HX_DEVICE void for_rows(Block block, u32 begin, u32 end, Visit visit) {
   block.sync();
 }
 
-// For each lane's own rows row_at(0) to row_at(count - 1), calls visit(whether the lane has one, row, its record). It
-// is not collective. A GPU loads a few before it looks at the first, since each may take hundreds of cycles to come.
-template <class T, class RowAt, class Visit>
-HX_DEVICE void for_each_record(const Part<T>& records, Wholes count, RowAt row_at, Visit visit) {
+// For `count` rows of each lane's own, which are `row`, after(row) and so on, calls visit(whether the lane has one, row,
+// its record). It is not collective. A GPU loads two before it looks at the first, since each may take hundreds of
+// cycles to come. So the row after the last must exist.
+template <class T, class After, class Visit>
+HX_DEVICE void for_each_record(const Part<T>& records, Wholes row, Wholes count, After after, Visit visit) {
 #ifdef __CUDACC__
-#ifndef AH
-#define AH 2
-#endif
-  constexpr u32 AHEAD = AH;
   HX_SHORT_LOOP
-  for (u32 done = 0; done < count; done += AHEAD) {
-    T next[AHEAD];
-    HX_UNROLL
-    for (u32 i = 0; i < AHEAD; ++i) {
-      if (i == 0 || done + i < count) next[i] = records[row_at(done + i)];
-    }
-    HX_UNROLL
-    for (u32 i = 0; i < AHEAD; ++i) {
-      if (i == 0 || done + i < count) visit(true, row_at(done + i), next[i]);
-    }
+  for (i32 left = count; left > 0; left -= 2) {
+    const u32 next = after(row);
+    const T first = records[row], second = records[next];
+    visit(true, row, first);
+    visit(left > 1, next, second);
+    row = after(next);
   }
 #else
-  for (u32 done = 0; any(done < count); ++done) {
-    const Wholes row = select(done < count, row_at(done), 0u);
-    visit(done < count, row, load(records, row));
+  for (u32 done = 0; any(done < count); ++done, row = after(row)) {
+    const Wholes own = select(done < count, row, 0u);
+    visit(done < count, own, load(records, own));
   }
 #endif
 }

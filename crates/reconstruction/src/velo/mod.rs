@@ -28,7 +28,7 @@ pub(crate) struct Velo {
 
 impl Velo {
     pub fn programs() -> [Program; 2] {
-        [program("velo.cu", &kernels::SOURCES, 40), program("velo_search.cu", &kernels::FIND_SOURCES, 48)]
+        [program("velo.cu", &kernels::SOURCES, 32), program("velo_search.cu", &kernels::FIND_SOURCES, 64)]
     }
 
     pub fn load(device: &Device, geometry: &Geometry) -> Result<Self, Error> {

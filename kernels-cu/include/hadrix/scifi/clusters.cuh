@@ -33,17 +33,24 @@ HX_DEVICE u32 middle_of(u32 channel, u32 width, u32 size) {
   return code_of(channel + (width - 1) / 2 - 1, (width - 1) % 2, size);
 }
 
+// Whether a word may be the second of a pair.
+template <class Bits>
+HX_DEVICE auto is_in_stretch(WordOf<Bits> previous, WordOf<Bits> word, u32 version) {
+  return version != 4 && previous.is_large() && previous.link() == word.link() && (version > 5 || word.is_large());
+}
+
 // The codes of a bank's words i, where each is a small cluster or, in version 4, any. The rest are NONE, and `is_odd`
-// for those that Clusters must be asked about. The bank's header lies before `words`.
+// for those at which Clusters must start. The bank's header lies before `words`.
 HX_DEVICE Wholes read_plainly(const u16* words, Rows i, const u16* links, u32 version, Truths& is_odd) {
   const WordOf<Wholes> word{load(words, i)}, previous{select(i == 0u, 0u, load(words - 1, i))};
   const Wholes sipm = load(links, lesser(word.link(), SCIFI_LINKS - 1));
   const Truths is_known = word.link() < SCIFI_LINKS && sipm != SCIFI_NO_SIPM &&
                           (version < SCIFI_FIRST_LISTED_VERSION || word.link() >= previous.link());
   const Truths may_pair = version != 4 && (word.is_large() || (version > 5 && previous.is_large()));
-  is_odd = !is_known || may_pair;
+  const Truths is_plain = is_known && !may_pair;
+  is_odd = !is_plain && !is_in_stretch(previous, word, version);
   const Wholes shape = select(word.is_large(), PIECE, SMALL) << 1 | word.fraction();
-  return select(is_odd, NONE, (sipm << CELL_BITS | word.cell()) << SHAPE_BITS | shape);
+  return select(is_plain, (sipm << CELL_BITS | word.cell()) << SHAPE_BITS | shape, NONE);
 }
 
 // One bank's words.
@@ -53,25 +60,20 @@ class Clusters {
   HX_DEVICE Clusters(const u16* words, u32 count, const u16* links, u32 version, const Codes& codes)
       : words_(words), count_(count), links_(links), version_(version), codes_(codes) {}
 
-  // Reads the stretch that starts at word i, if one does. Returns false if it is corrupt.
+  // Reads the stretch that starts at word i. Returns false if it is corrupt.
   HX_DEVICE bool read_from(u32 i) const {
-    if (is_in_stretch(i)) return true;
     do {
       const u32 used = read_cluster(i);
       if (used == 0) return false;
       i += used;
-    } while (i < count_ && is_in_stretch(i));
+    } while (i < count_ && goes_on_at(i));
     return true;
   }
 
  private:
   HX_DEVICE Word at(u32 i) const { return {words_[i]}; }
 
-  // Whether word i may be the second of a pair.
-  HX_DEVICE bool is_in_stretch(u32 i) const {
-    if (i == 0 || version_ == 4) return false;
-    return at(i - 1).is_large() && at(i - 1).link() == at(i).link() && (version_ > 5 || at(i).is_large());
-  }
+  HX_DEVICE bool goes_on_at(u32 i) const { return is_in_stretch(at(i - 1), at(i), version_); }
 
   // Returns the number of words that it has used, or 0 if they are corrupt.
   HX_DEVICE u32 read_cluster(u32 i) const {
@@ -83,7 +85,7 @@ class Clusters {
       return is_listed ? 1 : 0;
     }
     const u32 channel = sipm << CELL_BITS | word.cell();
-    if (i + 1 < count_ && is_in_stretch(i + 1)) return version_ == 5 ? read_pair_5(i, channel) : read_pair(i, channel);
+    if (i + 1 < count_ && goes_on_at(i + 1)) return version_ == 5 ? read_pair_5(i, channel) : read_pair(i, channel);
     codes_.put(i, code_of(channel, word.fraction(), word.is_large() && version_ != 5 ? PIECE : SMALL));
     return 1;
   }

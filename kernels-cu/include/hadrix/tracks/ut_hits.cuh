@@ -48,7 +48,7 @@ class UtLayer {
                  count = select(is_wanted && begin < end, end - begin, 0u);
     budget.spend_if(true, count);
     for_each_record(
-        extents_, count, [&](u32 i) { return begin + i; },
+        extents_, begin, count, [](Wholes row) { return row + 1; },
         [&](Truths has_one, Wholes hit, const Extent& extent) {
           visit(has_one, hit, extent, fused(slope, UT_Z - extent.z, extent.x - start));
         });

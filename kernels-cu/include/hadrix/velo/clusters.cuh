@@ -4,8 +4,8 @@
 // are the nodes of a union-find forest, linked without locks by compare-and-swap. A root always goes under the lower
 // root, so a cluster's root is its lowest node whatever the order of threads.
 #pragma once
+#include "hadrix/rows.cuh"
 #include "hadrix/velo/banks.cuh"
-#include "hadrix/work.cuh"
 
 namespace hx::velo {
 
@@ -107,7 +107,7 @@ class Clusters {
   static constexpr u32 FIRST = VELO_WORD_MARGIN;
   static_assert(FIRST >= LANES);
 
-  // Banks normally come sorted. If not, sorts them and gives all the pixels of a repeated address to its first word.
+  // Banks normally come sorted. If not, sorts them and gives all the pixels of a repeated address to one word.
   HX_DEVICE void put_in_order() const {
     Truths is_disordered = false;
     visit_rows(block_, 1, word_count_, [&](Rows i) {
@@ -122,9 +122,10 @@ class Clusters {
         HX_SHORT_LOOP
         for (u32 j = i; j < word_count_ && address(j) == address(i); ++j) merged |= words_[j] & 0xFF;
       }
-      pieces_[i] = address(i) << 8 | merged;
+      pieces_[i] = merged == 0 ? SuperPixel::EMPTY : address(i) << 8 | merged;
     });
     for_each(block_, 0, word_count_, [&](u32 i) { words_[i] = pieces_[i]; });
+    sort(block_, &words_[0], word_count_);
   }
 
   HX_DEVICE void split() {
@@ -141,42 +142,36 @@ class Clusters {
     links_ = end_ <= ClusterShared::ROOM ? shared_.links : spare_links_;
   }
 
-  // Calls visit(whether it touches, its node) for the pieces before `here`, which is node i. earlier(whether the lane
-  // still looks, step) gives the piece so far before it.
-  template <class Earlier, class Visit>
-  HX_DEVICE static void look_back(Wholes i, SuperPixel here, Earlier earlier, Visit visit) {
-    Truths looks = here.pixels() != 0u;
-    HX_SHORT_LOOP
-    for (i32 step = -1; any(looks); --step) {
-      const SuperPixel there{earlier(looks, step)};
-      const Wholes back = here.address() - there.address();
-      looks = looks && back <= SuperPixel::COLUMN_STEP + 1;
-      if (any(looks)) visit(looks && touch(here.pixels(), there.pixels(), back), i + step);
-    }
-  }
-
   // Makes the forest. One earlier piece that a piece touches becomes its parent, with no atomic operation. Few touch
   // more, and those junctions come afterwards.
   HX_DEVICE void plant() const {
-    List<Wholes> junctions(&listed_[0], end_, shared_.junctions);
     if (block_.thread() == 0) links_[0] = 0;
     for_rows(block_, FIRST, end_, [&](Rows i) {
       const SuperPixel here{load(pieces_, i)};
-      Wholes parent = select(here.pixels() == 0u, 0u, Wholes(i)), touched = 0u;
-      const auto earlier = [&](Truths, i32 step) { return load(pieces_, shifted(i, step)); };
-      look_back(i, here, earlier, [&](Truths touches, Wholes node) {
-        set_if(touches, parent, node);
-        touched += one_if(touches);
-      });
-      store(links_, i, parent);
-      junctions.push_if(block_, present(i) && touched > 1u, i);
+      // A piece touches at most five earlier ones, which are less than 256 back. A byte says how far for each.
+      Wholes to_parent = 0u, to_others = 0u;
+      Truths looks = here.pixels() != 0u;
+      HX_SHORT_LOOP
+      for (u32 step = 1;; ++step) {
+        const SuperPixel there{load(pieces_, shifted(i, -i32(step)))};
+        const Wholes back = here.address() - there.address();
+        looks = looks && back <= SuperPixel::COLUMN_STEP + 1;
+        if (!any(looks)) break;
+        const Truths touches = looks && touch(here.pixels(), there.pixels(), back);
+        set_if(touches, to_others, to_others << 8 | to_parent);
+        set_if(touches, to_parent, step);
+      }
+      store(links_, i, select(here.pixels() == 0u, 0u, i - to_parent));
+      const Truths is_junction = present(i) && to_others != 0u;
+      if (!any(is_junction)) return;
+      const Wholes place = take_places(block_, shared_.junctions, is_junction) + sum_before(one_if(is_junction));
+      store_if(is_junction, listed_, place, i);
+      store_if(is_junction, words_, place, to_others);
     });
-    for_rows(block_, 0, junctions.take(), [&](Rows k) {
-      const Wholes i = junctions[k];
-      const auto earlier = [&](Truths looks, i32 step) { return load(pieces_, select(looks, i + step, 0u)); };
-      look_back(i, {load(pieces_, i)}, earlier, [&](Truths touches, Wholes node) {
-        for_each_lane(present(k) && touches, [&](auto lane) { join(lane(i), lane(node)); });
-      });
+    for_each(block_, 0, shared_.junctions, [&](u32 k) {
+      const u32 node = listed_[k];
+      HX_SHORT_LOOP
+      for (u32 to_others = words_[k]; to_others != 0; to_others >>= 8) join(node, node - (to_others & 0xFF));
     });
   }
 

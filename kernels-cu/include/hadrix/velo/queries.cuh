@@ -15,22 +15,21 @@ struct Layer {
 
 // The hits of one layer within a range of azimuth, which may wrap round.
 struct Window {
-  // It starts so far into the layer.
-  Wholes offset, size, layer_begin, layer_size;
+  Wholes begin, size, layer_begin, layer_end;
 
   template <u32 BINS>
   HX_DEVICE static Window around(const Part<const u16>& bin_starts, const Layer& layer, Reals turn, Reals half_width) {
     half_width = lesser(1.9f, half_width);
     const Wholes low = bin_of<BINS>(turn - half_width), high = bin_of<BINS>(turn + half_width) + 1;
     const Wholes begin = load(bin_starts, layer.first_bin + low), end = load(bin_starts, layer.first_bin + high);
-    return {begin - layer.begin, end - begin + select(high <= low, layer.size, 0u), layer.begin, layer.size};
+    return {begin, end - begin + select(high <= low, layer.size, 0u), layer.begin, layer.begin + layer.size};
   }
 
   // Calls visit(whether the lane has one, row, hit) for each hit.
   template <class Visit>
   HX_DEVICE void for_each(const Part<VeloHit>& points, Visit visit) const {
-    const auto row_at = [&](u32 i) { return layer_begin + lesser(offset + i, offset + i - layer_size); };
-    for_each_record(points, size, row_at, visit);
+    const auto wrapped = [&](Wholes row) { return select(row == layer_end, layer_begin, row); };
+    for_each_record(points, wrapped(begin), size, [&](Wholes row) { return wrapped(row + 1); }, visit);
   }
 };
 
