@@ -15,20 +15,31 @@ namespace hx::selections {
 
 constexpr u32 TOO_LARGE = MAX_SELECTED_WORDS + 1;
 constexpr u32 MAX_FIELD = (1u << SHAPE_VALUES_SHIFT) - 1;
-// Most events have few selected objects. This many wait until their number is known, and then share the threads,
-// so that an object's IDs are fetched side by side and not each after the last.
-constexpr u32 MAX_WAITING = 64;
+// Most events have few selected objects. Up to this many are listed first, so that they are measured side by side, and
+// then share the threads, so that an object's IDs are fetched side by side too.
+constexpr u32 MAX_LISTED = 128;
+
+// An object of the container whose lines start at `first_line`.
+struct Place {
+  u32 first_line, index;
+
+  HX_DEVICE bool operator<(const Place& other) const {
+    return first_line != other.first_line ? first_line < other.first_line : index < other.index;
+  }
+};
 
 struct GatherShared {
   // A bit for each line.
   u32 fired[MAX_LINES / 32];
-  // The objects that have their places so far.
-  u32 placed;
+  u32 selected;
   struct {
     const IdSequence* object;
-    u32* out;
-  } waiting[MAX_WAITING];
+    Place place;
+    u32 words, first_word;
+  } listed[MAX_LISTED];
 };
+
+HX_DEVICE u32 mask_words(const GatherArgs& args) { return (u32(args.line_count) + 31) / 32; }
 
 // Calls visit(object, its number of parts) for an object and then for each of its parts in the same way, for as long
 // as that returns true. Returns false if it did not, or if the parts nest too deeply.
@@ -85,30 +96,48 @@ HX_DEVICE void write(const IdSequence& top, u32* out, u32 member, u32 team) {
 }
 
 // The lines that share a container, as they stand in one event.
-struct Group {
-  const LineOutput* lines;
-  const GatherShared& shared;
-  u32 first_line, end_line, first_row;
-  const IdContainer& objects;
+class Group {
+ public:
+  HX_DEVICE Group(const GatherArgs& args, const GatherShared& shared, u32 event, u32 first_line)
+      : first_line(first_line),
+        args_(args),
+        shared_(shared),
+        event_(event),
+        end_line_(u32(args.lines[first_line].group_end)),
+        first_row_(args.lines[first_line].offsets[event].begin) {}
 
-  // Calls visit(w, bits) with the fired lines that select the object, for each word w that has some of the group's.
-  // Says whether there are any.
-  template <class Visit>
-  HX_DEVICE bool for_each_word(u32 object, Visit visit) const {
+  u32 first_line;
+
+  HX_DEVICE const IdContainer& objects() const {
+    return static_cast<const MultiEventIdContainer*>(args_.lines[first_line].container)->container(event_);
+  }
+
+  HX_DEVICE bool selects(u32 object) const {
     u32 any = 0;
-    HX_SHORT_LOOP
-    for (u32 line = first_line; line < end_line; line = end_of_word(lines, line)) {
-      const u32 bits = lines[line].decisions[first_row + object] & shared.fired[line / 32];
-      visit(line / 32, bits);
-      any |= bits;
-    }
+    for_each_word(object, [&](u32, u32 bits) { any |= bits; });
     return any != 0;
   }
 
-  // The words that the object takes, which are none unless it is selected.
-  HX_DEVICE u32 size_of(u32 object, u32 mask_words) const {
-    return for_each_word(object, [](u32, u32) {}) ? mask_words + measure(objects.sequence(object)) : 0;
+  // Writes a bit for each line, which is set if it has fired and selects the object.
+  HX_DEVICE void write_mask(u32 object, u32* mask) const {
+    HX_SHORT_LOOP
+    for (u32 word = 0; word < mask_words(args_); ++word) mask[word] = 0;
+    for_each_word(object, [&](u32 word, u32 bits) { mask[word] = bits; });
   }
+
+ private:
+  // Calls visit(w, bits) for each word w of that mask that has some of the group's lines.
+  template <class Visit>
+  HX_DEVICE void for_each_word(u32 object, Visit visit) const {
+    HX_SHORT_LOOP
+    for (u32 line = first_line; line < end_line_; line = end_of_word(args_.lines, line)) {
+      visit(line / 32, args_.lines[line].decisions[first_row_ + object] & shared_.fired[line / 32]);
+    }
+  }
+
+  const GatherArgs& args_;
+  const GatherShared& shared_;
+  u32 event_, end_line_, first_row_;
 };
 
 HX_DEVICE bool any_fired(const GatherArgs& args, const GatherShared& shared, u32 first_line, u32 end_line) {
@@ -128,69 +157,97 @@ HX_DEVICE void for_each_group(const GatherArgs& args, const GatherShared& shared
   for (u32 first = 0, end; first < args.line_count; first = end) {
     const LineOutput& line = args.lines[first];
     end = u32(line.group_end);
-    if (line.container == nullptr || !any_fired(args, shared, first, end)) continue;
-    const IdContainer& objects = static_cast<const MultiEventIdContainer*>(line.container)->container(event);
-    visit(Group{args.lines, shared, first, end, line.offsets[event].begin, objects});
+    if (line.container != nullptr && any_fired(args, shared, first, end)) visit(Group(args, shared, event, first));
   }
 }
 
-// Collective: the words that the objects take.
+// Collective: counts the selected objects, and lists the places of the first to come.
 template <class Block>
-HX_DEVICE u32 measure_selected(Block block, const GatherArgs& args, const GatherShared& shared, u32 mask_words) {
-  u32 words = 0;
+HX_DEVICE u32 list_selected(Block block, const GatherArgs& args, GatherShared& shared) {
   for_each_group(args, shared, block.index(), [&](const Group& group) {
-    for (u32 i = block.thread(), count = group.objects.sequence_count(); i < count; i += block.size()) {
-      words = lesser(words + group.size_of(i, mask_words), TOO_LARGE);
-    }
-  });
-  return sum(block, words);
-}
-
-// Collective.
-template <class Block>
-HX_DEVICE void write_selected(Block block, const GatherArgs& args, GatherShared& shared, u32 mask_words, u32* out) {
-  for_each_group(args, shared, block.index(), [&](const Group& group) {
-    const auto size_of = [&](u32 i) { return group.size_of(i, mask_words); };
-    out += compact(block, group.objects.sequence_count(), size_of, [&](u32 i, u32 first) {
-      u32* const mask = out + first;
-      HX_SHORT_LOOP
-      for (u32 word = 0; word < mask_words; ++word) mask[word] = 0;
-      group.for_each_word(i, [&](u32 word, u32 bits) { mask[word] = bits; });
-      const IdSequence& object = group.objects.sequence(i);
-      const u32 place = block.add(&shared.placed, 1);
-      if (place >= MAX_WAITING) return write(object, mask + mask_words, 0, 1);
-      shared.waiting[place] = {&object, mask + mask_words};
+    share_out(block, 0, group.objects().sequence_count(), 1, [&](u32 i) {
+      if (!group.selects(i)) return;
+      const u32 k = block.increment(&shared.selected);
+      if (k < MAX_LISTED) shared.listed[k].place = {group.first_line, i};
     });
   });
+  block.sync();
+  return shared.selected;
+}
 
-  const u32 waiting = lesser(shared.placed, MAX_WAITING);
-  const u32 team = waiting != 0 && waiting < block.size() ? block.size() / waiting : 1;
-  HX_SHORT_LOOP
-  for (u32 i = block.thread(); i < waiting * team; i += block.size()) {
-    write(*shared.waiting[i / team].object, shared.waiting[i / team].out, i % team, team);
-  }
+// Collective: returns the event's room for so many words, or null.
+template <class Block>
+HX_DEVICE u32* take_words(Block block, const GatherArgs& args, u32 words) {
+  if (words > MAX_SELECTED_WORDS) return mark(block, args.batch, FAULT_TOO_MANY_SELECTED), nullptr;
+  const u32 first = take_rows(block, args.batch, args.word_pool, words);
+  if (first == NONE) return nullptr;
+  if (block.thread() == 0) args.word_rows[block.index()] = {first, words};
+  return args.words + first;
+}
+
+// Collective: gathers `count` objects, which are all listed.
+template <class Block>
+HX_DEVICE void gather_listed(Block block, const GatherArgs& args, GatherShared& shared, u32 count) {
+  const auto group_of = [&](Place place) { return Group(args, shared, block.index(), place.first_line); };
+  u32 words = 0;
+  share_out(block, 0, count, 1, [&](u32 k) {
+    auto& own = shared.listed[k];
+    own.object = &group_of(own.place).objects().sequence(own.place.index);
+    words += own.words = mask_words(args) + measure(*own.object);
+  });
+  u32* const out = take_words(block, args, sum(block, words));
+  if (out == nullptr) return;
+  for_each(block, 0, count, [&](u32 k) {
+    const Place place = shared.listed[k].place;
+    u32 before = 0;
+    for (u32 j = 0; j < count; ++j) before += shared.listed[j].place < place ? shared.listed[j].words : 0;
+    group_of(place).write_mask(place.index, out + before);
+    shared.listed[k].first_word = before + mask_words(args);
+  });
+  const u32 team = greater(1u, block.size() / greater(count, 1u));
+  share_out(block, 0, count * team, 1, [&](u32 i) {
+    write(*shared.listed[i / team].object, out + shared.listed[i / team].first_word, i % team, team);
+  });
+}
+
+// Collective: gathers any number, each by one thread.
+template <class Block>
+HX_DEVICE void gather_many(Block block, const GatherArgs& args, const GatherShared& shared) {
+  const auto size_of = [&](const Group& group, u32 i) {
+    return group.selects(i) ? mask_words(args) + measure(group.objects().sequence(i)) : 0;
+  };
+  u32 words = 0;
+  for_each_group(args, shared, block.index(), [&](const Group& group) {
+    share_out(block, 0, group.objects().sequence_count(), 1,
+              [&](u32 i) { words = lesser(words + size_of(group, i), TOO_LARGE); });
+  });
+  u32* out = take_words(block, args, sum(block, words));
+  if (out == nullptr) return;
+  for_each_group(args, shared, block.index(), [&](const Group& group) {
+    const auto place = [&](u32 i, u32 first) {
+      group.write_mask(i, out + first);
+      write(group.objects().sequence(i), out + first + mask_words(args), 0, 1);
+    };
+    out += compact(block, group.objects().sequence_count(), [&](u32 i) { return size_of(group, i); }, place);
+  });
 }
 
 template <class Block>
 HX_DEVICE void gather(Block block, const GatherArgs& args, GatherShared& shared) {
-  const u32 event = block.index(), line_count = u32(args.line_count), mask_words = (line_count + 31) / 32;
+  const u32 event = block.index(), line_count = u32(args.line_count);
   if (block.thread() == 0) args.word_rows[event] = {0, 0};
   if (!args.has_objects[event]) return;
 
-  for (u32 word = block.thread(); word < mask_words; word += block.size()) shared.fired[word] = 0;
-  if (block.thread() == 0) shared.placed = 0;
+  for (u32 word = block.thread(); word < mask_words(args); word += block.size()) shared.fired[word] = 0;
+  if (block.thread() == 0) shared.selected = 0;
   // A flagged batch is void, and its views may not exist. Another block may flag it at any moment.
   if (block.any(block.load(args.batch.flags) != 0)) return;
   for_each(block, 0, line_count, [&](u32 line) {
     if (args.candidates[u64(event) * line_count + line] != 0) block.add(&shared.fired[line / 32], 1u << line % 32);
   });
-
-  const u32 words = measure_selected(block, args, shared, mask_words);
-  if (words > MAX_SELECTED_WORDS) return mark(block, args.batch, FAULT_TOO_MANY_SELECTED);
-  const u32 first = take_rows(block, args.batch, args.word_pool, words);
-  if (first == NONE) return;
-  write_selected(block, args, shared, mask_words, args.words + first);
-  if (block.thread() == 0) args.word_rows[event] = {first, words};
+  const u32 count = list_selected(block, args, shared);
+  if (count <= MAX_LISTED) return gather_listed(block, args, shared, count);
+  gather_many(block, args, shared);
 }
 
 }  // namespace hx::selections

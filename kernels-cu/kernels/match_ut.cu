@@ -111,10 +111,11 @@ class Matcher {
     const Course course = Course::of(line);
     const UtLayer layer = hits_.layer(way.seed());
     const Reals half = 1.0f + 1.25f * most_bend(line) * Fringe(line.ty).at(layer.depth);
-    layer.for_each_near(
-        has_one, course, 0.0f, half, budget_, [&](Truths is_near, Wholes hit, const Extent& extent, Reals offset) {
-          starts_.push_if(block_, is_near && layer.heights(course, y_margin(offset)).meet(extent), packed(track, hit));
-        });
+    const UtLayer::Near near = layer.near(has_one, course, 0.0f, half, budget_);
+    const auto may_start = [&](Truths is_near, Wholes, const Extent& extent) {
+      return one_if(both(is_near, layer.heights(course, y_margin(near.offset_of(extent))).meet(extent)));
+    };
+    near.hits.push_to(block_, starts_, may_start, [&](Wholes hit, u32) { return packed(track, hit); });
   }
 
   // Lists the hits that may be on one track with a start's, each below the start's number.
@@ -128,10 +129,11 @@ class Matcher {
     const Reals offset = seed.offset(course), centre = offset * fringe.at(layer.depth) / fringe.at(seed.depth);
     const Reals half = 0.8f + 0.3f * magnitude(offset) + 0.6f * root(line.variance);
     const UtLayer::Heights heights = layer.heights(course, y_margin(offset));
-    layer.for_each_near(
-        present(i), course, centre, half, budget_, [&](Truths is_near, Wholes hit, const Extent& extent, Reals own) {
-          pairs_.push_if(block_, is_near && heights.meet(extent) && magnitude(own - centre) < half, packed(i, hit));
-        });
+    const UtLayer::Near near = layer.near(present(i), course, centre, half, budget_);
+    const auto may_pair = [&](Truths is_near, Wholes, const Extent& extent) {
+      return one_if(both(both(is_near, heights.meet(extent)), magnitude(near.offset_of(extent) - centre) < half));
+    };
+    near.hits.push_to(block_, pairs_, may_pair, [&](Wholes hit, u32) { return packed(i, hit); });
   }
 
   // Filters a pair's hits and any others that agree, and offers the track their quality.

@@ -60,6 +60,9 @@ HX_DEVICE Wholes packed(Wholes high, Wholes low) { return high << 16 | low; }
 HX_DEVICE Wholes high_part(Wholes word) { return word >> 16; }
 HX_DEVICE Wholes low_part(Wholes word) { return word & 0xFFFF; }
 
+// As &&, but with no branch between the two.
+HX_DEVICE Truths both(Truths a, Truths b) { return a && b; }
+
 HX_DEVICE Wholes one_if(Truths condition) { return select(condition, 1u, 0u); }
 
 // Sets `target` in the lanes where the condition holds.

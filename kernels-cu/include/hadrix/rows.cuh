@@ -17,28 +17,6 @@ HX_DEVICE void for_rows(Block block, u32 begin, u32 end, Visit visit) {
   block.sync();
 }
 
-// For `count` rows of each lane's own, which are `row`, after(row) and so on, calls visit(whether the lane has one, row,
-// its record). It is not collective. A GPU loads two before it looks at the first, since each may take hundreds of
-// cycles to come. So the row after the last must exist.
-template <class T, class After, class Visit>
-HX_DEVICE void for_each_record(const Part<T>& records, Wholes row, Wholes count, After after, Visit visit) {
-#ifdef __CUDACC__
-  HX_SHORT_LOOP
-  for (i32 left = count; left > 0; left -= 2) {
-    const u32 next = after(row);
-    const T first = records[row], second = records[next];
-    visit(true, row, first);
-    visit(left > 1, next, second);
-    row = after(next);
-  }
-#else
-  for (u32 done = 0; any(done < count); ++done, row = after(row)) {
-    const Wholes own = select(done < count, row, 0u);
-    visit(done < count, own, load(records, own));
-  }
-#endif
-}
-
 // Takes a place from a counter for each lane in which the condition holds, and returns the first. It is not collective.
 template <class Block>
 HX_DEVICE u32 take_places(Block block, u32& counter, Truths condition) {

@@ -30,6 +30,16 @@ class List {
     if (first + count_of(condition) <= room_) shelf_.put_if(condition, first, item);
   }
 
+  // With one lane: adds item_of(k) for each bit k that is set.
+  template <class Block, class ItemOf>
+  HX_DEVICE void push_each(Block block, u32 bits, ItemOf item_of) const {
+    if (bits == 0) return;
+    u32 place = block.add(&counter_, count_bits(bits)) - taken_;
+    if (place + count_bits(bits) > room_) return;
+    HX_SHORT_LOOP
+    for (; bits != 0; bits &= bits - 1) shelf_.put_if(true, place++, item_of(lowest_bit(bits)));
+  }
+
   template <class Block>
   HX_DEVICE bool has_overflowed(Block block) const {
     return block.load(&counter_) - taken_ > room_;

@@ -16,7 +16,7 @@ use crate::launch::{Launch, load_both, program};
 
 const DECODE_THREADS: u32 = 512;
 const FIND_THREADS: u32 = 128;
-const FIT_THREADS: u32 = 384;
+const FIT_THREADS: u32 = 256;
 
 #[derive(Debug)]
 pub(crate) struct Velo {

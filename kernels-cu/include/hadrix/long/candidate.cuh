@@ -153,14 +153,15 @@ class UtWitness {
         present(i) && draft.candidate.quality != NO_DRAFT && Evidence{load(evidence_, i)}.value() < ENOUGH;
     if (!any(is_open)) return;
     Wholes listed = 0u;
-    draft.in_ut.for_each_near(is_open, hits_.layer(layer), GATE, budget_,
-                              [&](Truths has_one, Wholes hit, Reals miss, Reals reach) {
-                                // The sectors' depths and pitches differ a little from the layer's, so the gate itself
-                                // comes later.
-                                has_one = has_one && miss < 1.1f * reach + 0.1f && listed < MOST_TRIALS;
-                                trials_.push_if(block_, has_one, packed(i, hit));
-                                listed += one_if(has_one);
-                              });
+    const UtState::Gate gate = draft.in_ut.gate(is_open, hits_.layer(layer), GATE, budget_);
+    const auto is_tried = [&](Truths has_one, Wholes, const Extent& extent) {
+      // The sectors' depths and pitches differ a little from the layer's, so the gate itself comes later.
+      const Truths is_near = both(gate.heights.meet(extent), gate.miss(extent) < 1.1f * gate.half + 0.1f);
+      const Wholes added = one_if(both(both(has_one, is_near), listed < MOST_TRIALS));
+      listed += added;
+      return added;
+    };
+    gate.near.hits.push_to(block_, trials_, is_tried, [&](Wholes hit, u32) { return packed(i, hit); });
   }
 
   HX_DEVICE Entry weigh(Truths has_one, Wholes trial, u32 layer) {

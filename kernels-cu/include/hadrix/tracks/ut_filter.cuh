@@ -28,17 +28,21 @@ class UtState {
     update({{0.0f, 0.0f, y_link}}, y_miss, 1.0f / y_variance);
   }
 
-  // Calls visit(whether the lane has one, hit, how far it is from its place in x, `gate` standard deviations of that)
-  // for the layer's hits that the track can reach in y: those within the gate, and some more.
-  template <class Visit>
-  HX_DEVICE void for_each_near(Truths is_wanted, const UtLayer& layer, float gate, Budget& budget, Visit visit) const {
-    const Reals centre = expected(layer.depth, layer.dxdy),
-                half = gate * root(spread(layer.depth, layer.dxdy, USUAL_ERROR));
-    const UtLayer::Heights heights = layer.heights(course_, 1.0f + 3e4f * magnitude(bend_));
-    layer.for_each_near(is_wanted, course_, centre, half, budget,
-                        [&](Truths has_one, Wholes hit, const Extent& extent, Reals offset) {
-                          visit(has_one && heights.meet(extent), hit, magnitude(offset - centre), half);
-                        });
+  // A layer's hits that are within `half` of the track in x, and some more.
+  struct Gate {
+    UtLayer::Near near;
+    UtLayer::Heights heights;
+    Reals centre, half;
+
+    HX_DEVICE Reals miss(const Extent& extent) const { return magnitude(near.offset_of(extent) - centre); }
+  };
+
+  // That of so many standard deviations.
+  HX_DEVICE Gate gate(Truths is_wanted, const UtLayer& layer, float sigmas, Budget& budget) const {
+    const Reals centre = expected(layer.depth, layer.dxdy);
+    const Reals half = sigmas * root(spread(layer.depth, layer.dxdy, USUAL_ERROR));
+    return {layer.near(is_wanted, course_, centre, half, budget),
+            layer.heights(course_, 1.0f + 3e4f * magnitude(bend_)), centre, half};
   }
 
   // Adds the hit where its chi-square is below `most`, and gives that and the variance of its residual.
@@ -115,8 +119,10 @@ struct UtFilter {
     constexpr float GATE = 4.5f;
     // A hit below its distance.
     Wholes best = NONE;
-    state.for_each_near(is_wanted, all.layer(layer), GATE, budget, [&](Truths has_one, Wholes hit, Reals miss, Reals) {
-      set_if(has_one, best, lesser(best, (bit_cast<Wholes>(miss) & 0xFFFF0000u) | hit));
+    const UtState::Gate gate = state.gate(is_wanted, all.layer(layer), GATE, budget);
+    gate.near.hits.for_each([&](Truths has_one, Wholes hit, const Extent& extent) {
+      const Wholes bits = (bit_cast<Wholes>(gate.miss(extent)) & 0xFFFF0000u) | hit;
+      set_if(both(has_one, gate.heights.meet(extent)), best, lesser(best, bits));
     });
     if (!any(best != NONE)) return;
     add(best != NONE, layer, low_part(best), all.strip(select(best != NONE, low_part(best), 0u)), square(GATE));

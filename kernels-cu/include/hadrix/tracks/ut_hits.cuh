@@ -2,7 +2,7 @@
 #pragma once
 #include "hadrix/tracks/magnet.cuh"
 #include "hadrix/ut/hits.cuh"
-#include "hadrix/work.cuh"
+#include "hadrix/windows.cuh"
 
 namespace hx::tracks {
 
@@ -36,22 +36,23 @@ class UtLayer {
 
   float depth, dxdy;
 
-  // Calls visit(whether the lane has one, hit, extent, its offset from the course in x) for the hits that may be
-  // within `half` of this offset, in the lanes that want them.
-  template <class Visit>
-  HX_DEVICE void for_each_near(Truths is_wanted, const Course& course, Reals offset, Reals half, Budget& budget,
-                               Visit visit) const {
+  // Some of its hits.
+  struct Near {
+    Window<UtExtent> hits;
+    Reals start, slope;
+
+    // How far one is from the course, in x.
+    HX_DEVICE Reals offset_of(const Extent& extent) const { return fused(slope, UT_Z - extent.z, extent.x - start); }
+  };
+
+  // The hits that may be within `half` of this offset from a course, in the lanes that want them.
+  HX_DEVICE Near near(Truths is_wanted, const Course& course, Reals offset, Reals half, Budget& budget) const {
     const Reals slope = course.tx - dxdy * course.ty, start = course.x - dxdy * course.y;
     const Reals x = start + slope * depth + offset, reach = half + STAGGER * magnitude(slope);
-    const Wholes begin = load(bin_starts_, ut::bin_of(x - reach));
-    const Wholes end = load(bin_starts_, ut::bin_of(x + reach) + 1),
-                 count = select(is_wanted && begin < end, end - begin, 0u);
+    const Wholes begin = load(bin_starts_, ut::bin_of(x - reach)), end = load(bin_starts_, ut::bin_of(x + reach) + 1);
+    const Wholes count = select(is_wanted && begin < end, end - begin, 0u);
     budget.spend_if(true, count);
-    for_each_record(
-        extents_, begin, count, [](Wholes row) { return row + 1; },
-        [&](Truths has_one, Wholes hit, const Extent& extent) {
-          visit(has_one, hit, extent, fused(slope, UT_Z - extent.z, extent.x - start));
-        });
+    return {{extents_, begin, count}, start, slope};
   }
 
   // Where a course may meet the layer's sectors.
@@ -59,7 +60,7 @@ class UtLayer {
     Reals low, high;
 
     // Whether a strip reaches in there.
-    HX_DEVICE Truths meet(const Extent& extent) const { return high > extent.y_min && low < extent.y_max; }
+    HX_DEVICE Truths meet(const Extent& extent) const { return both(high > extent.y_min, low < extent.y_max); }
   };
 
   HX_DEVICE Heights heights(const Course& course, Reals margin) const {

@@ -5,7 +5,6 @@
 #include "hadrix/batch.cuh"
 #include "hadrix/bins.cuh"
 #include "hadrix/velo/queries.cuh"
-#include "hadrix/work.cuh"
 
 namespace hx::velo {
 
@@ -131,7 +130,7 @@ class Finder {
   // Takes the closest of the query's hits, and moves the line on to it.
   HX_DEVICE Extension extend(const NearLine& query, Line& line) const {
     Match best, second;
-    query.find(points_, line, [](Truths, Wholes) { return true; }, best, second);
+    query.find(line, [](Truths is_near, Wholes) { return is_near; }, best, second);
     Extension next{query.admits(best), query.admits(second), select(query.admits(best), best.hit(), 0u), 0u};
     if (!any(next.has_hit)) return next;
     set_if(next.has_hit, line, Line::through({line.x, line.y, line.z, 0u}, point(next.hit)));
@@ -178,14 +177,14 @@ class Finder {
   };
 
   HX_DEVICE Truths is_free(Truths is_asked, Wholes hit) const {
-    if (Cuts::GAPS || !any(is_asked)) return is_asked;
-    return is_asked && load(taken_, hit) == 0u;
+    if (Cuts::GAPS || (LANES > 1 && !any(is_asked))) return is_asked;
+    return both(is_asked, load(taken_, hit) == 0u);
   }
 
-  HX_DEVICE Window window(Truths has_one, const Layer& layer, Reals turn, Reals half_width) {
-    Window window = Window::around<Cuts::BINS>(bin_starts_, layer, turn, half_width);
-    set_if(!has_one, window.size, 0u);
-    budget.spend_if(window.size > FREE_WINDOW, window.size);
+  HX_DEVICE Wedge window(Truths has_one, const Layer& layer, Reals turn, Reals half_width) {
+    Wedge window = wedge_around<Cuts::BINS>(points_, bin_starts_, layer, turn, half_width);
+    set_if(!has_one, window.count, 0u);
+    budget.spend_if(window.count > FREE_WINDOW, window.count);
     return window;
   }
 
@@ -225,13 +224,17 @@ class Finder {
         window(has_one && number + 1 < VELO_LAYERS, layer(lesser(number, VELO_LAYERS - 1)), azimuth.turn, half_width),
         hit, x * scale, y * scale};
     const Truths may_skip = step == 1 && number + 2 < VELO_LAYERS;
-    query.window.for_each(points_, [&](Truths is_in, Wholes middle, const Point& other) {
-      const Truths is_pair = is_free(is_in && query.admits(other), middle);
-      pairs_.push_if(block_, is_pair, {packed(middle, last)});
+    const auto kinds_of = [&](Truths is_in, Wholes middle, const Point& other) {
+      const Truths is_pair = is_free(both(is_in, query.admits(other)), middle);
       if constexpr (Cuts::GAPS) {
         const Reals across = query.across(other) * (Cuts::MAX_SIDE_SLOPE / Cuts::GAP_SIDE_SLOPE);
-        pairs_.push_if(block_, is_pair && may_skip && magnitude(across) < other.z - hit.z, {packed(last, middle)});
+        return select(is_pair, select(both(may_skip, magnitude(across) < other.z - hit.z), 3u, 1u), 0u);
+      } else {
+        return one_if(is_pair);
       }
+    };
+    query.window.template push_to<Cuts::GAPS ? 2 : 1>(block_, pairs_, kinds_of, [&](Wholes middle, u32 skips) {
+      return Pair{skips != 0 ? packed(last, middle) : packed(middle, last)};
     });
   }
 
@@ -249,7 +252,7 @@ class Finder {
     }
     const NearLine query = near_line(has_one, line, layer(number), 1.0f);
     Match best, second;
-    query.find(points_, line, [&](Truths is_near, Wholes hit) { return is_free(is_near, hit); }, best, second);
+    query.find(line, [&](Truths is_near, Wholes hit) { return is_free(is_near, hit); }, best, second);
     if (!any(query.admits(best))) return;
 
     // A good seed is straight, turns little about the beam, and skips no layer.

@@ -3,7 +3,7 @@
 #include "hadrix/velo/azimuth.cuh"
 #include "hadrix/velo/cuts.cuh"
 #include "hadrix/velo/hits.cuh"
-#include "hadrix/rows.cuh"
+#include "hadrix/windows.cuh"
 
 namespace hx::velo {
 
@@ -13,25 +13,17 @@ struct Layer {
   Wholes begin, size, first_bin;
 };
 
-// The hits of one layer within a range of azimuth, which may wrap round.
-struct Window {
-  Wholes begin, size, layer_begin, layer_end;
+// The hits of one layer within a range of azimuth.
+using Wedge = Window<VeloHit, Wrap>;
 
-  template <u32 BINS>
-  HX_DEVICE static Window around(const Part<const u16>& bin_starts, const Layer& layer, Reals turn, Reals half_width) {
-    half_width = lesser(1.9f, half_width);
-    const Wholes low = bin_of<BINS>(turn - half_width), high = bin_of<BINS>(turn + half_width) + 1;
-    const Wholes begin = load(bin_starts, layer.first_bin + low), end = load(bin_starts, layer.first_bin + high);
-    return {begin, end - begin + select(high <= low, layer.size, 0u), layer.begin, layer.begin + layer.size};
-  }
-
-  // Calls visit(whether the lane has one, row, hit) for each hit.
-  template <class Visit>
-  HX_DEVICE void for_each(const Part<VeloHit>& points, Visit visit) const {
-    const auto wrapped = [&](Wholes row) { return select(row == layer_end, layer_begin, row); };
-    for_each_record(points, wrapped(begin), size, [&](Wholes row) { return wrapped(row + 1); }, visit);
-  }
-};
+template <u32 BINS>
+HX_DEVICE Wedge wedge_around(const Part<VeloHit>& points, const Part<const u16>& bin_starts, const Layer& layer,
+                             Reals turn, Reals half_width) {
+  half_width = lesser(1.9f, half_width);
+  const Wholes low = bin_of<BINS>(turn - half_width), high = bin_of<BINS>(turn + half_width) + 1;
+  const Wholes begin = load(bin_starts, layer.first_bin + low), end = load(bin_starts, layer.first_bin + high);
+  return {points, begin, end - begin + select(high <= low, layer.size, 0u), {layer.begin, layer.begin + layer.size}};
+}
 
 // A straight line through a hit.
 struct Line {
@@ -60,23 +52,22 @@ struct Match {
 
 // Which hits lie near a line?
 struct NearLine {
-  Window window;
+  Wedge window;
   Reals tolerance2;
   // Whether the line has left the detector, in which case the window is empty.
   Truths has_ended;
 
   HX_DEVICE Truths admits(Match match) const { return match.bits < bit_cast<Wholes>(tolerance2); }
 
-  // The nearest two of the hits for which is_allowed(whether it is near enough to matter, row) holds.
+  // The nearest two of the hits that it admits and for which is_allowed(whether it admits it, row) holds.
   template <class IsAllowed>
-  HX_DEVICE void find(const Part<VeloHit>& points, const Line& line, IsAllowed is_allowed, Match& best,
-                      Match& second) const {
+  HX_DEVICE void find(const Line& line, IsAllowed is_allowed, Match& best, Match& second) const {
     best = second = {NONE};
-    window.for_each(points, [&](Truths has_one, Wholes row, const Point& point) {
+    window.for_each([&](Truths has_one, Wholes row, const Point& point) {
       const Wholes bits = (bit_cast<Wholes>(line.distance2(point)) & 0xFFFF0000u) | row;
-      has_one = has_one && is_allowed(has_one && admits({bits}), row);
-      set_if(has_one, second.bits, lesser(second.bits, greater(best.bits, bits)));
-      set_if(has_one, best.bits, lesser(best.bits, bits));
+      const Wholes own = select(is_allowed(both(has_one, admits({bits})), row), bits, NONE);
+      second.bits = lesser(second.bits, greater(best.bits, own));
+      best.bits = lesser(best.bits, own);
     });
   }
 };
@@ -84,7 +75,7 @@ struct NearLine {
 // Which hits could a particle have left on its way from this one? The slopes allowed form an ellipse that is narrow
 // across the direction from the beam.
 struct NearHit {
-  Window window;
+  Wedge window;
   Point hit;
   // The direction from the beam, divided by the greatest slope across it.
   Reals outward_x, outward_y;
