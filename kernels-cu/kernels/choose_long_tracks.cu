@@ -23,9 +23,9 @@ HX_DEVICE void write_track(const LongFindArgs& args, u32 event, const FibreHits&
   for (u32 layer = 0; layer < SCIFI_LAYERS; ++layer) {
     const Wholes hit = low_part(candidate.scifi_hits[layer / 2] >> 16 * (layer % 2));
     const Truths has_one = present(row) && hit != NO_HIT;
-    const Wholes both =
+    const Wholes id_and_shape =
         hits.point(select(has_one, hits.zone_of(layer, hit), 0u), select(has_one, hit, 0u)).id_and_shape;
-    add_id_if(has_one, args.out, row, ids, both & ~SCIFI_SHAPE_MASK);
+    add_id_if(has_one, args.out, row, ids, id_and_shape & ~SCIFI_SHAPE_MASK);
   }
   track.n_scifi_hits = ids - track.n_ut_hits;
   // Scattering gives the turn a relative error, and the two slopes give it an absolute one.

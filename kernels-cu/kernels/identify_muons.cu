@@ -25,14 +25,14 @@ struct MuonShared {
   // The sum of the hits' squared distances from the track, in units of their windows.
   float distances[MUON_TRACKS_AT_ONCE];
   u32 listed[MUON_TRACKS_AT_ONCE];
+  // For each listed track, the squared distance of its nearest hit in the station at hand, above that hit.
+  u64 nearest[MUON_TRACKS_AT_ONCE];
 };
 
-// A station's nearest hit and its squared distance, or NONE if no window holds the track.
-HX_DEVICE Wholes nearest_muon_hit(const MuonIdArgs& args, u32 event, const Lanes<Track>& track, u32 station,
+// The nearest of some of a station's hits and its squared distance, or NONE if no window holds the track.
+HX_DEVICE Wholes nearest_muon_hit(const MuonIdArgs& args, const Lanes<Track>& track, u32 station, Span rows,
                                   Reals& least) {
   const MuonHitArrays& hits = args.hits;
-  const u32* const starts = hits.station_starts + u64(event) * MUON_STATION_TABLE;
-  const u32 first = hits.rows[event].begin;
   const auto width = [&](const MuonWindow& window) {
     return window.a + window.b * portable_exp(-1e-3f * window.c * track.p);
   };
@@ -41,7 +41,7 @@ HX_DEVICE Wholes nearest_muon_hit(const MuonIdArgs& args, u32 event, const Lanes
   Wholes nearest = NONE;
   least = 2.0f;
   HX_SHORT_LOOP
-  for (u32 hit = first + starts[station], end = first + starts[station + 1]; hit < end;) {
+  for (u32 hit = rows.begin, end = rows.begin + rows.count; hit < end;) {
     // A station's hits are sorted by region.
     const u32 region = hits.detail[hit] & MUON_REGION_MASK;
     const Reals x_width = width(args.constants->x_windows[station * MUON_REGIONS + region]);
@@ -69,6 +69,36 @@ HX_DEVICE Truths is_muon(Reals p, Wholes stations, Reals distances) {
   return (p >= FOUR_STATIONS_P && passes_fast) || (p < FOUR_STATIONS_P && passes_slow);
 }
 
+// Collective: searches a station for `count` listed tracks, which are counted from the row `first`.
+template <class Block>
+HX_DEVICE void search_station(Block block, const MuonIdArgs& args, MuonShared& shared, u32 first, u32 count,
+                              u32 station) {
+  const u32* const starts = args.hits.station_starts + u64(block.index()) * MUON_STATION_TABLE;
+  const u32 first_hit = args.hits.rows[block.index()].begin + starts[station];
+  const u32 hits = starts[station + 1] - starts[station];
+  fill(block, shared.nearest, count, ~0ull);
+  // Threads that would have no track share the hits.
+  const u32 slices = greater(1u, block.size() / count), share = hits / slices + 1;
+  for_rows(block, 0, slices * count, [&](Rows rows) {
+    const u32 slice = first_of(rows) / count, begin = lesser(hits, slice * share);
+    const Wholes k = rows - slice * count;
+    const Lanes<Track> track = load_row<Track>(args.tracks.table, first + load(shared.listed, k));
+    Reals distance;
+    const Wholes hit =
+        nearest_muon_hit(args, track, station, {first_hit + begin, lesser(share, hits - begin)}, distance);
+    for_each_lane(present(rows) && hit != NONE, [&](auto lane) {
+      block.keep_min(&shared.nearest[lane(k)], u64(lane(bit_cast<Wholes>(distance))) << 32 | lane(hit));
+    });
+  });
+  for_rows(block, 0, count, [&](Rows k) {
+    const Wholes i = load(shared.listed, k);
+    const auto [hit, distance] = load_as<Halves>(shared.nearest, k);
+    store_if(present(k), shared.hits[station], i, hit);
+    store_if(present(k) && hit == NONE, shared.stations, i, load(shared.stations, i) ^ 1u << station);
+    store_if(present(k) && hit != NONE, shared.distances, i, load(shared.distances, i) + bit_cast<Reals>(distance));
+  });
+}
+
 template <class Block>
 HX_DEVICE void identify(Block block, const MuonIdArgs& args, MuonShared& shared) {
   const Table& table = args.tracks.table;
@@ -84,15 +114,8 @@ HX_DEVICE void identify(Block block, const MuonIdArgs& args, MuonShared& shared)
     // Each station rules out most tracks. The first has the most hits, so it comes last.
     HX_SHORT_LOOP
     for (u32 turn = 1; turn <= MUON_STATIONS; ++turn) {
-      const u32 station = turn % MUON_STATIONS;
-      for_rows(block, 0, list_where(block, 0, count, may_be_muon, shared.listed), [&](Rows k) {
-        const Wholes i = load(shared.listed, k);
-        Reals distance;
-        const Wholes hit = nearest_muon_hit(args, block.index(), load_row<Track>(table, first + i), station, distance);
-        store_if(present(k), shared.hits[station], i, hit);
-        store_if(present(k) && hit == NONE, shared.stations, i, load(shared.stations, i) ^ 1u << station);
-        store_if(present(k) && hit != NONE, shared.distances, i, load(shared.distances, i) + distance);
-      });
+      const u32 listed = list_where(block, 0, count, may_be_muon, shared.listed);
+      if (listed != 0) search_station(block, args, shared, first, listed, turn % MUON_STATIONS);
     }
     for_rows(block, 0, count, [&](Rows i) {
       const Truths is_one = present(i) && may_be_muon(i);

@@ -130,8 +130,9 @@ HX_DEVICE void for_each_in_segments(Block block, const u32* starts, u32 segments
     const u32 begin = lesser(count, block.squad_index() * share);
     u32 segment = segment_of(starts, segments, begin + block.squad().thread());
     share_out(block.squad(), begin, lesser(count, begin + share), 1, [&](u32 i) {
-      HX_SHORT_LOOP
-      while (starts[segment + 1] <= i) ++segment;
+      HX_UNROLL
+      for (u32 step = 4; step > 0; step /= 2) segment += starts[lesser(segment + step, segments)] <= i ? step : 0;
+      if (starts[segment + 1] <= i) segment = segment_of(starts, segments, i);
       visit(segment, i);
     });
   }

@@ -108,9 +108,9 @@ class PairSearch {
     const Wholes may_miss = select(Turns{funnel.lenient[0], funnel.lenient[1]}.has(turn), 2u << 30, 1u << 30);
     const Reals bow = turn * (funnel.curvature * Place::CELLS_PER_MM);
     const Reals in_middle = clamp(Place::CELLS_PER_MM * middle_reach(turn), 0.0f, Occupancy::MOST_REACH);
-    const Wholes both = (bit_cast<Wholes>(bow) & 0xFFFF0000u) | high_part(bit_cast<Wholes>(in_middle));
-    pile_.push_if(block_.squad(), has_one && low_part(firsts) < high_part(firsts) && !is_taken(x),
-                  {Seed::head_of(funnel.track, half, last) | may_miss, firsts, x, both});
+    const Wholes bow_and_reach = (bit_cast<Wholes>(bow) & 0xFFFF0000u) | high_part(bit_cast<Wholes>(in_middle));
+    pile_.push_if(block_.squad(), both(both(has_one, low_part(firsts) < high_part(firsts)), !is_taken(x)),
+                  {Seed::head_of(funnel.track, half, last) | may_miss, firsts, x, bow_and_reach});
   }
 
   // Tries the first pair, and returns whether there are more.
