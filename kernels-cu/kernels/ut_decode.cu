@@ -122,6 +122,9 @@ HX_DEVICE void decode(Block block, const UtDecodeArgs& args, DecodeShared& share
   const Decoder decoder(args);
   const ZoneSort<Block, Decoder> sort(block, args.input.batch, args.sort, decoder, shared);
   sort.run(args.out.rows, args.out.counts, &bin_starts_of(args.out, block.index())[0]);
+  if (block.thread() != 0) return;
+  // A Window loads the row after its last.
+  if (const Span rows = args.out.rows[block.index()]; rows.count != 0) args.out.extents[rows.begin + rows.count] = {};
 }
 
 }  // namespace hx::ut

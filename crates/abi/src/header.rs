@@ -100,6 +100,22 @@ mod tests {
         }
     }
 
+    shared_struct! {
+        /// A hit.
+        struct Hit {
+            /// Where it is.
+            place: [f32; 3],
+            id: u32,
+        }
+    }
+
+    #[test]
+    fn record_has_a_twin_whose_fields_are_lanes() {
+        let text = Header::new("hx").record::<Hit>().finish();
+        assert!(text.contains("HX_ASSERT_SIZE(Hit, 16);"), "{text}");
+        assert!(text.contains("struct Wide<Hit> {\n  Lanes<float> place[3];\n  Lanes<u32> id;\n};"), "{text}");
+    }
+
     #[test]
     fn header_spells_arrays_pointers_and_offsets_as_c_does() {
         let text = Header::new("test").constants(CONSTANTS).structure::<Sample>().finish();

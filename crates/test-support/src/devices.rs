@@ -20,11 +20,17 @@ pub fn gpu() -> Option<Device> {
     gpu_required().then(|| open().with_checks(SEPARATE))
 }
 
-/// [`cpu`], the CPU with narrower vectors and with none, the CPU with three real threads in each block, and [`gpu`].
-pub fn devices() -> Vec<Device> {
+/// [`cpu`], the CPU with narrower vectors and with none, and [`gpu`].
+pub fn fast_devices() -> Vec<Device> {
     let [narrow, plain] = [8, 1].map(|most| Device::cpu(1).with_checks(Checks { most_lanes: Some(most), ..SEPARATE }));
-    let team = Device::cpu(1).with_checks(Checks { block_threads: 3, ..SEPARATE });
-    [cpu(), narrow, plain, team].into_iter().chain(gpu()).collect()
+    [cpu(), narrow, plain].into_iter().chain(gpu()).collect()
+}
+
+/// [`fast_devices`], and the CPU with three real threads in each block.
+pub fn devices() -> Vec<Device> {
+    let mut all = fast_devices();
+    all.push(Device::cpu(1).with_checks(Checks { block_threads: 3, ..SEPARATE }));
+    all
 }
 
 /// NVRTC, or `None` after saying that the test skipped.

@@ -16,7 +16,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 #[cfg(feature = "devices")]
-pub use devices::{assert_compiles, compiler, cpu, devices, gpu};
+pub use devices::{assert_compiles, compiler, cpu, devices, fast_devices, gpu};
 
 /// The folder of LHCb's sample files: `HADRIX_TEST_DATA`, or `../shared/data` beside the workspace.
 ///

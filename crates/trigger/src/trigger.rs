@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use hadrix_files::AtomicFile;
-use hadrix_reconstruction::Container;
 use hadrix_runtime::{Arena, Device};
 
 use crate::plan::Plan;
@@ -14,10 +13,9 @@ use crate::{Error, Job, Observer, Summary, pipeline, repeat};
 /// One event's hits stay in a core's cache from one kernel to the next.
 const CPU_BATCH: usize = 1;
 const CPU_BATCH_WITHOUT_HITS: usize = 8;
-/// With the streams below, enough blocks in flight to fill a large GPU while other batches are being copied.
-const GPU_BATCH: usize = 1000;
-/// The search for long tracks takes many times longer in the busiest events, which more others must hide.
-const GPU_BATCH_WITH_LONG_TRACKS: usize = 2000;
+/// With the streams below, enough blocks in flight to fill a large GPU while other batches are being copied, or
+/// wait for their busiest event.
+const GPU_BATCH: usize = 2000;
 const GPU_STREAMS: usize = 8;
 /// More streams than this take memory and gain nothing.
 const MAX_GPU_STREAMS: usize = 16;
@@ -49,9 +47,7 @@ impl Trigger {
             (None, Some(free)) => {
                 let fits =
                     |batch: &usize| count * Arena::bytes(|arena| Buffers::new(&plan, arena, *batch)) < free / 4 * 3;
-                let has_long_tracks = plan.containers.list.iter().any(|it| matches!(it, Container::LongTracks(_)));
-                let largest = if has_long_tracks { GPU_BATCH_WITH_LONG_TRACKS } else { GPU_BATCH };
-                let halvings = std::iter::successors(Some(largest), |batch| Some(batch / 2));
+                let halvings = std::iter::successors(Some(GPU_BATCH), |batch| Some(batch / 2));
                 halvings.take_while(|&batch| batch > MIN_GPU_BATCH).find(fits).unwrap_or(MIN_GPU_BATCH)
             }
         };

@@ -24,7 +24,7 @@ use rig::Feed;
 const FORMAT: u8 = 7;
 /// The banks are given that format, distinct sources, their count, and channels that exist.
 const MEND: u8 = 8;
-/// Which of the feeds the CPU takes without its newer instructions.
+/// Which width of vectors the CPU takes for which feed.
 const SWAP: u8 = 16;
 /// The events are stored as a packet.
 const AS_PACKET: u8 = 32;
@@ -66,10 +66,10 @@ pub fn run(input: &[u8]) -> bool {
     let [mode, rest @ ..] = input else { return false };
     let setup = if mode & DOWNSTREAM == 0 { Setup::VeloTracks } else { downstream_format(*mode).0 };
     let Some(events) = stored(*mode, rest) else { return false };
-    let swap = mode & SWAP != 0;
-    let Some(found) = rig::reconstruct(setup, &events, Feed::AsStored, swap) else { return false };
-    for (layout, plain_instructions) in [(Layout::Allen, !swap), (Layout::Mep, swap)] {
-        let other = rig::reconstruct(setup, &events, Feed::Packed(layout), plain_instructions).unwrap();
+    let lanes = if mode & SWAP == 0 { [16, 1, 8] } else { [1, 8, 16] };
+    let Some(found) = rig::reconstruct(setup, &events, Feed::AsStored, lanes[0]) else { return false };
+    for (layout, most_lanes) in [(Layout::Allen, lanes[1]), (Layout::Mep, lanes[2])] {
+        let other = rig::reconstruct(setup, &events, Feed::Packed(layout), most_lanes).unwrap();
         assert_eq!(found.faults, other.faults, "{layout:?}");
         assert!(found == other, "the {layout:?} layout disagrees");
     }

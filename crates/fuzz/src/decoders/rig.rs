@@ -33,28 +33,26 @@ struct Rig {
 }
 
 thread_local! {
-    /// For each setup, with and without the newer instructions.
-    static RIGS: RefCell<BTreeMap<(Setup, bool), Rig>> = RefCell::default();
+    /// For each setup, at each width of vectors.
+    static RIGS: RefCell<BTreeMap<(Setup, u32), Rig>> = RefCell::default();
 }
 
 /// Events of a packet must be its first ones. Gives nothing if a bank version has no decoder or no cabling.
-pub fn reconstruct(setup: Setup, events: &[Event], feed: Feed, plain_instructions: bool) -> Option<Reconstructed> {
-    let new = || Rig::new(setup, plain_instructions).unwrap();
-    match RIGS
-        .with_borrow_mut(|rigs| rigs.entry((setup, plain_instructions)).or_insert_with(new).reconstruct(events, feed))
-    {
+pub fn reconstruct(setup: Setup, events: &[Event], feed: Feed, most_lanes: u32) -> Option<Reconstructed> {
+    let new = || Rig::new(setup, most_lanes).unwrap();
+    match RIGS.with_borrow_mut(|rigs| rigs.entry((setup, most_lanes)).or_insert_with(new).reconstruct(events, feed)) {
         Err(Error::UnknownVersion { .. } | Error::WrongCabling { .. }) => None,
         found => Some(found.unwrap()),
     }
 }
 
 impl Rig {
-    fn new(setup: Setup, plain_instructions: bool) -> Result<Self, Error> {
+    fn new(setup: Setup, most_lanes: u32) -> Result<Self, Error> {
         // Separate buffers let a sanitizer see their edges.
         let device = Device::cpu(1).with_checks(Checks {
             separate_buffers: true,
             block_threads: 1,
-            most_lanes: plain_instructions.then_some(1),
+            most_lanes: Some(most_lanes),
         });
         let stages = setup.stages();
         let (buffers, state) =

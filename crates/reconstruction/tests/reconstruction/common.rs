@@ -10,7 +10,7 @@ use hadrix_raw_layout::{BankType, OwnedBank, mdf};
 use hadrix_reconstruction::{Reconstructed, Reconstruction, Stage, Stages};
 use hadrix_runtime::Device;
 use hadrix_simulation::{Settings, SimulatedEvent, Simulator, VeloHit};
-use hadrix_test_support::{cpu, devices, gpu};
+use hadrix_test_support::{devices, fast_devices};
 use proptest::test_runner::{Config, RngSeed};
 
 pub type Event = Vec<OwnedBank>;
@@ -88,7 +88,7 @@ pub fn everywhere(geometry: &Geometry, events: &[Event]) -> Reconstructed {
 
 /// Leaves out the CPU with several threads in a block, which is too slow for much data.
 pub fn on_fast_devices(geometry: &Geometry, events: &[Event]) -> Reconstructed {
-    agreed([cpu()].into_iter().chain(gpu()), geometry, velo_stages(), events)
+    agreed(fast_devices(), geometry, velo_stages(), events)
 }
 
 /// The hits by ascending ID.

@@ -15,7 +15,7 @@ use hadrix_event_model::{Fault, Hit, HitsOfEvent};
 use hadrix_raw_layout::{BankType, Odin, OwnedBank, mep};
 use hadrix_reconstruction::{Buffers, DeviceMep, Input, Reconstructed, Reconstruction, Stage, Stages};
 use hadrix_runtime::{Arena, Device};
-use hadrix_test_support::{cpu, devices, gpu};
+use hadrix_test_support::{devices, fast_devices};
 
 use crate::common::{Event, agreed};
 
@@ -32,7 +32,7 @@ fn decode(geometry: &Geometry, stages: Stages, events: &[Event]) -> Reconstructe
 
 /// Leaves out the CPU with several threads in a block, which is too slow for much data.
 fn decode_fast(geometry: &Geometry, stages: Stages, events: &[Event]) -> Reconstructed {
-    let found = agreed([cpu()].into_iter().chain(gpu()), geometry, stages, events);
+    let found = agreed(fast_devices(), geometry, stages, events);
     assert_sorted(geometry, &found);
     found
 }

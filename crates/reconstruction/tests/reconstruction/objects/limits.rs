@@ -6,15 +6,17 @@ use hadrix_event_model::{Detector, Fault};
 
 use super::*;
 
-/// Their seeds outgrow the event's own room, and take the pool's.
+/// Their searches take several rounds, whose sizes depend on the device.
 #[test]
 fn events_with_three_times_the_usual_hits_are_reconstructed() {
     let events = toys(3, 33.0);
-    let found = find(&usual()[..VERTICES], &banks_of(&events));
+    let on = |device| find_on(device, Layout::Allen, &usual()[..VERTICES], &banks_of(&events));
+    let [found, others @ ..] = &fast_devices().iter().map(on).collect::<Vec<_>>()[..] else { unreachable!() };
+    others.iter().for_each(|other| assert_same(found, other, "on another device"));
     let hits = [0, 1, 2].map(|event| found.scifi_hits.event(event).unwrap().hits.len());
     assert!(hits.iter().any(|&count| count > 11_500), "{hits:?}");
     assert_eq!(found.faults, [None; 3]);
-    assert!(efficiency_above_5_gev(&score(&found, LONG, &events)) > 0.8);
+    assert!(efficiency_above_5_gev(&score(found, LONG, &events)) > 0.8);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use hadrix_reconstruction::{Container, PairSettings, Reconstructed, Reconstructi
 use hadrix_runtime::Device;
 use hadrix_simulation::checker::{TrackChecker, TrackKind, TrackReport};
 use hadrix_simulation::{Settings, Signal, SimulatedEvent};
-use hadrix_test_support::{cpu, devices, gpu};
+use hadrix_test_support::{cpu, devices, fast_devices, gpu};
 
 use crate::common::{BUILT_IN, Event, reconstruct, toy};
 

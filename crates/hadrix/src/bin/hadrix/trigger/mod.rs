@@ -98,7 +98,7 @@ pub struct Args {
     /// The numbering of LHCbIDs [default: that of the geometry's folder, or 2019]
     #[arg(long, value_enum, requires = "geometry")]
     pub id_encoding: Option<EncodingChoice>,
-    /// Events in a batch [default: 8 on the CPU, up to 1,000 on a GPU]
+    /// Events in a batch [default: 1 on the CPU, up to 2,000 on a GPU]
     #[arg(long, value_name = "N", value_parser = from_one_to(Job::MAX_BATCH))]
     pub batch: Option<usize>,
     /// Measure throughput: after one ordinary pass, process the input N times from memory
