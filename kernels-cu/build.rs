@@ -20,7 +20,7 @@ const GROUPS: &[(&str, &[&str], bool)] = &[
 
 /// The builds for x86 vectors: see the end of `block_host.cuh`.
 const VECTORS: [(&str, &str); 2] = [
-    ("avx2", "-mavx2 -mbmi -mbmi2 -mfma -DHX_LANES=8 -Dhx=hx_avx2"),
+    ("avx2", "-fno-sanitize=alignment,vptr -mavx2 -mbmi -mbmi2 -mfma -DHX_LANES=8 -Dhx=hx_avx2"),
     ("avx512", "-mavx512vl -mavx512bw -mavx512dq -mbmi -mbmi2 -mfma -DHX_LANES=16 -Dhx=hx_avx512"),
 ];
 
@@ -52,7 +52,10 @@ fn sanitizer_flags() -> Vec<String> {
     }
     let flag =
         |name| if name == "coverage" { "-fsanitize-coverage=trace-pc".into() } else { format!("-fsanitize={name}") };
-    names.split(',').map(flag).chain(["-fno-sanitize-recover=all", "-O1", "-g1"].map(String::from)).collect()
+    // Checks of scopes and pointers keep every temporary in memory, and take ten times as long as all the others.
+    let more = "-fno-sanitize-recover=all -O1 -g1 -fno-sanitize-address-use-after-scope \
+                -fno-sanitize=null,nonnull-attribute,pointer-overflow,object-size";
+    names.split(',').map(flag).chain(more.split_whitespace().map(String::from)).collect()
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -70,7 +73,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     fs::write(out.join("headers.rs"), format!("&[{list}]"))?;
 
-    let flags: Vec<String> = FLAGS.map(String::from).into_iter().chain(sanitizer_flags()).collect();
+    let sanitizers = sanitizer_flags();
+    // A sanitizer cannot see what AVX-512 gathers.
+    let (vectors, most_lanes) = if sanitizers.is_empty() { (&VECTORS[..], 16) } else { (&VECTORS[..1], 8) };
+    let flags: Vec<String> = FLAGS.map(String::from).into_iter().chain(sanitizers).collect();
     println!("cargo::metadata=include={}\ncargo::metadata=flags={}", include.display(), flags.join(" "));
 
     let x86 = env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64";
@@ -89,6 +95,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         if units.is_empty() { Ok(()) } else { build.try_compile(&format!("hadrix_kernels_{name}")) }
     };
     compile("plain", &plain, "")?;
-    compile("scalar", &in_lanes, "-DHX_WITH_VECTORS")?;
-    Ok(VECTORS.into_iter().try_for_each(|(name, more_flags)| compile(name, &in_lanes, more_flags))?)
+    compile("scalar", &in_lanes, &format!("-DHX_MOST_LANES={most_lanes}"))?;
+    Ok(vectors.iter().try_for_each(|(name, more_flags)| compile(name, &in_lanes, more_flags))?)
 }

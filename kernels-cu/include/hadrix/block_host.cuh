@@ -73,7 +73,7 @@ __attribute__((flatten)) void run_solo(const HostLaunch& launch, Body body) noex
 }  // namespace hx
 
 // A build script may compile a file again for each width of vector: with the flags for its instructions, HX_LANES set,
-// and `hx` defined as another name so that the builds share no function. It then defines HX_WITH_VECTORS for the plain
+// and `hx` defined as another name so that the builds share no function. It then defines HX_MOST_LANES for the plain
 // build, which hands over to the widest that the CPU allows.
 #define HX_ENTRY(prefix, name) extern "C" void prefix##name(const void* args, const ::hx::HostLaunch* launch)
 #define HX_RUN(how, body, Args, Shared) \
@@ -89,7 +89,7 @@ __attribute__((flatten)) void run_solo(const HostLaunch& launch, Body body) noex
 #else
 #include "hadrix/block_team.cuh"
 
-#ifdef HX_WITH_VECTORS
+#ifdef HX_MOST_LANES
 namespace hx {
 inline u32 widest_lanes(const HostLaunch& launch) {
 #define HX_HAS(feature) __builtin_cpu_supports(feature)
@@ -97,9 +97,11 @@ inline u32 widest_lanes(const HostLaunch& launch) {
   return launch.most_lanes >= 16 && HX_HAS("avx512vl") && HX_HAS("avx512bw") && HX_HAS("avx512dq") ? 16 : 8;
 }
 }  // namespace hx
-#define HX_HAND_OVER(name)                                                      \
-  if (::hx::widest_lanes(*launch) == 16) return hx_avx512_##name(args, launch); \
-  if (::hx::widest_lanes(*launch) == 8) return hx_avx2_##name(args, launch);
+#define HX_HAND_OVER(name)                                                        \
+  if constexpr (HX_MOST_LANES == 16) {                                            \
+    if (::hx::widest_lanes(*launch) == 16) return hx_avx512_##name(args, launch); \
+  }                                                                               \
+  if (::hx::widest_lanes(*launch) >= 8) return hx_avx2_##name(args, launch);
 #else
 #define HX_HAND_OVER(name)
 #endif

@@ -145,6 +145,12 @@ HX_VECTOR Item load_as(const Array& array, const Index& index) {
   Fields<Item> fields;
   if constexpr (sizeof array[0] < 4) {
     fields.at[0] = vector::gather(&array[0], index);
+#ifdef __SANITIZE_ADDRESS__
+    // AVX-512 would gather whole words.
+    if constexpr (!std::is_same_v<Index, Rows>) {
+      for (u32 i : vector::Indices(index).at) (void)u8(reinterpret_cast<const volatile u8*>(&array[i])[3]);
+    }
+#endif
   } else if constexpr (WORDS == 1) {
     fields.at[0] = vector::gather(words, index);
   } else if constexpr (WORDS == 2) {
