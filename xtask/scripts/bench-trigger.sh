@@ -31,6 +31,11 @@ trigger() {
         die "hadrix trigger $* failed on $device"
 }
 
+use_standard_lines() {
+    lines=$work/standard.toml
+    "$hadrix" trigger --print-config >"$lines" || die "cannot print the default lines"
+}
+
 # throughput LABEL EVENTS ARGUMENT...: a run under a second does not count, but its $rate sets the next one's length.
 throughput() {
     label=$1 events=$2 rates=''
@@ -136,7 +141,7 @@ repeated() {
     while [ $((left -= 1)) -ge 0 ]; do cat "$1" || return; done
 }
 
-# file_to_file LABEL FILE TIMES ARGUMENT...: with the lines that keep few events, from the page cache.
+# file_to_file LABEL FILE TIMES ARGUMENT...: from the page cache.
 file_to_file() {
     label=$1 input=$work/long.${2##*.}
     repeated "$2" "$3" >"$input" && sync "$input" || die "no room in $work"
@@ -167,7 +172,7 @@ memory() {
     row "Peak host memory" "${peaks:-not measurable here}"
 }
 
-# streaming TIMES_FOR_SPEED TIMES_FOR_MEMORY
+# streaming TIMES_FOR_SPEED TIMES_FOR_MEMORY TIMES_FOR_THE_STANDARD_LINES
 streaming() {
     all_lines=$lines lines=$here/few_lines.toml
     file_to_file MDF "$work/different.mdf" "$1"
@@ -175,13 +180,15 @@ streaming() {
         file_to_file "MEP, --feed $feed" "$work/different.mep" "$1" --feed "$feed"
     done
     memory "$2"
+    use_standard_lines
+    file_to_file "MDF, standard lines" "$work/whole.mdf" "$3"
     lines=$all_lines
 }
 
 # The default configuration, which runs the whole reconstruction.
 standard() {
-    velo_lines=$lines lines=$work/standard.toml
-    "$hadrix" trigger --print-config >"$lines" || die "cannot print the default lines"
+    velo_lines=$lines
+    use_standard_lines
     if [ "$device" = cuda ]; then rate=500000; else rate=1200; fi
     if present "$sample"; then
         set -- "$sample" --geometry "$geometry"
@@ -238,10 +245,11 @@ measure_trigger() {
 
 measure_files() {
     simulate different 4000 --velo-only
+    simulate whole 4000
     "$hadrix" convert "$work/different.mdf" "$work/different.mep" >/dev/null || die "cannot convert to MEP"
     for device in $devices; do
         # The files take a second or more.
-        if [ "$device" = cuda ]; then streaming 200 25; else streaming 2 1; fi
+        if [ "$device" = cuda ]; then streaming 200 25 80; else streaming 2 1 1; fi
     done
     print_rows
 }
@@ -249,8 +257,8 @@ measure_files() {
 # The standard lines on more and more threads.
 trigger_threads() {
     simulate whole 1000
-    velo_lines=$lines lines=$work/standard.toml device=cpu rate=1000
-    "$hadrix" trigger --print-config >"$lines" || die "cannot print the default lines"
+    velo_lines=$lines device=cpu rate=1000
+    use_standard_lines
     for threads in $(thread_counts); do
         rate=$(calc %g "3 * $rate") && once 1000 "$work/whole.mdf"
         echo "| The standard lines on toy events, events/s | $threads | $(grouped "$rate") |"
