@@ -60,7 +60,7 @@ fn sanitizer_flags() -> Vec<String> {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=include\ncargo::rerun-if-changed=kernels");
-    println!("cargo::rerun-if-env-changed=HADRIX_SANITIZE");
+    println!("cargo::rerun-if-env-changed=HADRIX_SANITIZE\ncargo::rerun-if-env-changed=DOCS_RS");
     let (root, out) = (PathBuf::from(env::var("CARGO_MANIFEST_DIR")?), PathBuf::from(env::var("OUT_DIR")?));
     let include = root.join("include");
 
@@ -79,6 +79,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let flags: Vec<String> = FLAGS.map(String::from).into_iter().chain(sanitizers).collect();
     println!("cargo::metadata=include={}\ncargo::metadata=flags={}", include.display(), flags.join(" "));
 
+    // Documentation links nothing.
+    if env::var_os("DOCS_RS").is_some() {
+        return Ok(());
+    }
     let x86 = env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64";
     let (mut plain, mut in_lanes) = (Vec::new(), Vec::new());
     for (feature, files, has_lanes) in GROUPS {

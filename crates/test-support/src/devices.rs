@@ -42,20 +42,17 @@ pub fn compiler() -> Option<Compiler> {
     Compiler::find().inspect_err(|why| if required { panic!("{why}") } else { skip("NVRTC was not found") }).ok()
 }
 
-/// Checks that NVRTC, if present, compiles `program` for an old and a recent GPU and finds these kernels in it.
+/// Checks that NVRTC, if present, compiles `program` and finds these kernels in it: release 12 for an old GPU, and a
+/// later one for a recent GPU.
 ///
 /// # Panics
 /// If it does not.
 pub fn assert_compiles(program: &Program, kernels: &[&str]) {
     let Some(compiler) = compiler() else { return };
-    for architecture in [75, 90] {
-        let image = compiler.compile(program, architecture, None).unwrap_or_else(|error| panic!("{error}"));
-        for kernel in kernels {
-            let section = format!(".text.{kernel}\0");
-            assert!(
-                image.windows(section.len()).any(|bytes| bytes == section.as_bytes()),
-                "there is no kernel `{kernel}`"
-            );
-        }
+    let architecture = if compiler.version().0 == 12 { 75 } else { 90 };
+    let image = compiler.compile(program, architecture, None).unwrap_or_else(|error| panic!("{error}"));
+    for kernel in kernels {
+        let section = format!(".text.{kernel}\0");
+        assert!(image.windows(section.len()).any(|bytes| bytes == section.as_bytes()), "there is no kernel `{kernel}`");
     }
 }

@@ -34,7 +34,8 @@ pub fn clippy() -> Result<Outcome> {
 
 /// Fails on any warning of rustdoc, such as a broken link.
 pub fn docs() -> Result<Outcome> {
-    cargo("doc --workspace --no-deps --keep-going").env("RUSTDOCFLAGS", "-Dwarnings").run().map(Outcome::ran)
+    let variables = [("RUSTDOCFLAGS", "-Dwarnings"), ("DOCS_RS", "1")];
+    cargo("doc --workspace --no-deps --keep-going").envs(variables).run().map(Outcome::ran)
 }
 
 /// Fails if a Python script has a wrong or missing type. The peers that the scripts import need not be installed.

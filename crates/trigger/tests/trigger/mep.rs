@@ -189,7 +189,7 @@ fn flipped_bit_in_odin_or_the_framing_costs_at_most_its_packet_and_is_located() 
         let mut file = [&first[..], &second, &third].concat();
         file[first.len() + at] ^= 1 << bit;
         let feed = [Feed::Parts, Feed::Whole][bit % 2];
-        let run = try_run(&cpu(), &file, &config(&LINES), |job| job.feed = feed);
+        let run = try_run(&Device::cpu(2), &file, &config(&LINES), |job| job.feed = feed);
         let run = run.unwrap_or_else(|error| panic!("byte {at}, bit {bit}: {error}"));
         let sound: Vec<u64> = run.dumped().iter().filter(|it| it.marked.is_none()).map(|it| it.event).collect();
         assert!(sound.starts_with(&[1, 2]) && sound.ends_with(&[5, 6]), "byte {at}, bit {bit}: {sound:?}");
