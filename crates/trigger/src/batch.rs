@@ -40,6 +40,10 @@ impl HostBatch {
         })
     }
 
+    pub fn max_events(&self) -> usize {
+        self.event_numbers.len()
+    }
+
     /// Replaces the contents, or returns false if the events cannot share a batch.
     pub fn fill(&mut self, plan: &Plan, events: &[&Event<'_>], mep: Option<&Arc<DeviceMep>>) -> Result<bool, Error> {
         match self.fill_input(plan, events, mep) {

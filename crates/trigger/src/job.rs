@@ -57,8 +57,8 @@ pub struct Job {
     pub stop: Arc<AtomicBool>,
     /// Events in a batch, at most [`MAX_BATCH`](Self::MAX_BATCH). By default it suits the device.
     pub batch: Option<usize>,
-    /// Worker threads, each with a stream, at most [`MAX_THREADS`](Self::MAX_THREADS). By default the CPU device's
-    /// threads, or enough to keep a GPU busy.
+    /// Worker threads on the CPU, or streams on a GPU, at most [`MAX_THREADS`](Self::MAX_THREADS). By default the CPU
+    /// device's threads, or enough to keep a GPU busy.
     pub threads: Option<usize>,
     /// Measures throughput: after one ordinary pass, processes the input this many times from memory.
     pub repeat: Option<u64>,

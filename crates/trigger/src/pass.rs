@@ -10,6 +10,7 @@ use crate::event::{Event, RawEvent};
 use crate::plan::Plan;
 use crate::reports::{self, Reported, Reports};
 use crate::sink::Results;
+use crate::threads::Shared;
 use crate::unpack::{Chunk, Piece};
 use crate::worker::Worker;
 use crate::{Error, Notice, Summary, dump};
@@ -34,7 +35,12 @@ fn alike(plan: &Plan, chunk: &Chunk) -> Option<Banks<'static>> {
     }
 }
 
-pub(crate) fn process(plan: &Plan, worker: &mut Worker, batch: &mut HostBatch, chunk: Chunk) -> Result<Results, Error> {
+pub(crate) fn process(
+    plan: &Plan,
+    workers: &Shared<&mut Worker>,
+    batch: &mut HostBatch,
+    chunk: Chunk,
+) -> Result<Results, Error> {
     let summary = Summary { input_bytes: chunk.input_bytes, ..Summary::for_lines(plan.line_count()) };
     let mut results = Results { summary, ..Results::default() };
     // Each damaged stretch, and the number of events before it.
@@ -75,7 +81,11 @@ pub(crate) fn process(plan: &Plan, worker: &mut Worker, batch: &mut HostBatch, c
     let events: Vec<&Event<'_>> = events.iter().collect();
     let (mut left, mut attempt, mut group) = (&events[..], events.len(), Group::default());
     while !left.is_empty() {
-        let count = worker.run_some(plan, batch, &left[..attempt.min(left.len())], chunk.mep.as_ref())?;
+        let (next, mep) = (&left[..attempt.min(left.len()).min(batch.max_events())], chunk.mep.as_ref());
+        // Another thread's batch can have the stream while this one is filled.
+        let is_filled = batch.fill(plan, next, mep)?;
+        let mut worker = workers.borrow();
+        let count = worker.run_some(plan, batch, next, mep, is_filled)?;
         results.summary.fed_whole += if batch.is_in_mep { count as u64 } else { 0 };
         if plan.reads_back {
             worker.read_back(count, &mut results.found)?;

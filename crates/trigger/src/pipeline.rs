@@ -17,7 +17,7 @@ use crate::batch::HostBatch;
 use crate::input::{self, Blocks, Feeder, Pace};
 use crate::plan::Plan;
 use crate::sink::{Finished, Results, Sink};
-use crate::threads::{Pool, Ticket, no_thread};
+use crate::threads::{Pool, Shared, Ticket, no_thread};
 use crate::unpack::{Memory, Unpacker};
 use crate::worker::Worker;
 use crate::{Error, Observer, pass};
@@ -41,16 +41,17 @@ pub(crate) fn run(plan: &Plan, workers: &mut [Worker], observer: &mut dyn Observ
     let mut sink = Sink::new(plan, observer)?;
     let pace = &Pace::new(plan, workers.len(), workers[0].max_events);
     let batches =
-        workers.iter().map(|worker| HostBatch::new(plan, worker.max_events)).collect::<Result<Vec<_>, _>>()?;
+        (0..pace.workers).map(|_| HostBatch::new(plan, workers[0].max_events)).collect::<Result<Vec<_>, _>>()?;
+    // On the CPU each thread keeps its own arena, which is in its core's cache.
+    let is_shared = pace.workers > workers.len();
+    let shares: Vec<_> = workers.chunks_mut(if is_shared { usize::MAX } else { 1 }).map(Shared::new).collect();
     let (ended, memory, blocks) = (&AtomicBool::new(false), &Memory::default(), &Blocks::default());
     let goes_on = &|| !ended.load(Ordering::Relaxed);
 
     let is_complete = std::thread::scope(|scope| {
         let _ending = Ending(ended);
-        let workers = workers
-            .iter_mut()
-            .zip(batches)
-            .map(|(worker, mut batch)| move |chunk| goes_on().then(|| pass::process(plan, worker, &mut batch, chunk)));
+        let workers = (shares.iter().cycle().zip(batches))
+            .map(|(share, mut batch)| move |chunk| goes_on().then(|| pass::process(plan, share, &mut batch, chunk)));
         let workers = Pool::start(scope, "worker", workers)?;
         let unpacker = move |_| {
             let (mut unpacker, workers) = (Unpacker::new(plan, pace, memory), workers.clone());

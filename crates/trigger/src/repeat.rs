@@ -18,7 +18,7 @@ fn prepare(plan: &Plan, worker: &mut Worker, mut events: &[&Event<'_>]) -> Resul
     let mut batches = Vec::new();
     while !events.is_empty() {
         let mut batch = HostBatch::new(plan, worker.max_events)?;
-        events = &events[worker.run_some(plan, &mut batch, events, None)?..];
+        events = &events[worker.run_some(plan, &mut batch, events, None, false)?..];
         batches.push(batch);
     }
     Ok(batches)

@@ -1,5 +1,6 @@
 //! Ways to share work among threads.
 
+use std::ops::{Deref, DerefMut};
 use std::thread::{Builder, Scope};
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
@@ -50,6 +51,45 @@ impl<Job: Send, Done: Send> Pool<Job, Done> {
 impl<Job, Done> Clone for Pool<Job, Done> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
+    }
+}
+
+/// Things that threads borrow, one at a time each.
+pub(crate) struct Shared<T>(Sender<T>, Receiver<T>);
+
+/// Goes back when it is dropped.
+pub(crate) struct Borrowed<'a, T>(Option<T>, &'a Sender<T>);
+
+impl<T> Shared<T> {
+    pub fn new(things: impl IntoIterator<Item = T>) -> Self {
+        let (sender, receiver) = unbounded();
+        things.into_iter().for_each(|thing| drop(sender.send(thing)));
+        Self(sender, receiver)
+    }
+
+    /// Waits until one is free.
+    pub fn borrow(&self) -> Borrowed<'_, T> {
+        Borrowed(self.1.recv().ok(), &self.0)
+    }
+}
+
+impl<T> Deref for Borrowed<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("it is held until the drop")
+    }
+}
+
+impl<T> DerefMut for Borrowed<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.0.as_mut().expect("it is held until the drop")
+    }
+}
+
+impl<T> Drop for Borrowed<'_, T> {
+    fn drop(&mut self) {
+        drop(self.0.take().map(|thing| self.1.send(thing)));
     }
 }
 

@@ -55,7 +55,7 @@ impl Trigger {
         Ok(Self { workers, plan })
     }
 
-    /// The number of worker threads, each with its stream.
+    /// The number of worker threads on the CPU, or of streams on a GPU.
     pub fn threads(&self) -> usize {
         self.workers.len()
     }

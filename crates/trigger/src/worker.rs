@@ -151,16 +151,19 @@ impl Worker {
     }
 
     /// Runs as many of the first `events` as fit in one batch, at least one, and returns how many that is.
-    /// With `mep`, they are consecutive events of that.
+    /// With `mep`, they are consecutive events of that. `is_filled` says that `batch` holds them all already.
     pub fn run_some(
         &mut self,
         plan: &Plan,
         batch: &mut HostBatch,
         events: &[&Event<'_>],
         mep: Option<&Arc<DeviceMep>>,
+        mut is_filled: bool,
     ) -> Result<usize, Error> {
         let mut count = events.len().min(self.max_events);
-        while !(batch.fill(plan, &events[..count], mep)? && self.run(plan, batch)?) {
+        while !((std::mem::take(&mut is_filled) || batch.fill(plan, &events[..count], mep)?)
+            && self.run(plan, batch)?)
+        {
             if count > 1 {
                 count = count.div_ceil(2);
                 continue;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
 use hadrix_raw_layout::{ReadError, mdf, mep};
+use hadrix_reconstruction::Stage;
 
 use crate::Error;
 use crate::pipeline::Unpacked;
@@ -15,9 +16,6 @@ use crate::threads::{Pool, Ticket};
 /// The most bytes under way for three units and for four. Two may have any size.
 const BYTES_OF_FEW_UNITS: [usize; 2] = [1 << 30, 512 << 20];
 
-/// A unit ends with the record that takes it to this many bytes once unpacked.
-const RECORD_BYTES: usize = 8 << 20;
-
 /// The sizes and thread counts that suit a device.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pace {
@@ -25,8 +23,12 @@ pub(crate) struct Pace {
     pub block: usize,
     pub readers: usize,
     pub unpackers: usize,
+    /// Threads that fill and run batches. For a GPU there are more than streams, since filling takes the longer.
+    pub workers: usize,
     /// Events that a worker takes at once. There are enough of them to verify their checksums side by side.
     pub chunk: usize,
+    /// A unit ends with the record that takes it to this many bytes once unpacked.
+    record_bytes: usize,
     /// A unit ends with the MEP that takes it to this many bytes.
     packet_bytes: usize,
     units_under_way: usize,
@@ -35,15 +37,18 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
-    pub fn new(plan: &Plan, workers: usize, batch: usize) -> Self {
+    pub fn new(plan: &Plan, streams: usize, batch: usize) -> Self {
         let chunk = batch * 32_usize.div_ceil(batch);
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let (block, unpackers, packet_bytes, bytes_under_way) = match plan.device.gpu() {
-            None => (1 << 20, workers, 1 << 20, 192 << 20),
-            Some(_) => (2 << 20, cores.clamp(2, 12), 6 << 20, 384 << 20),
+        let (block, unpackers, workers, packet_bytes, bytes_under_way) = match plan.device.gpu() {
+            None => (1 << 20, streams, streams, 1 << 20, 192 << 20),
+            Some(_) => (2 << 20, cores.clamp(2, 12), cores.clamp(streams, 2 * streams), 6 << 20, 384 << 20),
         };
+        // Whole events are twice as large, and their searches need as many at once to fill a GPU.
+        let scale = if plan.device.gpu().is_some() && plan.stages().contains(Stage::SciFiHits) { 2 } else { 1 };
+        let (record_bytes, bytes_under_way) = (scale * (8 << 20), scale * bytes_under_way);
         let (readers, units_under_way) = ((2 * unpackers).div_ceil(3).min(8), unpackers + workers + 2);
-        Self { block, readers, unpackers, chunk, packet_bytes, units_under_way, bytes_under_way }
+        Self { block, readers, unpackers, workers, chunk, record_bytes, packet_bytes, units_under_way, bytes_under_way }
     }
 }
 
@@ -90,10 +95,10 @@ impl<'a> Feeder<'a> {
 
     pub fn push(&mut self, input: usize, item: Item) -> Result<(), Ended> {
         let (bytes, enough) = match &item {
-            Item::Record(Ok(record)) => (record.plain_len().max(record.stored_len()), RECORD_BYTES),
+            Item::Record(Ok(record)) => (record.plain_len().max(record.stored_len()), self.pace.record_bytes),
             Item::Packet(Ok(record)) => (record.stored_len(), self.pace.packet_bytes),
             Item::PacketAt { len, .. } => (*len, self.pace.packet_bytes),
-            _ => (0, RECORD_BYTES),
+            _ => (0, self.pace.record_bytes),
         };
         self.unit.push((input, item));
         self.bytes += bytes;

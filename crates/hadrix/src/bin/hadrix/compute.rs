@@ -23,7 +23,7 @@ pub struct Compute {
     /// Where to compute
     #[arg(long, value_enum, default_value = "auto")]
     pub device: DeviceChoice,
-    /// Worker threads [default: every core; for the trigger on a GPU 12, each with a stream]
+    /// Worker threads [default: every core; for the trigger on a GPU, its 8 streams]
     #[arg(long, value_name = "N", value_parser = from_one_to(Job::MAX_THREADS))]
     pub threads: Option<usize>,
 }
