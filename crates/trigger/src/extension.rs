@@ -12,7 +12,7 @@ use hadrix_selections::{ContainerData, ContainerKind};
 ///
 /// Its kernels can read the VELO's hits and tracks, but not another extension.
 /// It is tied to no device, so a job that has one can still fall back from the GPU to the CPU.
-/// `crates/example-container` in the repository is a whole example.
+/// `downstream/container` in the repository is a whole example.
 pub trait Extension: Debug + Send + Sync {
     /// Its name, its columns and its views.
     fn kind(&self) -> ContainerKind;
