@@ -17,7 +17,7 @@ const TOO_LONG: &str = "it holds more";
 
 /// `None` if the stream would be longer than the body.
 pub(super) fn shrink_zlib(body: &[u8], level: u8) -> Option<Vec<u8>> {
-    let (mut stream, mut out) = (Deflate::new(level.into(), true, ZLIB_WINDOW_BITS), vec![0; body.len()]);
+    let (mut stream, mut out) = (Deflate::new(level.min(9).into(), true, ZLIB_WINDOW_BITS), vec![0; body.len()]);
     let status = stream.compress(body, &mut out, DeflateFlush::Finish).ok()?;
     out.truncate(stream.total_out() as usize);
     (status == Status::StreamEnd).then_some(out)

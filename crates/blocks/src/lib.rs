@@ -74,6 +74,8 @@ pub enum Codec {
 
 impl Codec {
     /// The block, or `None` if it would be no shorter than `plain`, or that is longer than [`MAX_PLAIN_LEN`].
+    ///
+    /// A `level` beyond the codec's highest counts as the highest.
     pub fn shrink(self, plain: &[u8], level: u8) -> Option<Vec<u8>> {
         if !(HEADER_LEN + 1..=MAX_PLAIN_LEN).contains(&plain.len()) {
             return None;
@@ -135,6 +137,14 @@ pub fn expand(block: &[u8]) -> Result<Vec<u8>, Error> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn level_beyond_the_highest_counts_as_the_highest() {
+        let plain = b"0123456789".repeat(100);
+        for codec in [Codec::Zlib, Codec::Xz, Codec::Lz4, Codec::Zstd] {
+            assert_eq!(expand(&codec.shrink(&plain, u8::MAX).unwrap()).unwrap(), plain, "{codec:?}");
+        }
+    }
 
     /// The same tree was written by ROOT with each compression, and with none.
     #[test]
