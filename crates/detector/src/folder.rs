@@ -83,6 +83,7 @@ impl Geometry {
         for (name, bytes) in files.iter().filter_map(|&(name, bytes)| Some((name, bytes?))) {
             let mut file = AtomicFile::create(&dir.join(name))?;
             file.append(bytes)?;
+            file.sync()?;
             written.push(file);
         }
         written.into_iter().try_for_each(AtomicFile::commit)?;

@@ -174,6 +174,17 @@ fn a_flipped_and_off_centre_detector_is_not_the_built_in_one_and_survives_saving
     assert!(velo_only.ut().is_none() && velo_only.polarity().is_none());
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_save_that_fails_at_its_last_file_replaces_none() {
+    let dir = folder_with(VELO, b"old");
+    std::os::unix::fs::symlink("/dev/full", dir.path().join("id_encoding.txt")).unwrap();
+    let message = Geometry::built_in().save(dir.path()).unwrap_err().to_string();
+    assert!(message.starts_with("cannot write") && message.contains("id_encoding.txt"), "{message}");
+    assert!(fs::read(dir.path().join(VELO)).unwrap() == b"old");
+    assert_eq!(fs::read_dir(&dir).unwrap().count(), 2);
+}
+
 #[test]
 fn lhcbs_folder_is_saved_byte_for_byte() {
     let Some(data) = hadrix_test_support::data_dir() else { return };
