@@ -33,17 +33,14 @@ impl<'a> Reader<'a> {
         Self { bytes, offset: 0 }
     }
 
-    pub fn take<const N: usize>(&mut self, what: &'static str) -> Result<[u8; N], FormatError> {
-        let cut_off = || FormatError::CutOff { offset: self.bytes.len(), what };
-        let taken = *self.bytes[self.offset..].first_chunk().ok_or_else(cut_off)?;
-        self.offset += N;
-        Ok(taken)
+    fn u64(&mut self, what: &'static str) -> Result<u64, FormatError> {
+        self.words(2, what).map(|words| u64::from(words.u32(1)) << 32 | u64::from(words.u32(0)))
     }
 
     /// Reads a `u64` that must be `expected`.
     pub fn count(&mut self, expected: usize, what: &'static str) -> Result<(), FormatError> {
         let offset = self.offset;
-        match u64::from_le_bytes(self.take("the length of a table")?) {
+        match self.u64("the length of a table")? {
             found if found == expected as u64 => Ok(()),
             found => Err(FormatError::WrongCount { offset, what, found, expected }),
         }
@@ -69,7 +66,7 @@ impl<'a> Reader<'a> {
 
     /// A `u64` count, and as many items of `width` words.
     pub fn list(&mut self, width: usize, what: &'static str) -> Result<Words<'a>, FormatError> {
-        let count = usize::try_from(u64::from_le_bytes(self.take(what)?)).unwrap_or(usize::MAX);
+        let count = usize::try_from(self.u64(what)?).unwrap_or(usize::MAX);
         self.words(count.saturating_mul(width), what)
     }
 

@@ -9,7 +9,7 @@ use hadrix_event_model::IdEncoding;
 use hadrix_files::AtomicFile;
 
 use crate::bytes::Reader;
-use crate::error::{Error, FileError, FormatError, check_range};
+use crate::error::{Error, FileError, FormatError};
 use crate::geometry::MAX_BEAM_OFFSET;
 use crate::{Geometry, MuonGeometry, MuonWindows, Polarity, SciFiGeometry, UtGeometry, VeloGeometry};
 
@@ -143,15 +143,11 @@ fn parse_polarity(bytes: &[u8]) -> Result<Polarity, FormatError> {
 }
 
 fn parse_beam_line(bytes: &[u8]) -> Result<[f32; 2], FormatError> {
-    let position = match bytes.as_chunks() {
-        (&[x, y], []) => [x, y].map(f32::from_le_bytes),
-        ([] | [_], _) => return Err(FormatError::CutOff { offset: bytes.len(), what: "the beam's x and y" }),
-        _ => return Err(FormatError::TooLong { offset: 8 }),
-    };
-    for (axis, name) in ["x", "y"].into_iter().enumerate() {
-        check_range(position[axis], [-MAX_BEAM_OFFSET, MAX_BEAM_OFFSET], 4 * axis, || format!("the beam's {name}"))?;
-    }
-    Ok(position)
+    let mut reader = Reader::new(bytes);
+    let words = reader.words(2, "the beam's x and y")?;
+    reader.finish()?;
+    let along = |axis, name| words.float(axis, [-MAX_BEAM_OFFSET, MAX_BEAM_OFFSET], || format!("the beam's {name}"));
+    Ok([along(0, "x")?, along(1, "y")?])
 }
 
 fn parse_encoding(bytes: &[u8]) -> Result<IdEncoding, FormatError> {

@@ -12,7 +12,7 @@ pub fn run(file: &[u8]) -> bool {
             Err(error) if error.is_damage() => (error.offset(), error.skipped()),
             Err(_) => (at, 1),
         };
-        // Padding may lie between them, but nothing is read twice.
+        // Nothing is read twice.
         assert!(offset >= at && len > 0 && offset + len <= file.len() as u64, "{item:?} after byte {at}");
         at = offset + len;
         match worded(item.and_then(mep::Record::unpack)) {

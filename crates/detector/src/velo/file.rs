@@ -101,12 +101,8 @@ fn read_early(reader: &mut Reader) -> Result<(VeloGeometry, Offsets), FormatErro
 impl Reader<'_> {
     /// A table and its offset.
     fn floats<const N: usize>(&mut self, what: &'static str) -> Result<(usize, [f32; N]), FormatError> {
-        let offset = self.offset;
-        let mut values = [0.0; N];
-        for value in &mut values {
-            *value = f32::from_le_bytes(self.take(what)?);
-        }
-        Ok((offset, values))
+        let words = self.words(N, what)?;
+        Ok((words.at(0), array::from_fn(|index| words.f32(index))))
     }
 
     fn transforms<const STORED: usize>(&mut self) -> Result<(usize, [[f32; 12]; SENSORS]), FormatError> {
