@@ -6,7 +6,7 @@ use std::path::PathBuf;
 /// Why a geometry folder cannot be used. The message holds the whole cause.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each message says what its fields are")]
+#[expect(missing_docs, reason = "each message says what its fields are")]
 pub enum Error {
     #[error("the geometry folder {} does not exist", path.display())]
     NoFolder { path: PathBuf },
@@ -22,8 +22,6 @@ pub enum Error {
     BeamOffAxis { x: f32, y: f32, limit: f32 },
     #[error("cannot write {}: {cause}", path.display())]
     Unwritable { path: PathBuf, cause: io::Error },
-    #[error(transparent)]
-    Output(#[from] hadrix_files::Error),
     #[error("{} is not a regular file", path.display())]
     NotAFile { path: PathBuf },
     #[error("cannot read {}: {cause}", path.display())]
@@ -35,7 +33,7 @@ pub enum Error {
 /// A fault in the bytes of a geometry file. The message starts with the byte offset.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each message says what its fields are")]
+#[expect(missing_docs, reason = "each message says what its fields are")]
 pub enum FormatError {
     #[error("byte {offset}: the file is cut off in {what}")]
     CutOff { offset: usize, what: &'static str },
@@ -66,6 +64,7 @@ pub enum FormatError {
 /// A fault in one of the two files that describe a detector. The message starts with the file's name.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{file}, {cause}")]
+#[non_exhaustive]
 pub struct FileError {
     /// The file's name.
     pub file: &'static str,

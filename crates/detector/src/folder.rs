@@ -78,15 +78,8 @@ impl Geometry {
             (ENCODING_FILE, Some(encoding.as_bytes())),
         ];
         fs::create_dir_all(dir).map_err(|cause| Error::Unwritable { path: dir.into(), cause })?;
-        // Nothing is replaced until everything has been written.
-        let mut written = Vec::new();
-        for (name, bytes) in files.iter().filter_map(|&(name, bytes)| Some((name, bytes?))) {
-            let mut file = AtomicFile::create(&dir.join(name))?;
-            file.append(bytes)?;
-            file.sync()?;
-            written.push(file);
-        }
-        written.into_iter().try_for_each(AtomicFile::commit)?;
+        replace_all(dir, files.iter().filter_map(|&(name, bytes)| Some((name, bytes?))))
+            .map_err(|error| Error::Unwritable { path: error.path, cause: error.cause })?;
         for path in files.iter().filter(|(_, bytes)| bytes.is_none()).map(|(name, _)| dir.join(name)) {
             if let Some(cause) = fs::remove_file(&path).err().filter(|cause| cause.kind() != ErrorKind::NotFound) {
                 return Err(Error::Unwritable { path, cause });
@@ -94,6 +87,18 @@ impl Geometry {
         }
         Ok(())
     }
+}
+
+/// Nothing is replaced until everything has been written.
+fn replace_all<'a>(dir: &Path, files: impl Iterator<Item = (&'a str, &'a [u8])>) -> Result<(), hadrix_files::Error> {
+    let mut written = Vec::new();
+    for (name, bytes) in files {
+        let mut file = AtomicFile::create(&dir.join(name))?;
+        file.append(bytes)?;
+        file.sync()?;
+        written.push(file);
+    }
+    written.into_iter().try_for_each(AtomicFile::commit)
 }
 
 /// Gives `None` only if nothing has that name: a broken link must not quietly select a default.

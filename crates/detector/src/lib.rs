@@ -6,8 +6,7 @@
 //! cabling. Lengths are in mm. This crate knows nothing of a bank's words or of CUDA.
 //!
 //! ```
-//! use hadrix_detector::Geometry;
-//! use hadrix_event_model::VeloChannel;
+//! use hadrix_detector::{Geometry, VeloChannel};
 //!
 //! let geometry = Geometry::built_in();
 //! let pixel = VeloChannel::new(1, 539, 182).unwrap();
@@ -21,6 +20,8 @@
 //! # Ok::<(), hadrix_detector::Error>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 mod bytes;
 mod error;
 mod folder;
@@ -32,6 +33,8 @@ mod velo;
 
 pub use error::{Error, FileError, FormatError};
 pub use geometry::{BUILT_IN_RUN, Geometry, Polarity};
+#[doc(no_inline)]
+pub use hadrix_event_model::{Detector, IdEncoding, MuonTile, SciFiChannel, UtChannel, VeloChannel};
 pub use muon::{MuonAddress, MuonGeometry, MuonGrids, MuonPlace, MuonWindows};
 pub use scifi::{Fibre, SciFiBank, SciFiGeometry, SciFiMat};
 pub use ut::{Strip, UtGeometry, UtSector};

@@ -71,6 +71,7 @@ impl MuonGeometry {
     /// The channels of a link, in bank version 3.
     pub const LINK_CHANNELS: usize = 48;
     /// The most X and Y strips together that cross each other.
+    #[doc(hidden)]
     pub const MAX_CROSSING_STRIPS: u32 = 32;
 
     /// Parses and checks the content of a `muon_geometry.bin` and a `muon_tables.bin`.

@@ -88,6 +88,7 @@ impl SciFiMat {
     }
 
     /// How x at y = 0 changes with u.
+    #[doc(hidden)]
     pub fn dxdu(&self) -> f64 {
         f64::from(self.axis[0]) - f64::from(self.dxdy) * f64::from(self.axis[1])
     }
@@ -123,6 +124,7 @@ impl SciFiGeometry {
     /// A bank serves up to this many photomultipliers, one on each link.
     pub const LINKS: usize = 24;
     /// The most banks in a file.
+    #[doc(hidden)]
     pub const MAX_BANKS: usize = 256;
 
     /// The 1,024 mats, in ascending number.

@@ -78,6 +78,7 @@ impl UtGeometry {
     /// A board reads up to this many sectors, one on each lane.
     pub const LANES: usize = 6;
     /// The most boards in a file.
+    #[doc(hidden)]
     pub const MAX_BOARDS: usize = 256;
     /// The nominal radius of the cut-out for the beam pipe. The files describe the sectors around it as whole.
     pub const BEAM_HOLE_RADIUS: f64 = 33.4;
