@@ -1,7 +1,8 @@
 //! ROOT's compressed blocks: a tag, two 24-bit lengths, and a zlib, xz, LZ4 or zstd stream.
 //!
-//! ROOT files and MDF records both hold them. No block, however it is damaged, takes much more time or memory to
-//! [`expand`] than a good one. This crate does no I/O.
+//! ROOT files and MDF records both hold them. Start with [`expand`], or with [`Codec::shrink`] to make one;
+//! [`Header::of`] says where a block ends. No block, however it is damaged, takes much more time or memory to expand
+//! than a good one. This crate does no I/O, and knows nothing of what a block holds.
 //!
 //! ```
 //! use hadrix_blocks::{Codec, expand};
@@ -31,6 +32,7 @@ const OLD_DEFLATE: [u8; 3] = *b"CS\x08";
 
 /// Why a block does not expand.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// It is not as long as its header says.
     #[error("a compressed block has {present} bytes, but should have {expected}")]

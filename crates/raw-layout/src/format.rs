@@ -34,6 +34,7 @@ impl Format {
     /// Whether [`of`](Self::of) has seen enough, so that no further bytes can change its answer.
     ///
     /// Only a damaged start needs all of [`PEEK`](Self::PEEK), and a slow pipe's first events should not wait for that.
+    #[doc(hidden)]
     pub fn is_settled(first_bytes: &[u8]) -> bool {
         first_bytes.len() >= Self::PEEK
             || first_bytes.len() > VERSION_AT && resembles_mdf(first_bytes) != mep::has_magic(first_bytes)

@@ -4,6 +4,7 @@ use crate::{Bank, BankType};
 
 /// A part of LHCb that is read out and decoded as one, both of its sides together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum SubDetector {
     /// The readout supervisor.
     Odin,
@@ -33,6 +34,7 @@ pub enum SubDetector {
 
 /// How to tell which sub-detector a bank belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SourceRule {
     /// By the top five bits of the source ID, as in Run 3. Error banks stay with their detector.
     BySource,

@@ -7,6 +7,7 @@ use crate::{Format, SourceRule, mdf, mep};
 
 /// The output's format, with its own options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Target {
     /// One record for each event or time-alignment group. Source IDs stay as they are.
     Mdf(mdf::WriteOptions),

@@ -29,6 +29,7 @@ pub struct Summary {
 
 /// An amount of banks that were left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Dropped {
     /// Their number.
     pub banks: u64,

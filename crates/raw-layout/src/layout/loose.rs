@@ -22,6 +22,7 @@ fn stretch<'a>(body: &'a [u8], banks: &[Bank<'_>]) -> Option<&'a [u8]> {
 /// Each event is its body, and some of the banks in it, in order. The result reads as [`Layout::Allen`], but keeps
 /// that order and whatever lies between the banks, so its bytes differ from those of
 /// [`Packer::pack`](super::Packer::pack). It is `None` if the banks do not lie so.
+#[doc(hidden)]
 pub fn pack_loosely(events: &[(&[u8], &[Bank<'_>])], out: &mut [u8]) -> Result<Option<Packed>, PackError> {
     let stretches: Option<Vec<&[u8]>> = events.iter().map(|(body, banks)| stretch(body, banks)).collect();
     let Some(stretches) = stretches else { return Ok(None) };

@@ -73,5 +73,9 @@ pub(super) fn expand(block: &[u8]) -> Result<Vec<u8>, Cause> {
         Error::Tag(tag) => Damage::CompressionTag(tag).into(),
         Error::OldDeflate => Unsupported::Compression("ROOT's old deflate").into(),
         Error::Stream { codec, expected, reason } => Damage::Stream { codec, expected, reason }.into(),
+        other => {
+            let expected = claimed_len(block).unwrap_or(0);
+            Damage::Stream { codec: "compressed", expected, reason: other.to_string() }.into()
+        }
     })
 }

@@ -40,6 +40,7 @@ struct Column {
 ///
 /// The packet's event ID is ODIN's number of its first event, or 0 if that cannot be decoded.
 #[derive(Debug, Default)]
+#[doc(hidden)]
 pub struct Builder {
     columns: Vec<Column>,
     count: usize,

@@ -56,11 +56,13 @@ impl Slice {
 
     /// The same events without the table, for a caller that wants the banks of few of them. Finding a bank then takes
     /// time in proportion to the event's place in the slice.
+    #[doc(hidden)]
     pub fn sparse_events(&self) -> impl ExactSizeIterator<Item = Event> + Send + use<> {
         self.sharing(Vec::new())
     }
 
     /// For each source: the type that all its fragments here have, if they agree, and the size of the largest.
+    #[doc(hidden)]
     pub fn columns(&self) -> impl Iterator<Item = (&Source, Option<BankType>, usize)> {
         self.packet.sources().iter().map(|source| {
             let (types, sizes) = (&self.packet.types(source)[self.range()], &self.packet.sizes(source)[self.range()]);

@@ -10,6 +10,7 @@ pub(super) const MAGIC: u16 = 0xCEFA;
 pub(super) const HEADER_LEN: usize = 8;
 
 /// How many bytes [`packet_len`] looks at. Every packet is longer.
+#[doc(hidden)]
 pub const HEAD_LEN: usize = 16;
 
 /// The most padding that is accepted before an MFP or after the last one, in bytes: enough to align to huge pages.
@@ -40,6 +41,7 @@ pub(super) struct Framing {
 ///
 /// This is for hopping from packet to packet. The length is only a claim, of up to 16 GiB. Believe it once another
 /// packet, or the end of the file, is found where it points, and leave anything else to a [`Reader`](super::Reader).
+#[doc(hidden)]
 pub fn packet_len(head: &[u8]) -> Option<u64> {
     let head = head.get(..HEAD_LEN)?;
     let (sources, size) = header(head).ok()?;

@@ -4,7 +4,7 @@
 //! *fragment* of each event: a bank's payload without its header.
 //!
 //! [`Reader`] cuts a stream into [`Record`]s, and [`Record::unpack`] makes a checked [`Packet`] of one. Its
-//! [`Event`]s give the same banks as those of an MDF file. [`Builder`] and [`Writer`] go the other way.
+//! [`Event`]s give the same banks as those of an MDF file. [`Writer`] goes the other way.
 //!
 //! ```
 //! use hadrix_raw_layout::{Bank, BankType, Odin, mep};

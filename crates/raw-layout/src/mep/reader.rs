@@ -53,6 +53,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// Starts at the current position of `input`, which is `offset` bytes into its file.
+    #[doc(hidden)]
     pub fn starting_at(input: R, offset: u64) -> Self {
         Self { window: Window::new(input, offset) }
     }

@@ -8,7 +8,7 @@ use crate::Bank;
 /// When to end a packet. It also ends when the sources or versions change, and at the format's limits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WriteOptions {
-    /// The most events in a packet: its packing factor. The default is 1,000.
+    /// The most events in a packet: its packing factor. The default is 1,000, and the format allows 65,535.
     pub packing: usize,
     /// The most bytes in a packet of several events, all of which are held in memory. The default is 256 MiB.
     pub most_bytes: usize,

@@ -56,6 +56,7 @@ pub enum Links {
 
 /// A line that fired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Selection<'a> {
     /// The line's ID, as in the [`DecReports`](super::DecReports).
     pub line: u16,

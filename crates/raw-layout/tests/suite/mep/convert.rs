@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use hadrix_raw_layout::convert::{Converter, Dropped, Error, Obstacle, Options, Summary, Target};
+use hadrix_raw_layout::convert::{Converter, Error, Obstacle, Options, Summary, Target};
 use hadrix_raw_layout::{BankType, OwnedBank, SourceRule, mdf, mep};
 
 use super::*;
@@ -94,8 +94,9 @@ fn banks_that_a_mep_cannot_hold_are_refused_by_name_or_dropped_and_counted() {
     assert_eq!(events_of(&packets), [0, 1, 2].map(event));
     let expected =
         [(17, Obstacle::Report, 2, 24), (32, Obstacle::NoSystem, 1, 4), (63, Obstacle::RepeatedSource, 1, 9)];
-    let expected = expected.map(|(kind, why, banks, bytes)| ((BankType(kind), why), Dropped { banks, bytes }));
-    assert_eq!(summary.dropped, expected.into());
+    let expected = expected.map(|(kind, why, banks, bytes)| ((BankType(kind), why), (banks, bytes)));
+    let dropped: Vec<_> = summary.dropped.iter().map(|(&key, it)| (key, (it.banks, it.bytes))).collect();
+    assert_eq!(dropped, expected);
 }
 
 #[test]
@@ -119,7 +120,8 @@ fn time_alignment_group_stays_one_in_mdf_and_is_not_dissolved_quietly() {
     assert!(convert(&file, to_mep()).unwrap_err().to_string().contains("TAEHeader"));
     let (packets, summary) = convert(&file, dropping(to_mep())).unwrap();
     assert_eq!((events_of(&packets), summary.trigger_masks), (events.to_vec(), 3));
-    assert_eq!(summary.dropped[&(BankType::TAE_HEADER, Obstacle::Grouping)], Dropped { banks: 1, bytes: 36 });
+    let dropped = summary.dropped[&(BankType::TAE_HEADER, Obstacle::Grouping)];
+    assert_eq!((dropped.banks, dropped.bytes), (1, 36));
 }
 
 #[test]
