@@ -93,7 +93,7 @@ fn assert_survives(events: &Events, compression: Compression) {
         events.map(|event| (event.crossing().map(|at| at.bx), event.banks().map(Into::into).collect())).collect()
     };
     let before = contents(events.clone());
-    let file = write(&before, WriteOptions { compression, level: None, checksum: true });
+    let file = write(&before, WriteOptions::new(compression));
     assert_eq!(contents(Reader::new(&file[..]).next().unwrap().unwrap().events().unwrap()), before);
 }
 
@@ -121,7 +121,7 @@ fn with_version(record: &[u8], format: u8, header_len: usize) -> Vec<u8> {
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut seeds = Vec::new();
     for (index, compression) in (0..).zip(COMPRESSIONS) {
-        let options = WriteOptions { compression, level: None, checksum: false };
+        let options = WriteOptions::new(compression).with_checksum(false);
         let single = write(&[(None, banks::event(1))], options);
         let group = write(&[-1, 0, 2].map(|bx| (Some(bx), banks::event(2))), options);
         let versions = [(0x01, 40), (0x17, 46), (0x20, 20), (0x37, 48), (0x40, 20)];

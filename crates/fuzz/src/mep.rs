@@ -37,7 +37,7 @@ fn check(packet: &mep::Packet) {
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let file = |(events, packing)| {
-        let mut writer = mep::Writer::new(Vec::new(), mep::WriteOptions { packing, ..Default::default() });
+        let mut writer = mep::Writer::new(Vec::new(), mep::WriteOptions::default().with_packing(packing));
         for number in 0..events {
             writer.write(banks::event(number).iter().map(OwnedBank::as_bank)).unwrap();
         }

@@ -11,7 +11,7 @@ const EVENTS: usize = 500;
 const BANKS_PER_EVENT: usize = 1000;
 const VELO_BANKS: usize = 208;
 const BLOCK_LEN: usize = 4 << 20;
-const PLAIN: WriteOptions = WriteOptions { compression: Compression::None, level: None, checksum: false };
+const PLAIN: WriteOptions = WriteOptions::new(Compression::None).with_checksum(false);
 
 /// Banks of 0 to 124 bytes, of which half the bits are noise.
 fn file() -> Vec<u8> {
@@ -81,7 +81,8 @@ fn codecs(criterion: &mut Criterion, plain: &[u8]) {
     let mut group = criterion.benchmark_group("mdf");
     group.throughput(Throughput::BytesDecimal(plain.len() as u64));
     for compression in [Compression::Zlib, Compression::Xz, Compression::Lz4, Compression::Zstd] {
-        let (name, options) = (format!("{compression:?}").to_lowercase(), WriteOptions { compression, ..PLAIN });
+        let (name, options) =
+            (format!("{compression:?}").to_lowercase(), WriteOptions::new(compression).with_checksum(false));
         let records: Vec<_> = records(&rewritten(plain, options)).collect();
         group.bench_function(format!("unpack_{name}"), |bencher| bencher.iter(|| unpack_each(&records)));
         group.bench_function(format!("write_{name}"), |bencher| bencher.iter(|| rewritten(plain, options)));

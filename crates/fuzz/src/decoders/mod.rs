@@ -123,7 +123,7 @@ fn stored(mode: u8, bytes: &[u8]) -> Option<Vec<Event>> {
 }
 
 fn in_record(banks: &[OwnedBank]) -> Option<Event> {
-    let (mut record, options) = (Vec::new(), mdf::WriteOptions { checksum: false, ..Default::default() });
+    let (mut record, options) = (Vec::new(), mdf::WriteOptions::default().with_checksum(false));
     mdf::encode_record(&mut record, &mdf::Header::default(), banks.iter().map(OwnedBank::as_bank), options).ok()?;
     let record = mdf::Reader::from_blocks([Ok(record.into())].into_iter()).next()?;
     record.and_then(mdf::Record::unpack).ok().map(Event::Mdf)

@@ -22,7 +22,26 @@ pub struct WriteOptions {
 
 impl Default for WriteOptions {
     fn default() -> Self {
-        Self { compression: Compression::None, level: None, checksum: true }
+        Self::new(Compression::None)
+    }
+}
+
+impl WriteOptions {
+    /// This compression at its default level, with a checksum.
+    pub const fn new(compression: Compression) -> Self {
+        Self { compression, level: None, checksum: true }
+    }
+
+    /// The same, with this [`level`](Self::level).
+    #[must_use]
+    pub const fn with_level(self, level: Option<u8>) -> Self {
+        Self { level, ..self }
+    }
+
+    /// The same, with or without a [`checksum`](Self::checksum).
+    #[must_use]
+    pub const fn with_checksum(self, checksum: bool) -> Self {
+        Self { checksum, ..self }
     }
 }
 

@@ -20,6 +20,20 @@ impl Default for WriteOptions {
     }
 }
 
+impl WriteOptions {
+    /// The same, with this [`packing`](Self::packing).
+    #[must_use]
+    pub const fn with_packing(self, packing: usize) -> Self {
+        Self { packing, ..self }
+    }
+
+    /// The same, with this [`most_bytes`](Self::most_bytes).
+    #[must_use]
+    pub const fn with_most_bytes(self, most_bytes: usize) -> Self {
+        Self { most_bytes, ..self }
+    }
+}
+
 /// Why an event was not written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

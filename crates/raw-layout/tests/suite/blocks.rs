@@ -73,7 +73,7 @@ proptest! {
         hole in prop::option::of(any::<[prop::sample::Index; 2]>()),
         mut lens in vec(prop_oneof![0..3usize, 0..200usize, 0..2000usize], 0..5),
     ) {
-        let (mut file, _) = write(&events, &Header::default(), WriteOptions { compression, level: None, checksum: false });
+        let (mut file, _) = write(&events, &Header::default(), WriteOptions::new(compression).with_checksum(false));
         mutate(&mut file, &mutations);
         if let Some([a, b]) = hole.map(|hole| hole.map(|index| index.index(file.len() + 1))) {
             file.drain(a.min(b)..a.max(b));
@@ -88,7 +88,7 @@ proptest! {
         events in vec((any_event(), any::<bool>()), 1..80), mutations in mutations(),
     ) {
         let encode = |(banks, checksum): &(Vec<_>, bool)| {
-            write(std::slice::from_ref(banks), &Header::default(), WriteOptions { checksum: *checksum, ..UNCHECKED }).0
+            write(std::slice::from_ref(banks), &Header::default(), WriteOptions::default().with_checksum(*checksum)).0
         };
         let mut file: Vec<u8> = events.iter().flat_map(encode).collect();
         mutate(&mut file, &mutations);

@@ -9,7 +9,7 @@ const STREAM_AT: usize = 57;
 
 fn compressed(compression: Compression) -> Vec<u8> {
     let payload: Vec<u8> = (0..1000u32).map(|i| (i * i / 512 % 7) as u8).collect();
-    let record = record([bank(63, 1, &payload)], WriteOptions { compression, level: None, checksum: false });
+    let record = record([bank(63, 1, &payload)], WriteOptions::new(compression).with_checksum(false));
     assert_ne!(record[16], 0, "{compression:?} did not shrink it");
     record
 }
@@ -45,7 +45,7 @@ fn body_of_many_codec_blocks_survives_each_compression() {
         (0..60_000u32).map(|i| (i.wrapping_mul(i).wrapping_mul(2_654_435_761) >> 29) as u8).collect();
     let banks: Vec<_> = (0..6).map(|i| bank(63, 1, if i == 2 { &[0; 60_000] } else { &payload[i..] })).collect();
     for compression in COMPRESSIONS {
-        let file = record(banks.iter().copied(), WriteOptions { compression, level: None, checksum: true });
+        let file = record(banks.iter().copied(), WriteOptions::new(compression));
         assert!(read(&file)[0].as_ref().unwrap().banks().eq(banks.iter().copied()), "{compression:?}");
     }
 }
@@ -150,7 +150,7 @@ fn xz_stream_of_too_many_blocks_or_chunks_is_refused_unread() {
 #[test]
 fn level_that_the_codec_lacks_is_refused() {
     for (compression, level) in [(Compression::Zlib, 0), (Compression::Xz, 10), (Compression::Zstd, 20)] {
-        let options = WriteOptions { compression, level: Some(level), checksum: false };
+        let options = WriteOptions::new(compression).with_level(Some(level)).with_checksum(false);
         let error = mdf::encode_record(&mut Vec::new(), &mdf::Header::default(), [], options).unwrap_err();
         assert!(error.to_string().starts_with(&format!("the compression level is {level}, but")), "{error}");
     }

@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
-pub const UNCHECKED: WriteOptions = WriteOptions { compression: Compression::None, level: None, checksum: false };
-pub const ZLIB: WriteOptions = WriteOptions { compression: Compression::Zlib, level: None, checksum: false };
+pub const UNCHECKED: WriteOptions = WriteOptions::new(Compression::None).with_checksum(false);
+pub const ZLIB: WriteOptions = WriteOptions::new(Compression::Zlib).with_checksum(false);
 pub const COMPRESSIONS: [Compression; 5] =
     [Compression::None, Compression::Zlib, Compression::Xz, Compression::Lz4, Compression::Zstd];
 

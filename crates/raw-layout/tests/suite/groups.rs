@@ -92,7 +92,7 @@ proptest! {
         (compression, checksum) in (any_compression(), any::<bool>()),
     ) {
         let borrowed = crossings.iter().map(|(&bx, banks)| (bx, banks.iter().map(OwnedBank::as_bank).collect()));
-        let file = encode(borrowed.collect(), WriteOptions { compression, level: None, checksum }).unwrap();
+        let file = encode(borrowed.collect(), WriteOptions::new(compression).with_checksum(checksum)).unwrap();
         let (found, count) = (events(&file), crossings.len());
         prop_assert_eq!(found.len(), count);
         for ((index, event), (bx, banks)) in found.enumerate().zip(crossings) {

@@ -136,7 +136,7 @@ proptest! {
         (compression, checksum, step) in (any_compression(), any::<bool>(), 1..200usize),
     ) {
         let header = Header { trigger_mask, run, orbit, bunch };
-        let (file, ends) = write(&events, &header, WriteOptions { compression, level: None, checksum });
+        let (file, ends) = write(&events, &header, WriteOptions::new(compression).with_checksum(checksum));
         let input = Trickle { bytes: &file, step, interrupted: false };
         let records: Vec<_> = mdf::Reader::new(input).map(Result::unwrap).collect();
         prop_assert_eq!(records.len(), events.len());
@@ -152,7 +152,7 @@ proptest! {
     fn changed_bytes_cost_only_their_own_records_and_are_never_believed(
         events in vec(any_event(), 1..6), compression in any_compression(), mutations in mutations(),
     ) {
-        let (original, ends) = write(&events, &Header::default(), WriteOptions { compression, level: None, checksum: true });
+        let (original, ends) = write(&events, &Header::default(), WriteOptions::new(compression));
         let mut file = original.clone();
         mutate(&mut file, &mutations);
         let items = read(&file);
@@ -173,7 +173,7 @@ proptest! {
         events in vec(any_event(), 1..6), compression in any_compression(), mutations in mutations(),
         hole in any::<[prop::sample::Index; 2]>(),
     ) {
-        let (mut file, _) = write(&events, &Header::default(), WriteOptions { compression, level: None, checksum: false });
+        let (mut file, _) = write(&events, &Header::default(), WriteOptions::new(compression).with_checksum(false));
         mutate(&mut file, &mutations);
         let [a, b] = hole.map(|index| index.index(file.len() + 1));
         file.drain(a.min(b)..a.max(b));

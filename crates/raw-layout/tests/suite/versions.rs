@@ -49,7 +49,7 @@ fn old_crc(bytes: &[u8]) -> u32 {
 #[test]
 fn every_version_is_read_under_every_compression() {
     for compression in COMPRESSIONS {
-        let today = today(WriteOptions { compression, level: None, checksum: false });
+        let today = today(WriteOptions::new(compression).with_checksum(false));
         for first in 0..FORMATS.len() {
             let file: Vec<u8> = FORMATS[first..].iter().flat_map(|&format| with_format(&today, format)).collect();
             let found: Vec<_> = read(&file).iter().map(|event| owned(event.as_ref().unwrap())).collect();
@@ -89,7 +89,7 @@ fn each_version_takes_its_own_checksums_and_no_others() {
 #[test]
 fn reading_resumes_at_every_version_wherever_it_lies() {
     for (format, compression) in FORMATS.into_iter().zip(COMPRESSIONS.into_iter().cycle()) {
-        let record = with_format(&today(WriteOptions { compression, level: None, checksum: false }), format);
+        let record = with_format(&today(WriteOptions::new(compression).with_checksum(false)), format);
         for len in (1..100).chain(3990..4110) {
             let items = read(&[&record[..], &vec![0xEE; len], &record].concat());
             assert!(matches!(&items[..], [Ok(_), Err(error), Ok(_)] if error.skipped() == len as u64), "{items:?}");
@@ -121,7 +121,7 @@ fn equal_words_and_a_version_byte_do_not_make_a_record_in_a_damaged_stretch() {
 
 #[test]
 fn one_flipped_bit_anywhere_costs_at_most_its_record_and_never_ends_the_reading() {
-    let compressed = COMPRESSIONS.map(|compression| today(WriteOptions { compression, level: None, checksum: false }));
+    let compressed = COMPRESSIONS.map(|compression| today(WriteOptions::new(compression).with_checksum(false)));
     for today in compressed.iter().chain([&group(UNCHECKED)]) {
         for format in FORMATS {
             let sound = with_format(today, format);

@@ -24,7 +24,7 @@ fn event(number: u64) -> Event {
 }
 
 fn write(events: &[Event], packing: usize) -> Vec<u8> {
-    let mut writer = mep::Writer::new(Vec::new(), mep::WriteOptions { packing, ..mep::WriteOptions::default() });
+    let mut writer = mep::Writer::new(Vec::new(), mep::WriteOptions::default().with_packing(packing));
     events.iter().for_each(|event| writer.write(event.iter().map(OwnedBank::as_bank)).unwrap());
     writer.finish().unwrap()
 }

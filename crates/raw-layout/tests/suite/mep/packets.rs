@@ -118,7 +118,8 @@ fn packet_ends_when_a_source_or_a_version_changes_but_not_a_type() {
 fn packet_ends_before_it_passes_the_limit_in_bytes() {
     let most_bytes = write(&[event(1), event(1), event(1)], 3).len();
     for (most_bytes, expected) in [(most_bytes, &[3, 1][..]), (most_bytes - 1, &[2, 2]), (0, &[1; 4])] {
-        let mut writer = mep::Writer::new(Vec::new(), mep::WriteOptions { packing: 10, most_bytes });
+        let mut writer =
+            mep::Writer::new(Vec::new(), mep::WriteOptions::default().with_packing(10).with_most_bytes(most_bytes));
         (0..4).for_each(|_| writer.write(event(1).iter().map(OwnedBank::as_bank)).unwrap());
         assert_eq!(writer.packet_count(), expected.len() as u64);
         assert_eq!(packings(&writer.finish().unwrap()), expected);
@@ -203,7 +204,10 @@ fn packet_above_4_gib_is_written_and_streamed_and_no_mfp_outgrows_its_size_field
         vec![odin(number), fragment(63, 0x1001, &[number as u8; 65_535]), fragment(64, 0x3801, &[1; 999])]
     };
     let writing = std::thread::spawn(move || {
-        let mut writer = mep::Writer::new(&mut output, mep::WriteOptions { packing: 65_535, most_bytes: usize::MAX });
+        let mut writer = mep::Writer::new(
+            &mut output,
+            mep::WriteOptions::default().with_packing(65_535).with_most_bytes(usize::MAX),
+        );
         (0..65_535).for_each(|number| writer.write(big(number).iter().map(OwnedBank::as_bank)).unwrap());
         writer.finish().map(drop)
     });
