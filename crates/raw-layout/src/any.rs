@@ -1,18 +1,25 @@
 //! Reads a raw-data file of either [`Format`], which is known by its contents.
 //!
+//! [`Reader::events`] gives the events one by one. The [`Reader`] itself gives the [`Part`]s that hold them, for a
+//! caller that unpacks on other threads or wants to see the packets.
+//!
 //! ```
-//! use hadrix_raw_layout::ReadError;
-//! use hadrix_raw_layout::any::{Part, Reader};
+//! use hadrix_raw_layout::{Odin, any, mep};
 //!
-//! fn count_events(file: impl std::io::Read) -> Result<usize, ReadError> {
-//!     Reader::new(file).map(|part| match part? {
-//!         Part::Record(record) => Ok(record.events()?.len()),
-//!         Part::Packet(packet) => Ok(packet.event_count()),
-//!     }).sum()
+//! let mut writer = mep::Writer::new(Vec::new(), mep::WriteOptions::default());
+//! writer.write([Odin { event: 42, ..Odin::default() }.encode(7)?.as_bank()])?;
+//! let file = writer.finish()?;
+//!
+//! let mut numbers = Vec::new();
+//! for event in any::Reader::new(&file[..]).events() {
+//!     match event {
+//!         Ok(event) => numbers.push(event.odin()?.event),
+//!         Err(error) if error.is_damage() => eprintln!("warning: {error}"),
+//!         Err(error) => return Err(error.into()),
+//!     }
 //! }
-//!
-//! assert_eq!(count_events(std::io::empty())?, 0);
-//! # Ok::<(), ReadError>(())
+//! assert_eq!(numbers, [42]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 use std::fmt;
@@ -27,6 +34,15 @@ pub enum Part {
     Record(mdf::Record),
     /// A packet of a MEP file.
     Packet(mep::Packet),
+}
+
+impl Part {
+    fn events(self) -> Result<impl Iterator<Item = Event>, ReadError> {
+        Ok(match self {
+            Self::Record(record) => Either::Mdf(record.events()?.map(Event::Mdf)),
+            Self::Packet(packet) => Either::Mep(packet.events().map(Event::Mep)),
+        })
+    }
 }
 
 /// An [`mdf::Reader`] or a [`mep::Reader`], with their way of going on after damage.
@@ -51,6 +67,19 @@ impl<R: Read> Reader<R> {
             Either::Mdf(_) => Format::Mdf,
             Either::Mep(_) => Format::Mep,
         }
+    }
+
+    /// The events in file order, with one error in the place of each record, packet or stretch that cannot be read.
+    ///
+    /// Each crossing of a time-alignment group is an event. Stop at an error unless [`ReadError::is_damage`] holds.
+    pub fn events(self) -> impl Iterator<Item = Result<Event, ReadError>> {
+        self.flat_map(|part| {
+            let (events, error) = match part.and_then(Part::events) {
+                Ok(events) => (Some(events), None),
+                Err(error) => (None, Some(error)),
+            };
+            events.into_iter().flatten().map(Ok).chain(error.map(Err))
+        })
     }
 }
 

@@ -1,15 +1,14 @@
 //! Reads and writes LHCb's raw data, and arranges it for a decoder.
 //!
-//! An event is a list of [`Bank`]s. Start with [`mdf::Reader`], which finds the events in a file. [`layout::Packer`]
-//! turns one sub-detector's banks of many events into the four arrays that a kernel reads, [`Odin`] says which
-//! collision an event is, and [`reports`] holds what a trigger decided about it.
+//! An event is a list of [`Bank`]s. Start with [`any::Reader::events`], which finds the events in a file.
+//! [`layout::Packer`] turns one sub-detector's banks of many events into the four arrays that a kernel reads, [`Odin`]
+//! says which collision an event is, and [`reports`] holds what a trigger decided about it.
 //!
-//! [`mep::Reader`] reads the event builder's format instead, [`any::Reader`] either, and [`convert`] turns one into
-//! the other.
+//! [`mdf`] and [`mep`] each read and write one of the two file formats, and [`convert`] turns one into the other.
 //!
 //! ```
 //! use hadrix_raw_layout::layout::{Batch, Layout, Packer};
-//! use hadrix_raw_layout::{Bank, BankType, Odin, SourceRule, SubDetector, mdf};
+//! use hadrix_raw_layout::{Bank, BankType, Odin, SourceRule, SubDetector, any, mdf};
 //!
 //! // Write one event.
 //! let odin = Odin { run: 7, event: 42, ..Odin::default() }.encode(7)?;
@@ -19,8 +18,8 @@
 //! let file = writer.finish()?;
 //!
 //! // Read it back, and lay its VELO banks out as a batch of one.
-//! for record in mdf::Reader::new(&file[..]) {
-//!     let event = record?.unpack()?;
+//! for event in any::Reader::new(&file[..]).events() {
+//!     let event = event?;
 //!     assert_eq!(event.odin()?.event, 42);
 //!
 //!     let rule = SourceRule::detect(event.banks());

@@ -1,5 +1,6 @@
 //! Tests of the public interface, in one executable so that they link once.
 
+mod any;
 mod banks;
 mod blocks;
 mod codecs;
