@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::dictionary::Dictionary;
-use crate::error::abridged;
 use crate::storage::Fault;
+use crate::text::abridged;
 use crate::{Column, Error, Field, Format, Table, Type};
 
 /// The most bytes that one basket, page or part of a row group may expand to, and the most values in it.

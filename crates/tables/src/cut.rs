@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use hadrix_expr::{Ast, Graph, Program, Scope, Unit, UnitPolicy, Value};
 
-use crate::error::abridged;
+use crate::text::abridged;
 use crate::{Column, Error, Table};
 
 #[derive(Debug)]

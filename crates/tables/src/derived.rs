@@ -1,7 +1,7 @@
 //! Columns that are made from one of lists: `len(pt)`, `pt[0]`, `pt[-1]` and `pt[best]`.
 
 use crate::column::span;
-use crate::error::abridged;
+use crate::text::abridged;
 use crate::{Column, Error, Field, Table, Type};
 
 /// How deep an index may be within an index.

@@ -132,17 +132,3 @@ impl Error {
         Self::Line { file: file.to_owned(), line, problem: problem.into() }
     }
 }
-
-/// Text from a file, made short and safe to print.
-pub(crate) fn abridged(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let mut shown = String::new();
-    for character in text.chars().take(LONGEST) {
-        if character.is_control() {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    if text.chars().nth(LONGEST).is_some() { shown + "..." } else { shown }
-}

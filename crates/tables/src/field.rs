@@ -40,11 +40,6 @@ impl Type {
     pub(crate) fn is_unsigned(self) -> bool {
         matches!(self, Self::U8 | Self::U16 | Self::U32 | Self::U64)
     }
-
-    /// The type for a column that is `self` in one file and `other` in the next.
-    pub(crate) fn joined(self, other: Self) -> Option<Self> {
-        (self == other).then_some(self).or((self != Self::Text && other != Self::Text).then_some(Self::F64))
-    }
 }
 
 /// NumPy's name, such as `float32`, or `text`.

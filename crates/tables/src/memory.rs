@@ -8,7 +8,7 @@ pub(crate) fn make_room<T>(values: &mut Vec<T>, len: usize) {
 }
 
 #[cfg(target_os = "linux")]
-#[expect(unsafe_code)]
+#[expect(unsafe_code, reason = "std has no madvise")]
 fn prefer_huge_pages<T>(values: &mut Vec<T>) {
     const HUGE_PAGE: usize = 2 << 20;
     let room = values.spare_capacity_mut();

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use hadrix_expr::suggest::advice;
 
 use crate::Error;
-use crate::error::abridged;
+use crate::text::abridged;
 
 /// The names of a file's columns. A column with an empty name cannot be found.
 #[derive(Debug)]

@@ -1,6 +1,5 @@
 //! Tells a file's format by its first bytes, and opens it.
 
-use std::fmt;
 use std::io::{Cursor, Read};
 
 use flate2::read::MultiGzDecoder;
@@ -8,51 +7,10 @@ use hadrix_files::Input;
 
 use crate::columnar::Columnar;
 use crate::csv::CsvFile;
-use crate::input::Stream;
 use crate::storage::Storage;
 use crate::{Error, Location, npy, root};
 
-/// What holds a table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// Text with any separator, also gzipped.
-    Csv,
-    /// A TTree or TNtuple in a ROOT file.
-    TTree,
-    /// An RNTuple in a ROOT file.
-    RNTuple,
-    /// A TH1 or TH2 in a ROOT file. As a table it has [a row for each bin](crate::Histogram::table).
-    Histogram,
-    /// Apache Parquet, with the feature `parquet`.
-    Parquet,
-    /// An array of NumPy.
-    Npy,
-}
-
-impl Format {
-    /// What its users call the number of a row. Only lines count from 1.
-    pub(crate) fn row_word(self) -> &'static str {
-        match self {
-            Self::Csv => "line",
-            Self::TTree | Self::RNTuple => "entry",
-            Self::Histogram | Self::Parquet | Self::Npy => "row",
-        }
-    }
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Csv => "CSV",
-            Self::TTree => "TTree",
-            Self::RNTuple => "RNTuple",
-            Self::Histogram => "histogram",
-            Self::Parquet => "Parquet",
-            Self::Npy => "npy",
-        })
-    }
-}
+pub(crate) type Stream = Box<dyn Read + Send>;
 
 pub(crate) enum Source {
     Text(Box<CsvFile>),
@@ -122,27 +80,6 @@ impl Opened {
             Self::Npy(storage) => npy::open(storage),
         };
         columns.map(Source::Columns).map_err(|fault| Error::file(name, fault))
-    }
-}
-
-/// One of the things that a ROOT file holds.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Object {
-    /// Its folders and its name, such as `dir/tree`.
-    pub path: String,
-    /// Its class in C++.
-    pub class: String,
-    /// The latest of its cycles.
-    pub cycle: u16,
-    /// `None` if it cannot be read as a table.
-    pub format: Option<Format>,
-}
-
-impl Object {
-    /// The objects in a ROOT file, or `None` for any other file and for a pipe, which is left unread.
-    pub fn list(location: &Location) -> Result<Option<Vec<Self>>, Error> {
-        with_root_file(location, |file| Ok(file.objects()))
     }
 }
 

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use crate::dictionary::Dictionary;
-use crate::error::abridged;
-use crate::memory::make_room;
 use crate::places::Places;
+use crate::text::abridged;
 use crate::{Column, Error, Field, Reader, Schema, Type};
 
+/// The most that are written, or read from CSV or npy.
+pub(crate) const MAX_COLUMNS: usize = 50_000;
 pub(crate) const ROUNDED: &str =
     "is a whole number beyond 2^53 and would be rounded; if it is an identifier, compare it as quoted text";
 
@@ -153,8 +154,8 @@ impl Table {
         &self.dictionary
     }
 
-    /// Where the row with this index came from: `data.csv, line 123` or `data.root, entry 0`, or for a table built in memory, the index itself,
-    /// as in `row 7`.
+    /// Where the row with this index came from: `data.csv, line 123` or `data.root, entry 0`, or for a table built in
+    /// memory, the index itself, as in `row 7`.
     pub fn place(&self, row: usize) -> String {
         self.places.describe(row)
     }
@@ -162,43 +163,5 @@ impl Table {
     /// What the user should be told about how the files were read, such as lines that were skipped.
     pub fn notes(&self) -> &[String] {
         &self.notes
-    }
-}
-
-/// Joins batches that have the same fields.
-pub(crate) struct Gatherer {
-    /// The rows that there will be, or 0 if that is not known.
-    rows: usize,
-    all: Option<Table>,
-    dictionary: Dictionary,
-}
-
-impl Gatherer {
-    pub fn new(rows: usize) -> Self {
-        Self { rows, all: None, dictionary: Dictionary::default() }
-    }
-
-    pub fn append(&mut self, mut batch: Table) {
-        let ours: Vec<u32> = batch.dictionary.drain(..).map(|text| self.dictionary.code(&text)).collect();
-        for (_, column) in &mut batch.columns {
-            if let Column::Text(codes) = column.items_mut() {
-                codes.iter_mut().for_each(|code| *code = ours[*code as usize]);
-            }
-        }
-        let Some(all) = &mut self.all else { return self.all = Some(batch) };
-        for ((_, all), (_, more)) in all.columns.iter_mut().zip(batch.columns) {
-            if let Column::Numbers(numbers) = all
-                && (1..self.rows).contains(&numbers.capacity())
-            {
-                make_room(numbers, self.rows);
-            }
-            all.append(more);
-        }
-        all.places.append(&batch.places);
-        all.rows += batch.rows;
-    }
-
-    pub fn finish(self) -> Table {
-        Table { dictionary: self.dictionary.into_texts(), ..self.all.unwrap_or_default() }
     }
 }

@@ -3,7 +3,8 @@
 use super::layout::Layout;
 use super::pieces::Line;
 use super::split::{Separator, Splitter};
-use super::value::{Value, decode};
+use super::value::Value;
+use crate::text::decode;
 
 /// What a spreadsheet's last row may start with, in any letter case.
 const SUMMARIES: [&[u8]; 7] = [b"total", b"totals", b"subtotal", b"grand total", b"sum", b"mean", b"average"];

@@ -10,10 +10,9 @@ use super::builder::Builder;
 use super::decimal::{BadCell, Proof};
 use super::notes::Notes;
 use super::pieces::Line;
-use super::value::decode;
 use crate::dictionary::Dictionary;
-use crate::error::abridged;
 use crate::places::Places;
+use crate::text::{abridged, decode};
 use crate::{Error, Summary, Table};
 
 /// After this many cells, the types are settled by the values that there have been.

@@ -2,12 +2,13 @@
 
 use super::checks;
 use super::collector::Collector;
+use super::input::Input;
 use super::layout::Layout;
 use super::notes::Oddity;
 use super::pieces::{Piece, Pieces};
 use super::split::Splitter;
-use crate::input::{Input, Stream};
 use crate::pool::Pool;
+use crate::source::Stream;
 use crate::{Error, Table};
 
 /// A file whose header has been read.

@@ -8,11 +8,10 @@ use super::formula::without_guard;
 use super::pieces::{MAX_LINE_BYTES, TOO_LONG};
 use super::sample::{Row, Sample};
 use super::split::Separator;
-use super::value::{Value, decode};
+use super::value::Value;
 use crate::Error;
-use crate::error::abridged;
-
-pub(crate) const MAX_COLUMNS: usize = 50_000;
+use crate::table::MAX_COLUMNS;
+use crate::text::{abridged, decode};
 
 /// In the order of preference, where two fit equally well.
 const SEPARATORS: [u8; 4] = *b"\t;,|";

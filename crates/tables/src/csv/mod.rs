@@ -1,15 +1,17 @@
 //! CSV and its relatives.
 //!
-//! `split` cuts a line into cells, and `pieces` feeds it a stream. `layout` tries each separator on the start of a file
-//! to find the header. `file` then puts every row through the `checks` and hands it to the `collector`, which has a
-//! `builder` for each needed column.
+//! `input` turns a file into text, `pieces` cuts that into lines, and `split` a line into cells. `layout` tries each
+//! separator on the start of a file to find the header. `file` then puts every row through the `checks` and hands it to
+//! the `collector`, which has a `builder` for each needed column.
 
 mod builder;
 mod checks;
 mod collector;
 mod decimal;
 mod file;
+mod foreign;
 mod formula;
+mod input;
 mod layout;
 mod notes;
 mod pieces;
@@ -20,6 +22,4 @@ mod write;
 
 pub(crate) use collector::Collector;
 pub(crate) use file::CsvFile;
-pub(crate) use layout::MAX_COLUMNS;
-pub(crate) use value::decode;
 pub(crate) use write::{check_names, header, push_row};

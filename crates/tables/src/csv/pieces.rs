@@ -1,8 +1,8 @@
 //! Cuts a stream at line ends into pieces that threads can parse, and a piece into lines.
 
+use super::input::Input;
 use super::split::{Cell, Extent, Span, Splitter, Stop};
 use crate::Error;
-use crate::input::Input;
 
 pub(super) const MAX_LINE_BYTES: usize = 1 << 20;
 pub(super) const TOO_LONG: &str = "it is longer than 1 MiB, the limit for a line, or has a quote that is never closed";

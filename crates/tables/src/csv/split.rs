@@ -6,11 +6,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::value::decode;
+use crate::text::decode;
 
 /// Errors as spreadsheets show them. A line that starts with one is a row, and not a comment.
-const SPREADSHEET_ERRORS: [&[u8]; 8] =
-    [b"#N/A", b"#NA", b"#DIV/0!", b"#VALUE!", b"#REF!", b"#NUM!", b"#NULL!", b"#SPILL!"];
+const SPREADSHEET_ERRORS: [&[u8]; 9] =
+    [b"#N/A", b"#NA", b"#NAME?", b"#DIV/0!", b"#VALUE!", b"#REF!", b"#NUM!", b"#NULL!", b"#SPILL!"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Separator {
@@ -147,7 +147,7 @@ impl Splitter {
 
     fn is_spreadsheet_error(&self, line: &[u8]) -> bool {
         let cell = line[..find(line, 0, |byte| self.ends_cell[usize::from(byte)])].trim_ascii_end();
-        cell == b"#NAME?" || SPREADSHEET_ERRORS.contains(&cell)
+        SPREADSHEET_ERRORS.contains(&cell)
     }
 }
 

@@ -1,8 +1,7 @@
 //! What the text of one cell means.
 
-use std::borrow::Cow;
-
 use crate::table::ROUNDED;
+use crate::text::decode;
 
 /// From 2^53 on, an `f64` does not hold every whole number.
 const EXACT_BELOW: f64 = (1_u64 << 53) as f64;
@@ -57,11 +56,6 @@ impl Value {
 #[inline]
 pub(super) fn ordinary(cell: &[u8]) -> Option<f64> {
     fast_float2::parse::<f64, _>(cell).ok().filter(|number| number.abs() < EXACT_BELOW)
-}
-
-/// UTF-8, or else Latin-1 as Windows extends it.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::from)
 }
 
 /// Replaces a decimal comma, a typeset minus, and the `D` of Fortran's `1.5D+03`.

@@ -3,7 +3,7 @@
 use super::formula::needs_guard;
 use super::value::Value;
 use crate::Cell;
-use crate::error::abridged;
+use crate::text::abridged;
 
 /// Below this, a whole number is written as `3` and not as `3.0`.
 const PLAIN_BELOW: f64 = 1e15;

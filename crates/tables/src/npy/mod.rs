@@ -11,10 +11,10 @@ use literal::Literal;
 pub(crate) use write::NpyWriter;
 
 use crate::columnar::{BATCH_CELLS, Columnar, Kind, MAX_BATCH_ROWS, Piece};
-use crate::csv::{MAX_COLUMNS, decode};
 use crate::dictionary::Dictionary;
-use crate::error::abridged;
 use crate::storage::{Fault, Storage};
+use crate::table::MAX_COLUMNS;
+use crate::text::{abridged, decode};
 use crate::words::{extend_words, widen_half};
 use crate::{Column, Format, Type};
 

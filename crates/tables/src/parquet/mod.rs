@@ -16,10 +16,10 @@ use schema::Leaf;
 pub(crate) use write::ParquetWriter;
 
 use crate::columnar::{Columnar, Kind, MAX_PIECE_VALUES, Piece};
-use crate::csv::decode;
 use crate::dictionary::Dictionary;
 use crate::memory::make_room;
 use crate::storage::{Fault, Storage};
+use crate::text::decode;
 use crate::words::widen_half;
 use crate::{Column, Format, Type};
 

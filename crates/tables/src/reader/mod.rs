@@ -1,5 +1,6 @@
 //! Reads chosen columns of several files as one table.
 
+mod gatherer;
 mod part;
 mod refine;
 mod run;
@@ -8,13 +9,13 @@ use std::collections::{HashMap, HashSet};
 use std::io::Read;
 use std::path::Path;
 
+use gatherer::Gatherer;
 use hadrix_files::Input;
 use part::Part;
 use refine::Keep;
 
 use crate::cut::Cut;
 use crate::source::Opened;
-use crate::table::Gatherer;
 use crate::{Error, Format, Location, Table, derived};
 
 /// A survey holds a piece of this many columns at a time.
@@ -236,6 +237,6 @@ fn identity(_: &Path, metadata: &std::fs::Metadata) -> (u64, u64) {
 
 /// The same for every path that leads to one file.
 #[cfg(not(unix))]
-fn identity(path: &Path, _: &std::fs::Metadata) -> PathBuf {
+fn identity(path: &Path, _: &std::fs::Metadata) -> std::path::PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::columnar::Kind;
-use crate::error::abridged;
 use crate::names::Names;
 use crate::source::{Opened, Source};
+use crate::text::abridged;
 use crate::{Error, Field, Format, Location};
 
 pub(super) struct Header {

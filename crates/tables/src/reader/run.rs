@@ -6,10 +6,10 @@ use super::refine::{Keep, Refiner};
 use super::{Reader, Summary, distinct};
 use crate::columnar::Plan;
 use crate::csv::Collector;
-use crate::error::abridged;
 use crate::memory::keep_freed_buffers;
 use crate::pool::Pool;
 use crate::source::Source;
+use crate::text::abridged;
 use crate::{Error, Field, Format, Table, Type};
 
 fn mismatch(file: &str, found: &Field, before: &Field) -> Error {
@@ -24,7 +24,7 @@ impl Reader {
         for part in &self.parts {
             let Some(field) = part.find(name)?.1 else { continue };
             let first = first.get_or_insert_with(|| field.clone());
-            if first.is_list != field.is_list || first.item.joined(field.item).is_none() {
+            if first.is_list != field.is_list || (first.item == Type::Text) != (field.item == Type::Text) {
                 return Err(mismatch(&part.name, &field, first));
             }
             is_widened |= first.item != field.item;

@@ -1,7 +1,7 @@
 //! Takes numbers and strings from bytes that may end too soon.
 
-use crate::csv::decode;
 use crate::storage::Fault;
+use crate::text::decode;
 
 /// Set in the word that gives the length of an object.
 pub(super) const HAS_COUNT: u32 = 0x4000_0000;

@@ -23,9 +23,9 @@ use streamers::Streamers;
 pub(crate) use write::TreeWriter;
 
 use crate::columnar::Columnar;
-use crate::error::abridged;
 use crate::histogram::Bins;
 use crate::storage::{Fault, Storage};
+use crate::text::abridged;
 use crate::{Format, Histogram, Object};
 
 /// Added to the version of a file whose positions have 64 bits.

@@ -7,8 +7,8 @@ use super::cursor::{Cursor, HAS_COUNT};
 use super::item::Item;
 use super::streamers::{Member, Streamers, code, collection_len};
 use super::tree::Basket;
-use crate::error::abridged;
 use crate::storage::Fault;
+use crate::text::abridged;
 use crate::words::extend_words;
 use crate::{Column, Type};
 

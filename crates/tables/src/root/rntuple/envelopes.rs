@@ -2,10 +2,10 @@
 
 use twox_hash::XxHash3_64;
 
-use crate::csv::decode;
 use crate::root::blob::Blob;
 use crate::root::cursor::Cursor;
 use crate::storage::{Fault, Storage};
+use crate::text::decode;
 
 pub(super) struct Field {
     /// Its own index if it has none.

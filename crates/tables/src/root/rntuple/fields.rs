@@ -3,7 +3,7 @@
 use super::envelopes::{Description, Field};
 use super::pages;
 use crate::Type;
-use crate::error::abridged;
+use crate::text::abridged;
 
 const PLAIN: u16 = 0;
 const COLLECTION: u16 = 1;

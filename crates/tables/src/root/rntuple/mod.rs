@@ -11,9 +11,9 @@ use envelopes::{Cluster, Description, Stream};
 use fields::{Leaf, Lengths, Values};
 
 use crate::columnar::{Columnar, Kind, MAX_PIECE_VALUES, Piece};
-use crate::csv::decode;
 use crate::dictionary::Dictionary;
 use crate::storage::{Fault, Storage};
+use crate::text::decode;
 use crate::{Column, Format, Type};
 
 /// The zeros of a field that was added later take memory, but no room in the file.

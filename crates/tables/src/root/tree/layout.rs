@@ -2,14 +2,13 @@
 
 use super::basket::Opened;
 use crate::columnar::Piece;
-use crate::csv::decode;
 use crate::dictionary::Dictionary;
-use crate::error::abridged;
 use crate::root::cursor::Cursor;
 use crate::root::item::Item;
 use crate::root::object::{Object, Value, basic};
 use crate::root::streamers::{Streamers, code};
 use crate::storage::{Fault, Storage};
+use crate::text::{abridged, decode};
 use crate::words::Words;
 use crate::{Column, Type};
 

@@ -81,7 +81,7 @@ impl TreeWriter {
         match fields.iter().find(|field| field.name.contains(['[', ']', '/', ':']) || field.name.len() > 1024) {
             Some(field) => Err(format!(
                 "the name of a branch cannot hold [, ], / or :, or be over 1,024 bytes long, so `{}` needs another",
-                crate::error::abridged(&field.name)
+                crate::text::abridged(&field.name)
             )),
             None => Ok(()),
         }

@@ -5,15 +5,15 @@ use std::io::{self, Cursor, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use crate::{Error, foreign};
-
-pub(crate) type Stream = Box<dyn Read + Send>;
+use super::foreign;
+use crate::Error;
+use crate::source::Stream;
 
 /// How far to read on for a checksum that might explain a garbled line.
 const CHECKED_AHEAD: u64 = 32 << 20;
 
 /// Text in UTF-8, or in an encoding of one byte for each character.
-pub(crate) struct Input {
+pub(super) struct Input {
     pub name: String,
     stream: Stream,
     is_gzip: bool,

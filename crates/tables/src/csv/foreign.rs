@@ -1,7 +1,7 @@
 //! Names the binary formats that get mistaken for tables.
 
 /// How many bytes of a file's start are looked at.
-pub(crate) const START: u64 = 512;
+pub(super) const START: u64 = 512;
 
 const SIGNATURES: [(&[u8], &str); 10] = [
     (b"\x89HDF", "it is an HDF5 file, which cannot be read; export it as Parquet or CSV"),
@@ -17,7 +17,7 @@ const SIGNATURES: [(&[u8], &str); 10] = [
 ];
 
 /// Says what a file that begins with `start` is, unless it is text.
-pub(crate) fn describe(start: &[u8]) -> Option<&'static str> {
+pub(super) fn describe(start: &[u8]) -> Option<&'static str> {
     if let Some((_, what)) = SIGNATURES.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Some(what);
     }
