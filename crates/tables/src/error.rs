@@ -132,3 +132,16 @@ impl Error {
         Self::Line { file: file.to_owned(), line, problem: problem.into() }
     }
 }
+
+/// Why reading ends before the last row.
+pub(crate) enum Halt {
+    Failed(Error),
+    /// The taker of the batches wants no more, and knows why.
+    Asked,
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}

@@ -60,10 +60,13 @@ impl Opened {
             stream.by_ref().take(4 << 10).read_to_end(&mut start).map_err(Error::read(name))?;
             plain_start = start_of(MultiGzDecoder::new(&start[..]), name).unwrap_or_default();
         }
-        let (is_gzip, stream) = (binary(&start).is_none(), Box::new(Cursor::new(start).chain(stream)));
+        let (is_gzip, mut stream): (_, Stream) = (binary(&start).is_none(), Box::new(Cursor::new(start).chain(stream)));
         let Some(format) = binary(&plain_start) else { return Ok(Self::Text(stream)) };
-        let storage =
-            if is_gzip { Storage::of_stream(MultiGzDecoder::new(stream)) } else { Storage::of_stream(stream) };
+        let storage = if is_gzip {
+            Storage::of_stream(&mut MultiGzDecoder::new(stream))
+        } else {
+            Storage::of_stream(&mut stream)
+        };
         Ok(format(storage.map_err(Error::read(name))?))
     }
 

@@ -20,14 +20,14 @@ impl Storage {
         Ok(Self::File(file, len))
     }
 
-    pub fn of_stream(mut stream: impl Read) -> io::Result<Self> {
+    pub fn of_stream(stream: &mut dyn Read) -> io::Result<Self> {
         let mut start = Vec::new();
-        if (stream.by_ref().take(MOST_IN_MEMORY).read_to_end(&mut start)? as u64) < MOST_IN_MEMORY {
+        if (stream.take(MOST_IN_MEMORY).read_to_end(&mut start)? as u64) < MOST_IN_MEMORY {
             return Ok(Self::Memory(start));
         }
         let mut file = tempfile::tempfile()?;
         file.write_all(&start)?;
-        io::copy(&mut stream, &mut file)?;
+        io::copy(stream, &mut file)?;
         Self::of_file(file)
     }
 

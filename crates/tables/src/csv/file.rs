@@ -7,6 +7,7 @@ use super::layout::Layout;
 use super::notes::Oddity;
 use super::pieces::{Piece, Pieces};
 use super::split::Splitter;
+use crate::error::Halt;
 use crate::pool::Pool;
 use crate::source::Stream;
 use crate::{Error, Table};
@@ -40,28 +41,25 @@ impl CsvFile {
 
     /// Puts batches of the columns at `indices` through `refine`, on the pool, and then into `sink`. Unless this
     /// `is_last`, rows whose types are still open stay in the collector for the next file.
-    pub fn read<R: Send, E: From<Error>>(
+    pub fn read<R: Send>(
         mut self,
         indices: &[usize],
         collector: &mut Collector,
         is_last: bool,
         pool: &Pool,
         refine: &(impl Fn(Result<Table, Error>) -> Result<R, Error> + Sync),
-        mut sink: impl FnMut(Result<R, Error>) -> Result<(), E>,
-    ) -> Result<(), E> {
+        sink: impl FnMut(R) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
         let (layout, name) = (&self.layout, &self.pieces.input.name.clone());
         let parser = Parser { name, layout, splitter: Splitter::new(layout.separator), indices };
-        let mut failure = None;
-        let read = parser.read(&mut self.pieces, collector, is_last, pool, refine, &mut |refined| {
-            failure = sink(Ok(refined)).err();
-            failure.is_none()
-        });
-        failure.map_or_else(|| read.map_err(|error| self.pieces.input.blame(error).into()), Err)
+        parser.read(&mut self.pieces, collector, is_last, pool, refine, sink).map_err(|halt| match halt {
+            Halt::Failed(error) => self.pieces.input.blame(error).into(),
+            Halt::Asked => Halt::Asked,
+        })
     }
 }
 
 impl Parser<'_> {
-    /// `sink` says whether to go on.
     fn read<R: Send>(
         &self,
         pieces: &mut Pieces,
@@ -69,8 +67,8 @@ impl Parser<'_> {
         is_last: bool,
         pool: &Pool,
         refine: &(impl Fn(Result<Table, Error>) -> Result<R, Error> + Sync),
-        sink: &mut dyn FnMut(R) -> bool,
-    ) -> Result<(), Error> {
+        mut sink: impl FnMut(R) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
         let (name, layout) = (self.name, self.layout);
         collector.start_file(name);
         layout.titles.iter().for_each(|&line| collector.notes.add(Oddity::Title, name, Some(line)));
@@ -99,16 +97,10 @@ impl Parser<'_> {
                 collector.join(fork);
                 Ok(batch)
             };
-            let stopped = pool.scope(|workers| {
+            pool.scope(|workers| {
                 let batches = [Ok(first)].into_iter().chain(workers.map(pieces, &guess).map(&mut join));
-                workers
-                    .map(batches, refine)
-                    .find_map(|it| it.map(|it| (!sink(it)).then_some(())).transpose())
-                    .transpose()
+                workers.map(batches, refine).try_for_each(|refined| sink(refined?))
             })?;
-            if stopped.is_some() {
-                return Ok(());
-            }
         }
         if collector.rows_of_file == 0 {
             collector.notes.add(Oddity::NoRows, name, None);
@@ -116,7 +108,7 @@ impl Parser<'_> {
         collector.end_file(name, layout.proof)?;
         if is_last && !is_decided {
             collector.decide(true)?;
-            sink(refine(Ok(collector.batch()))?);
+            sink(refine(Ok(collector.batch()))?)?;
         }
         Ok(())
     }

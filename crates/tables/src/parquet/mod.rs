@@ -1,4 +1,6 @@
 //! Apache Parquet, through the `parquet` crate's readers of single columns.
+//!
+//! Its `SerializedFileReader` is not used: that would bring in its readers of records, Bloom filters and 96-bit times.
 
 mod schema;
 mod write;
@@ -8,10 +10,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use bytes::Bytes;
-use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::DataType;
+use parquet::basic::Type as Physical;
+use parquet::column::reader::ColumnReaderImpl;
+use parquet::data_type::{
+    BoolType, ByteArrayType, DataType, DoubleType, FixedLenByteArrayType, FloatType, Int32Type, Int64Type,
+};
 use parquet::errors::ParquetError;
-use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::reader::{ChunkReader, Length, SerializedPageReader};
+use parquet::schema::types::ColumnDescPtr;
 use schema::Leaf;
 pub(crate) use write::ParquetWriter;
 
@@ -68,24 +75,26 @@ fn guarded<T>(work: impl FnOnce() -> Result<T, ParquetError>) -> Result<T, Fault
 }
 
 struct Parquet {
-    file: SerializedFileReader<At>,
+    file: Arc<At>,
+    metadata: ParquetMetaData,
     groups: Vec<u64>,
     leaves: Vec<(String, Result<Leaf, String>)>,
 }
 
 pub(crate) fn open(storage: Storage) -> Result<Box<dyn Columnar>, Fault> {
-    let (file, leaves) = guarded(|| {
-        let file = SerializedFileReader::new(At(storage.into(), 0))?;
-        let leaves = schema::leaves(file.metadata());
-        Ok((file, leaves))
+    let file = At(storage.into(), 0);
+    let (metadata, leaves) = guarded(|| {
+        let metadata = ParquetMetaDataReader::new().parse_and_finish(&file)?;
+        let leaves = schema::leaves(&metadata);
+        Ok((metadata, leaves))
     })?;
-    let groups: Vec<u64> = file.metadata().row_groups().iter().map(|group| group.num_rows().cast_unsigned()).collect();
+    let groups: Vec<u64> = metadata.row_groups().iter().map(|group| group.num_rows().cast_unsigned()).collect();
     if groups.iter().any(|&rows| rows > MAX_PIECE_VALUES) {
         return Err(format!("a row group has more than {MAX_PIECE_VALUES} rows"));
-    } else if groups.iter().sum::<u64>() != file.metadata().file_metadata().num_rows().cast_unsigned() {
+    } else if groups.iter().sum::<u64>() != metadata.file_metadata().num_rows().cast_unsigned() {
         return Err("it is damaged: its row groups do not add up to its rows".to_owned());
     }
-    Ok(Box::new(Parquet { file, groups, leaves }))
+    Ok(Box::new(Parquet { file: file.into(), metadata, groups, leaves }))
 }
 
 /// The bits of a column's values, and the ends of its lists.
@@ -97,14 +106,22 @@ struct Decoded {
     nulls: Vec<usize>,
 }
 
+/// One column of one row group.
+struct Chunk<'a> {
+    descriptor: ColumnDescPtr,
+    pages: SerializedPageReader<At>,
+    leaf: &'a Leaf,
+    rows: usize,
+}
+
 fn read<T: DataType>(
-    mut reader: ColumnReaderImpl<T>,
-    (leaf, rows): (&Leaf, u64),
+    Chunk { descriptor, pages, leaf, rows }: Chunk<'_>,
     mut word: impl FnMut(&T::T) -> u64,
 ) -> Result<Decoded, ParquetError> {
     let (mut all, mut definitions, mut repetitions, mut values) =
         (Decoded::default(), Vec::new(), Vec::new(), Vec::new());
-    make_room(&mut all.words, rows as usize);
+    let mut reader = ColumnReaderImpl::<T>::new(descriptor, Box::new(pages));
+    make_room(&mut all.words, rows);
     while all.words.len().max(all.ends.len()) as u64 <= MAX_PIECE_VALUES {
         definitions.clear();
         repetitions.clear();
@@ -151,24 +168,23 @@ impl Columnar for Parquet {
 
     fn decode(&self, column: usize, piece: usize) -> Result<Piece, Fault> {
         let (leaf, mut dictionary) = (self.leaves[column].1.as_ref()?, Dictionary::default());
-        let wanted = (leaf, self.groups[piece]);
-        let Decoded { words, ends, nulls } =
-            guarded(|| match self.file.get_row_group(piece)?.get_column_reader(column)? {
-                ColumnReader::BoolColumnReader(it) => read(it, wanted, |&flag| flag.into()),
-                ColumnReader::Int32ColumnReader(it) => read(it, wanted, |value| value.cast_unsigned().into()),
-                ColumnReader::Int64ColumnReader(it) => read(it, wanted, |value| value.cast_unsigned()),
-                ColumnReader::FloatColumnReader(it) => read(it, wanted, |value| value.to_bits().into()),
-                ColumnReader::DoubleColumnReader(it) => read(it, wanted, |value| value.to_bits()),
-                ColumnReader::ByteArrayColumnReader(it) => {
-                    read(it, wanted, |text| dictionary.code(&decode(text.data())).into())
-                }
-                ColumnReader::FixedLenByteArrayColumnReader(it) => read(it, wanted, |half| {
+        let Decoded { words, ends, nulls } = guarded(|| {
+            let (chunk, rows) = (self.metadata.row_group(piece).column(column), self.groups[piece] as usize);
+            let pages = SerializedPageReader::new(self.file.clone(), chunk, rows, None)?;
+            let it = Chunk { descriptor: chunk.column_descr_ptr(), pages, leaf, rows };
+            match it.descriptor.physical_type() {
+                Physical::BOOLEAN => read::<BoolType>(it, |&flag| flag.into()),
+                Physical::INT32 => read::<Int32Type>(it, |value| value.cast_unsigned().into()),
+                Physical::INT64 => read::<Int64Type>(it, |value| value.cast_unsigned()),
+                Physical::FLOAT => read::<FloatType>(it, |value| value.to_bits().into()),
+                Physical::DOUBLE => read::<DoubleType>(it, |value| value.to_bits()),
+                Physical::BYTE_ARRAY => read::<ByteArrayType>(it, |text| dictionary.code(&decode(text.data())).into()),
+                Physical::FIXED_LEN_BYTE_ARRAY => read::<FixedLenByteArrayType>(it, |half| {
                     widen_half(half.data().iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
                 }),
-                ColumnReader::Int96ColumnReader(_) => {
-                    Err(ParquetError::General("a column has another type than its schema".into()))
-                }
-            })?;
+                Physical::INT96 => Err(ParquetError::General("a column has another type than its schema".into())),
+            }
+        })?;
         let mut items = Column::from_words(leaf.stored, words);
         if leaf.kind == Type::F64 {
             items.make_numbers().map_err(|(_, value)| {

@@ -15,6 +15,7 @@ use part::Part;
 use refine::Keep;
 
 use crate::cut::Cut;
+use crate::error::Halt;
 use crate::source::Opened;
 use crate::{Error, Format, Location, Table, derived};
 
@@ -157,7 +158,7 @@ impl Reader {
 
     /// Reads these columns, and gives them the names asked for. What the other columns hold does not matter.
     pub fn read(self, names: &[impl AsRef<str>]) -> Result<Table, Error> {
-        self.gather(names, None)
+        self.gather(&distinct(names), None)
     }
 
     /// As [`read`](Self::read), with only some rows: `keep` gets batches of them, on any thread and in any order,
@@ -167,15 +168,15 @@ impl Reader {
         names: &[impl AsRef<str>],
         keep: impl Fn(&Table) -> Vec<bool> + Sync,
     ) -> Result<Table, Error> {
-        self.gather(names, Some(&keep))
+        self.gather(&distinct(names), Some(&keep))
     }
 
-    fn gather(mut self, names: &[impl AsRef<str>], keep: Option<Keep<'_>>) -> Result<Table, Error> {
+    fn gather(mut self, names: &[&str], keep: Option<Keep<'_>>) -> Result<Table, Error> {
         let rows = self.parts.iter().fold(0_u64, |rows, part| rows.saturating_add(part.rows));
         let mut all = Gatherer::new(if self.cut.is_none() && keep.is_none() { rows as usize } else { 0 });
-        let summary = self.run(&distinct(names), keep, false, &mut |batch| {
+        let summary = self.run(names, keep, false, &mut |batch| {
             all.append(batch);
-            Ok::<_, Error>(())
+            Ok(())
         })?;
         Ok(Table { notes: summary.notes, ..all.finish() })
     }
@@ -190,12 +191,21 @@ impl Reader {
         names: &[impl AsRef<str>],
         mut sink: impl FnMut(Table) -> Result<(), E>,
     ) -> Result<Summary, E> {
-        self.run(&distinct(names), None, false, &mut sink)
+        let mut refusal = None;
+        let summary = self.run(&distinct(names), None, false, &mut |batch| {
+            refusal = sink(batch).err();
+            if refusal.is_some() { Err(Halt::Asked) } else { Ok(()) }
+        });
+        refusal.map_or_else(|| Ok(summary?), Err)
     }
 
     /// Hands every column that can be read to `sink`, [exactly](Self::exactly), in batches of some rows of some
     /// columns. A column that turns out to be unreadable may have been in earlier batches. No cut applies.
-    pub fn survey(mut self, mut sink: impl FnMut(Table)) -> Result<Summary, Error> {
+    pub fn survey(self, mut sink: impl FnMut(Table)) -> Result<Summary, Error> {
+        self.survey_into(&mut sink)
+    }
+
+    fn survey_into(mut self, sink: &mut dyn FnMut(Table)) -> Result<Summary, Error> {
         let (all, mut total) = (self.names.clone(), Summary::default());
         (self.exact, self.cut) = (all.iter().cloned().collect(), None);
         let mut names = distinct(&all);
@@ -206,7 +216,7 @@ impl Reader {
         for group in groups {
             let summary = self.run(group, None, true, &mut |batch| {
                 sink(batch);
-                Ok::<_, Error>(())
+                Ok(())
             })?;
             total.rows = summary.rows;
             total.notes.extend(summary.notes);

@@ -6,6 +6,7 @@ use super::refine::{Keep, Refiner};
 use super::{Reader, Summary, distinct};
 use crate::columnar::Plan;
 use crate::csv::Collector;
+use crate::error::Halt;
 use crate::memory::keep_freed_buffers;
 use crate::pool::Pool;
 use crate::source::Source;
@@ -33,13 +34,15 @@ impl Reader {
         Ok(is_widened || has_csv && first.is_some_and(|field| field.item != Type::Boolean))
     }
 
-    pub(super) fn run<E: From<Error>>(
+    /// Not generic, so that its callers do not each compile all the reading again. A `sink` that asks it to halt gets
+    /// the summary so far.
+    pub(super) fn run(
         &mut self,
         names: &[&str],
         keep: Option<Keep<'_>>,
         is_survey: bool,
-        sink: &mut dyn FnMut(Table) -> Result<(), E>,
-    ) -> Result<Summary, E> {
+        sink: &mut dyn FnMut(Table) -> Result<(), Halt>,
+    ) -> Result<Summary, Error> {
         let in_cut = self.cut.iter().flat_map(|cut| &cut.names).map(String::as_str);
         let stored: Vec<&str> = names.iter().copied().chain(in_cut).flat_map(|name| self.sources(name)).collect();
         let (stored, mut widened) = (distinct(&stored), HashSet::new());
@@ -60,8 +63,7 @@ impl Reader {
         let refine = |batch: Result<Table, Error>| refiner.refine(batch?);
         let mut summary = Summary { notes: std::mem::take(&mut self.notes), ..Summary::default() };
         let mut fields: HashMap<String, Field> = HashMap::new();
-        let mut pass_on = |file: &str, refined: Result<(Table, usize), Error>| {
-            let (batch, rows) = refined?;
+        let mut pass_on = |file: &str, (batch, rows): (Table, usize)| {
             for field in batch.fields() {
                 match fields.get(&field.name) {
                     Some(before) if before != field => return Err(mismatch(file, field, before).into()),
@@ -84,11 +86,11 @@ impl Reader {
                     summary.notes.push(format!("{}: the column `{found}` is taken for `{name}`", part.name));
                 }
             }
-            match part.open()? {
+            let read = match part.open()? {
                 (Source::Text(csv), _) => {
                     let indices: Vec<usize> = columns.iter().map(|column| column.0).collect();
                     let pool = for_csv.get_or_insert_with(|| Pool::new(self.threads, usize::MAX));
-                    csv.read(&indices, &mut collector, is_last_csv, pool, &refine, |it| pass_on(&part.name, it))?;
+                    csv.read(&indices, &mut collector, is_last_csv, pool, &refine, |it| pass_on(&part.name, it))
                 }
                 (Source::Columns(file), was_open) => {
                     keep_freed_buffers();
@@ -104,14 +106,20 @@ impl Reader {
                     };
                     // Each thread holds on to the memory of a job, which must stay a small share of the whole.
                     let jobs = plan.jobs();
-                    Pool::new(self.threads, (jobs.len() / 5).max(jobs.len().min(4))).scope(|workers| {
+                    let read = Pool::new(self.threads, (jobs.len() / 5).max(jobs.len().min(4))).scope(|workers| {
                         let batches = plan.batches(workers.map(jobs.into_iter(), &decode), give_up);
                         // Batches that wait for a thread take memory, so without a cut none does.
                         let refiners = workers.only_if(cut.is_some() || keep.is_some());
-                        refiners.map(batches, &refine).try_for_each(|refined| pass_on(&part.name, refined))
-                    })?;
+                        refiners.map(batches, &refine).try_for_each(|refined| pass_on(&part.name, refined?))
+                    });
                     part.source = was_open.then_some(Source::Columns(file));
+                    read
                 }
+            };
+            match read {
+                Ok(()) => {}
+                Err(Halt::Asked) => return Ok(summary),
+                Err(Halt::Failed(error)) => return Err(error),
             }
         }
         collector.finish(&mut summary);

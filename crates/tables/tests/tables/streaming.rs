@@ -49,6 +49,19 @@ fn stream_gives_the_rows_in_order_and_in_parts() {
 }
 
 #[test]
+fn stream_stops_at_the_first_error_of_its_sink_and_gives_it_back() {
+    for reader in [open(long_csv("\n")), Reader::open(&[sample("root-rntuple.root"), sample("root-rntuple.root")])] {
+        let (reader, mut batches) = (reader.unwrap(), 0);
+        let first = reader.names()[0].clone();
+        let result = reader.stream(&[first], |_| -> Result<(), Box<dyn std::error::Error>> {
+            batches += 1;
+            Err("enough".into())
+        });
+        assert_eq!((result.unwrap_err().to_string(), batches), ("enough".to_owned(), 1));
+    }
+}
+
+#[test]
 fn text_that_no_row_has_is_noted() {
     let table = open("kind\nGG\nGT\n").unwrap().cut("kind == 'gg' or kind == 'GT'").unwrap().read(&["kind"]).unwrap();
     assert_eq!((texts(&table, "kind"), table.notes().len()), (vec!["GT"], 1));
