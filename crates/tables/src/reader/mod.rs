@@ -31,7 +31,7 @@ pub struct Reader {
     names: Vec<String>,
     as_text: Vec<String>,
     exact: HashSet<String>,
-    cut: Option<Cut>,
+    cuts: Vec<Cut>,
     threads: usize,
     notes: Vec<String>,
 }
@@ -88,7 +88,7 @@ impl Reader {
 
     fn new(parts: Vec<Part>, notes: Vec<String>) -> Result<Self, Error> {
         let names = parts.first().ok_or(Error::NoFiles)?.header.names.named().map(str::to_owned).collect();
-        Ok(Self { parts, names, as_text: Vec::new(), exact: HashSet::new(), cut: None, threads: 0, notes })
+        Ok(Self { parts, names, as_text: Vec::new(), exact: HashSet::new(), cuts: Vec::new(), threads: 0, notes })
     }
 
     /// The format of each file.
@@ -140,9 +140,10 @@ impl Reader {
     }
 
     /// Keeps only the rows for which `condition` holds, while reading. It may use columns that are not kept. A
-    /// comparison with a missing value is false.
-    pub fn cut(self, condition: &str) -> Result<Self, Error> {
-        Ok(Self { cut: Some(Cut::parse(condition)?), ..self })
+    /// comparison with a missing value is false. A row must pass every cut that is given.
+    pub fn cut(mut self, condition: &str) -> Result<Self, Error> {
+        self.cuts.push(Cut::parse(condition)?);
+        Ok(self)
     }
 
     /// How many threads decode and cut. The default is 0, for every core. The result does not depend on it.
@@ -173,7 +174,7 @@ impl Reader {
 
     fn gather(mut self, names: &[&str], keep: Option<Keep<'_>>) -> Result<Table, Error> {
         let rows = self.parts.iter().fold(0_u64, |rows, part| rows.saturating_add(part.rows));
-        let mut all = Gatherer::new(if self.cut.is_none() && keep.is_none() { rows as usize } else { 0 });
+        let mut all = Gatherer::new(if self.cuts.is_empty() && keep.is_none() { rows as usize } else { 0 });
         let summary = self.run(names, keep, false, &mut |batch| {
             all.append(batch);
             Ok(())
@@ -207,7 +208,7 @@ impl Reader {
 
     fn survey_into(mut self, sink: &mut dyn FnMut(Table)) -> Result<Summary, Error> {
         let (all, mut total) = (self.names.clone(), Summary::default());
-        (self.exact, self.cut) = (all.iter().cloned().collect(), None);
+        (self.exact, self.cuts) = (all.iter().cloned().collect(), Vec::new());
         let mut names = distinct(&all);
         names.retain(|&name| self.field(name).map_err(|error| total.unreadable.push((name.to_owned(), error))).is_ok());
         let in_one_pass = self.formats().any(|format| format == Format::Csv);

@@ -14,7 +14,7 @@ pub(super) struct Refiner<'a> {
     pub widened: HashSet<&'a str>,
     pub as_text: &'a [String],
     pub exact: &'a HashSet<String>,
-    pub cut: Option<&'a Cut>,
+    pub cuts: &'a [Cut],
     pub keep: Option<Keep<'a>>,
     /// Whether a column may have been left out.
     pub is_survey: bool,
@@ -24,8 +24,8 @@ impl Refiner<'_> {
     /// Also gives the rows that the batch had.
     pub fn refine(&self, mut batch: Table) -> Result<(Table, usize), Error> {
         let rows = batch.rows;
-        if let Some(cut) = self.cut {
-            let mut own = Table { rows, places: batch.places.clone(), ..Table::new() };
+        for cut in self.cuts {
+            let mut own = Table { rows: batch.rows, places: batch.places.clone(), ..Table::new() };
             own.columns = cut.names.iter().map(|name| batch.derive(name)).collect::<Result<_, _>>()?;
             own.dictionary = batch.dictionary.clone();
             let as_text = cut.compared_with_text();

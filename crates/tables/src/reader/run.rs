@@ -43,7 +43,7 @@ impl Reader {
         is_survey: bool,
         sink: &mut dyn FnMut(Table) -> Result<(), Halt>,
     ) -> Result<Summary, Error> {
-        let in_cut = self.cut.iter().flat_map(|cut| &cut.names).map(String::as_str);
+        let in_cut = self.cuts.iter().flat_map(|cut| &cut.names).map(String::as_str);
         let stored: Vec<&str> = names.iter().copied().chain(in_cut).flat_map(|name| self.sources(name)).collect();
         let (stored, mut widened) = (distinct(&stored), HashSet::new());
         // A column that only the last file lacks must not cost the time to read all the others.
@@ -52,14 +52,14 @@ impl Reader {
         }
         let first = &self.parts[0].header.names;
         let as_text =
-            self.as_text.iter().map(String::as_str).chain(self.cut.iter().flat_map(|cut| cut.compared_with_text()));
+            self.as_text.iter().map(String::as_str).chain(self.cuts.iter().flat_map(|cut| cut.compared_with_text()));
         let as_text: HashSet<usize> = as_text.flat_map(|name| first.matches(name)).collect();
         let columns =
             stored.iter().map(|&name| (name, first.matches(name).iter().any(|index| as_text.contains(index))));
         let mut collector = Collector::new(columns, is_survey);
 
-        let (as_text, exact, cut) = (&self.as_text[..], &self.exact, self.cut.as_ref());
-        let refiner = Refiner { names, widened, as_text, exact, cut, keep, is_survey };
+        let (as_text, exact, cuts) = (&self.as_text[..], &self.exact, &self.cuts[..]);
+        let refiner = Refiner { names, widened, as_text, exact, cuts, keep, is_survey };
         let refine = |batch: Result<Table, Error>| refiner.refine(batch?);
         let mut summary = Summary { notes: std::mem::take(&mut self.notes), ..Summary::default() };
         let mut fields: HashMap<String, Field> = HashMap::new();
@@ -109,7 +109,7 @@ impl Reader {
                     let read = Pool::new(self.threads, (jobs.len() / 5).max(jobs.len().min(4))).scope(|workers| {
                         let batches = plan.batches(workers.map(jobs.into_iter(), &decode), give_up);
                         // Batches that wait for a thread take memory, so without a cut none does.
-                        let refiners = workers.only_if(cut.is_some() || keep.is_some());
+                        let refiners = workers.only_if(!cuts.is_empty() || keep.is_some());
                         refiners.map(batches, &refine).try_for_each(|refined| pass_on(&part.name, refined?))
                     });
                     part.source = was_open.then_some(Source::Columns(file));
@@ -123,7 +123,7 @@ impl Reader {
             }
         }
         collector.finish(&mut summary);
-        summary.notes.extend(cut.iter().flat_map(|cut| cut.notes()));
+        summary.notes.extend(cuts.iter().flat_map(|cut| cut.notes()));
         Ok(summary)
     }
 }

@@ -62,6 +62,13 @@ fn stream_stops_at_the_first_error_of_its_sink_and_gives_it_back() {
 }
 
 #[test]
+fn second_cut_adds_to_the_first() {
+    let reader = open("x,y\n1,1\n2,0\n3,1\n").unwrap().cut("x > 1").unwrap().cut("y == 1").unwrap();
+    let table = reader.read(&["x"]).unwrap();
+    assert_eq!((numbers(&table, "x"), &*table.place(0)), (&[3.0][..], "a.csv, line 4"));
+}
+
+#[test]
 fn text_that_no_row_has_is_noted() {
     let table = open("kind\nGG\nGT\n").unwrap().cut("kind == 'gg' or kind == 'GT'").unwrap().read(&["kind"]).unwrap();
     assert_eq!((texts(&table, "kind"), table.notes().len()), (vec!["GT"], 1));
