@@ -30,6 +30,20 @@ impl Location {
         })
     }
 
+    /// The file that is written for `given`, and the tree's name if it is as in `out.root:Name`. A name with a point
+    /// in it is the ending of a plain path.
+    #[doc(hidden)]
+    pub fn of_output(given: &Path) -> Self {
+        let parts = given.to_str().and_then(|text| {
+            let colon = text.to_ascii_lowercase().rfind(".root:")? + ".root".len();
+            Some((&text[..colon], &text[colon + 1..])).filter(|(_, tree)| !tree.contains('.'))
+        });
+        match parts {
+            Some((file, tree)) => Self { path: file.into(), object: Some(tree.to_owned()) },
+            None => Self { path: given.to_owned(), object: None },
+        }
+    }
+
     fn of(given: &Path) -> Result<Vec<Self>, Error> {
         let whole = || vec![Self { path: given.to_owned(), object: None }];
         let Some(text) = given.to_str().filter(|_| !given.exists()) else { return Ok(whole()) };

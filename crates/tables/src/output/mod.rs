@@ -15,7 +15,7 @@ pub use writer::Writer;
 use crate::root::TreeWriter;
 use crate::table::MAX_COLUMNS;
 use crate::text::abridged;
-use crate::{Error, Field, csv};
+use crate::{Error, Field, Location, csv};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Format {
@@ -39,13 +39,16 @@ const ENDINGS: &[(&str, Format)] = &[
     (".tsv", Format::Text { separator: b'\t', is_gzip: false }),
 ];
 
-/// Checks that [`Table::write`](crate::Table::write) knows the ending of `path`, so that a command can refuse before it starts to work.
+/// Checks that [`Table::write`](crate::Table::write) knows the ending of `path`, and takes its tree's name if it has
+/// one, so that a command can refuse before it starts to work.
 pub fn check_writable(path: impl AsRef<Path>) -> Result<(), Error> {
     format_of(path.as_ref()).map(drop)
 }
 
 fn format_of(path: &Path) -> Result<Format, Error> {
-    let name = path.to_string_lossy().to_lowercase();
+    let Location { path: file, object: tree } = Location::of_output(path);
+    tree.iter().try_for_each(|tree| TreeWriter::check_name(tree)).map_err(|problem| unwritable(path, problem))?;
+    let name = file.to_string_lossy().to_lowercase();
     ENDINGS.iter().find(|(ending, _)| name.ends_with(ending)).map(|&(_, format)| format).ok_or_else(|| {
         let endings: Vec<&str> = ENDINGS.iter().map(|(ending, _)| *ending).collect();
         unwritable(path, format!("the name of a table must end in one of {}", endings.join(", ")))
@@ -97,8 +100,10 @@ pub struct Schema {
 impl Schema {
     /// Checks the path's ending, and that the names will read back. It creates nothing yet.
     ///
-    /// The endings are `.root`, for a TTree called `events`; `.parquet`, with that feature; `.npy`, for a structured
-    /// array; `.csv`, `.csv.gz` and `.tsv`. Only Parquet takes lists.
+    /// The endings are `.root`, for a TTree; `.parquet`, with that feature; `.npy`, for a structured array; `.csv`,
+    /// `.csv.gz` and `.tsv`. Only Parquet takes lists.
+    ///
+    /// The tree is called `events`, or with `out.root:Name`, `Name`. Either way the whole file is replaced.
     pub fn new(path: impl AsRef<Path>, fields: impl IntoIterator<Item = impl Into<Field>>) -> Result<Self, Error> {
         let (path, fields) = (path.as_ref(), fields.into_iter().map(Into::into).collect());
         let schema = Self { path: path.to_owned(), format: format_of(path)?, fields };

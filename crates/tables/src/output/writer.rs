@@ -10,7 +10,7 @@ use super::text::TextWriter;
 use super::{Cell, Format, Rows, Schema, unwritable};
 use crate::npy::NpyWriter;
 use crate::root::TreeWriter;
-use crate::{Column, Error, Field, Table, Type, csv};
+use crate::{Column, Error, Field, Location, Table, Type, csv};
 
 /// A whole table is encoded as CSV this many rows at a time.
 const ROWS_AT_ONCE: usize = 256;
@@ -29,15 +29,16 @@ pub struct Writer {
 impl Writer {
     pub(super) fn new(schema: &Schema) -> Result<Self, Error> {
         let create = || {
-            let (file, fields) = (AtomicFile::create(&schema.path)?, &schema.fields);
+            let Location { path, object: tree } = Location::of_output(&schema.path);
+            let (file, fields) = (AtomicFile::create(&path)?, &schema.fields);
             let encoder: Box<dyn Encoder> = match schema.format {
                 Format::Text { separator, is_gzip } => {
                     return Ok(Out::Text(TextWriter::new(file, is_gzip, csv::header(&schema.names(), separator))));
                 }
-                Format::Root => Box::new(TreeWriter::new(file, fields)?),
+                Format::Root => Box::new(TreeWriter::new(file, tree, fields)?),
                 #[cfg(feature = "parquet")]
                 Format::Parquet => Box::new(crate::parquet::ParquetWriter::new(file, fields)?),
-                Format::Npy => Box::new(NpyWriter::new(file, &schema.path, fields)?),
+                Format::Npy => Box::new(NpyWriter::new(file, &path, fields)?),
             };
             io::Result::Ok(Out::Binary(Batches::new(encoder, fields)))
         };

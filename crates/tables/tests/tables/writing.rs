@@ -1,6 +1,6 @@
 //! Building tables, and what their files look like.
 
-use hadrix_tables::{Cell, Column, Rows, Schema, Table, Type, check_writable};
+use hadrix_tables::{Cell, Column, Location, Object, Rows, Schema, Table, Type, check_writable};
 
 use crate::common::*;
 
@@ -56,6 +56,35 @@ fn what_would_not_read_back_is_refused_and_leaves_no_file() {
     }
     assert_refused(named("x").write(path("absent/a.csv")), &["cannot write", "absent/a.csv"]);
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 0);
+}
+
+#[test]
+fn tree_gets_the_name_after_the_colon() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let table = Table::new().with("x", vec![1.0, 2.0]).unwrap().with_text("tag", ["a", "b"]).unwrap();
+    for (file, tree) in [("a.root", "DecayTree"), ("a.root", &"t".repeat(255)), ("b.ROOT", "B_2")] {
+        let named = path(&format!("{file}:{tree}"));
+        table.write(&named).unwrap();
+        let objects = Object::list(&Location::expand(&[path(file)]).unwrap()[0]).unwrap().unwrap();
+        assert_eq!(Vec::from_iter(objects.iter().map(|object| &*object.path)), [tree]);
+        let back = Table::read(&named).unwrap();
+        assert_eq!((numbers(&back, "x"), texts(&back, "tag")), (&[1.0, 2.0][..], vec!["a", "b"]));
+    }
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 2);
+
+    ["c.root", "d.root:events", "e.root:f.csv"].into_iter().for_each(|name| table.write(path(name)).unwrap());
+    assert!(std::fs::read(path("c.root")).unwrap() == std::fs::read(path("d.root")).unwrap());
+    assert!(std::fs::read(path("e.root:f.csv")).unwrap().starts_with(b"x,tag\n"));
+}
+
+#[test]
+fn name_that_no_tree_can_have_is_refused() {
+    for tree in ["", "dir/tree", "tree;1", "a b", "a:b", &"t".repeat(256)] {
+        assert_refused(check_writable(format!("a.root:{tree}")), &["a.root:", "name of its tree"]);
+        assert_refused(Schema::new(format!("a.root:{tree}"), [("x", Type::F64)]), &["name of its tree"]);
+    }
+    assert_refused(check_writable("a.csv:tree"), &["must end in"]);
 }
 
 #[test]

@@ -16,10 +16,10 @@ use tree::{Branch, Written};
 
 use super::LARGE_FILE;
 use crate::output::Encoder;
+use crate::text::abridged;
 use crate::{Field, Table, Type};
 
-/// The name of the tree.
-const TREE: &str = "events";
+const DEFAULT_TREE: &str = "events";
 /// That of ROOT 6.24, whose classes these are.
 const VERSION: i32 = 62400;
 const LEVEL: u8 = 3;
@@ -35,6 +35,7 @@ const BASKET_HEADER_LEN: usize = 19;
 pub(crate) struct TreeWriter {
     file: AtomicFile,
     at: u64,
+    name: String,
     branches: Vec<Branch>,
 }
 
@@ -76,21 +77,30 @@ fn start(records: [(u64, usize); 3], end: u64) -> Vec<u8> {
 }
 
 impl TreeWriter {
+    /// Says why a tree cannot have this name.
+    pub fn check_name(name: &str) -> Result<(), String> {
+        match (1..=255).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+            true => Ok(()),
+            false => Err("the name of its tree must be 1 to 255 ASCII letters, digits or _, with no folder".to_owned()),
+        }
+    }
+
     /// Says why ROOT would not read these names as they are meant.
     pub fn check(fields: &[Field]) -> Result<(), String> {
         match fields.iter().find(|field| field.name.contains(['[', ']', '/', ':']) || field.name.len() > 1024) {
             Some(field) => Err(format!(
                 "the name of a branch cannot hold [, ], / or :, or be over 1,024 bytes long, so `{}` needs another",
-                crate::text::abridged(&field.name)
+                abridged(&field.name)
             )),
             None => Ok(()),
         }
     }
 
-    pub fn new(mut file: AtomicFile, fields: &[Field]) -> io::Result<Self> {
+    pub fn new(mut file: AtomicFile, name: Option<String>, fields: &[Field]) -> io::Result<Self> {
         let start = start([(0, 0); 3], 0);
         file.append(&start)?;
-        Ok(Self { file, at: start.len() as u64, branches: fields.iter().map(Branch::new).collect() })
+        let name = name.unwrap_or_else(|| DEFAULT_TREE.to_owned());
+        Ok(Self { file, at: start.len() as u64, name, branches: fields.iter().map(Branch::new).collect() })
     }
 
     /// Appends a record, and gives its key, and its place and length.
@@ -119,8 +129,9 @@ impl TreeWriter {
 
 impl Encoder for TreeWriter {
     fn write(&mut self, rows: &Table) -> io::Result<()> {
+        let name = self.name.clone();
         for (index, (field, column)) in rows.columns.iter().enumerate() {
-            let (labels, size) = (["TBasket", &field.name, TREE], field.item.size());
+            let (labels, size) = (["TBasket", &field.name, &name], field.item.size());
             let key_len = key_len(labels) + BASKET_HEADER_LEN;
             let (mut data, mut starts) = (Buffer::default(), Buffer::default());
             for word in column.words(field.item) {
@@ -152,8 +163,9 @@ impl Encoder for TreeWriter {
     }
 
     fn finish(mut self: Box<Self>) -> io::Result<AtomicFile> {
-        let labels = ["TTree", TREE, ""];
-        let tree = tree::serialise(&self.branches, key_len(labels));
+        let name = self.name.clone();
+        let labels = ["TTree", &name, ""];
+        let tree = tree::serialise(&name, &self.branches, key_len(labels));
         let (tree_key, _) = self.record(labels, &[], &tree, true)?;
         let labels = ["TList", "StreamerInfo", "Doubly linked list"];
         let (_, classes) = self.record(labels, &[], &classes::serialise(), true)?;

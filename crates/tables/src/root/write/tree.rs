@@ -1,8 +1,8 @@
 //! The TTree itself, with its members in the order of `classes`.
 
+use super::COMPRESSION;
 use super::buffer::Buffer;
 use super::classes::IO_FEATURES_CHECKSUM;
-use super::{COMPRESSION, TREE};
 use crate::root::object::REFERENCE_OFFSET;
 use crate::{Field, Type};
 
@@ -94,14 +94,14 @@ impl Branch {
     }
 }
 
-pub(super) fn serialise(branches: &[Branch], key_len: usize) -> Vec<u8> {
+pub(super) fn serialise(name: &str, branches: &[Branch], key_len: usize) -> Vec<u8> {
     const NO_LIMIT: u64 = 1_000_000_000_000;
     let total = |of| branches.iter().map(|branch| branch.sum(of)).sum::<u64>();
     let (entries, plain, stored) = (branches[0].sum(|it| it.entries), total(|it| it.plain_len), total(|it| it.len));
     let cluster = branches[0].baskets.first().map_or(0, |basket| basket.entries as u64);
     let (mut out, mut leaves) = (Buffer::default(), Vec::new());
     out.object(20, |it| {
-        fill(it.named(TREE, "").object(2, |line| line.u16(602).u16(1).u16(1)));
+        fill(it.named(name, "").object(2, |line| line.u16(602).u16(1).u16(1)));
         it.object(2, |marker| marker.u16(1).u16(1).u32(1_f32.to_bits()));
         it.each([entries, plain, stored, stored, stored, 1_f64.to_bits()], Buffer::u64)
             .each([0, 25, 0, 1000, 0], Buffer::u32);

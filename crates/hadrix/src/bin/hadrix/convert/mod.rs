@@ -12,6 +12,7 @@ use clap::ValueEnum;
 use hadrix::files::{AtomicFile, Input, check_inputs};
 use hadrix::raw_layout::convert::{Converter, Error, Options, Target};
 use hadrix::raw_layout::{Format, mdf, mep};
+use hadrix::tables::{Location, check_writable};
 use hadrix::trigger::{Job, LineNames};
 
 use crate::compute::from_one_to;
@@ -42,7 +43,7 @@ pub struct Args {
     /// MDF or MEP files, or tables: ROOT (FILE or FILE:TREE), Parquet, npy or CSV; `-` is standard input
     #[arg(required = true, value_name = "IN")]
     inputs: Vec<PathBuf>,
-    /// The file to write; its ending chooses the format: .mdf, .mep, .root, .parquet, .npy, .csv, .csv.gz or .tsv
+    /// The file to write; its ending chooses the format: .mdf, .mep, .root (or .root:TREE), .parquet, .npy, .csv, .csv.gz or .tsv
     #[arg(value_name = "OUT")]
     output: PathBuf,
     /// Tables: keep only the rows for which this holds, such as "pt > 500 and len(Muon_pt) >= 2"
@@ -146,7 +147,7 @@ fn explain(input: &Path, error: &Error) -> anyhow::Error {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    if hadrix::tables::check_writable(&args.output).is_ok() {
+    if check_writable(&args.output).is_ok() || Location::of_output(&args.output).object.is_some() {
         let is_plain = args.packing.is_none() && args.compression == Compression::None && args.level.is_none();
         ensure!(
             is_plain && !args.no_checksum && !args.drop_banks,

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use hadrix::plot::words::{count, grouped};
-use hadrix::tables::{Field, Location, Reader, Schema, Table, Writer};
+use hadrix::tables::{Field, Location, Reader, Schema, Table, Writer, check_writable};
 use serde_json::json;
 
 use super::Args;
@@ -59,7 +59,9 @@ impl Choice {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let (path, locations, mut warnings) = (&args.output, Location::expand(&args.inputs)?, Warnings::default());
-    output::check_table(path, locations.iter().map(|location| &location.path))?;
+    check_writable(path)?;
+    let file = &Location::of_output(path).path;
+    output::check_table(file, locations.iter().map(|location| &location.path))?;
     let reader = Reader::at(&locations)?.threads(args.threads.unwrap_or(0));
     let reader = args.cut.iter().try_fold(reader, |reader, cut| reader.cut(cut))?;
     let Choice { columns, left_out } = Choice::new(args, &reader)?;
@@ -73,7 +75,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         if started.is_none() {
             let mut fields: Vec<Field> = batch.fields().cloned().collect();
             fields.iter_mut().zip(&columns).for_each(|(field, (_, new))| field.name.clone_from(new));
-            let fields = output::fields_for(path, fields.into_iter(), |note| warnings.add_recurring(note));
+            let fields = output::fields_for(file, fields.into_iter(), |note| warnings.add_recurring(note));
             started = Some((Schema::new(path, fields.clone())?.create()?, fields));
         }
         rows += batch.rows() as u64;
@@ -91,7 +93,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
             .map(|_| format!("The cut removed {} of {}.\n", grouped(summary.rows - rows), count(summary.rows, "row"))),
     );
     text.extend((!left_out.is_empty()).then(|| format!("LEFT OUT: {}\n", count(left_out.len() as u64, "column"))));
-    let name = path.to_string_lossy().to_lowercase();
+    let name = file.to_string_lossy().to_lowercase();
     let json = json!({
         "format": name.trim_end_matches(".gz").rsplit('.').next(),
         "rows": rows,
