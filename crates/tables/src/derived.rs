@@ -84,23 +84,28 @@ impl Table {
     }
 
     /// The same, with whole numbers of 64 bits as `Numbers`.
-    pub(crate) fn derive_numbers(&mut self, name: &str) -> Result<(Field, Column), Error> {
+    fn derive_numbers(&mut self, name: &str) -> Result<(Field, Column), Error> {
         let (field, mut column) = self.derive(name)?;
         if matches!(field.item, Type::I64 | Type::U64) {
             column.make_numbers().map_err(|(row, value)| self.rounded(name, row, value))?;
         }
         Ok((field, column))
     }
-
-    /// Adds the column that a name such as `len(pt)`, `pt[0]`, `pt[-1]` or `pt[best]` stands for, as a
-    /// [`Reader`](crate::Reader) would read it.
-    pub fn with_derived(mut self, name: &str) -> Result<Self, Error> {
-        let (field, column) = self.derive(name)?;
-        self.add(field, column)
-    }
 }
 
 fn spread<T: Copy>(places: &[Option<usize>], found: Vec<T>, none: T) -> Vec<T> {
     let mut found = found.into_iter();
     places.iter().map(|place| place.and_then(|_| found.next()).unwrap_or(none)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn index_column_that_is_negative_or_no_whole_number_finds_nothing() {
+        let lists = Table::new().with_lists("pt", [[5.0, 6.0]; 5]).unwrap();
+        let (_, items) = lists.with("best", vec![1.0, -1.0, 0.5, f64::NAN, 2.0]).unwrap().derive("pt[best]").unwrap();
+        assert_eq!(format!("{items:?}"), "Numbers([6.0, NaN, NaN, NaN, NaN])");
+    }
 }

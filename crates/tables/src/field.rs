@@ -74,6 +74,7 @@ impl Field {
     }
 
     /// Such as `float32` or `list of text`.
+    #[doc(hidden)]
     pub fn describe(&self) -> String {
         format!("{}{}", if self.is_list { "list of " } else { "" }, self.item)
     }

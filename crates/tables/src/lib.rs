@@ -1,10 +1,12 @@
 //! Columns of numbers and text, from and to table files.
 //!
-//! A [`Table`] holds named [`Column`]s, and knows the file and the place that each row came from. A [`Reader`] makes one
+//! Start with a [`Reader`], or with [`Table::read`] for all of one file.
+//!
+//! A [`Table`] holds named [`Column`]s, and knows the file and the place that each row came from. A reader makes one
 //! from just the columns and rows that you need, out of any number of files, on every core. It reads ROOT's TTree,
 //! RNTuple and [`Histogram`]s, npy, Parquet with the feature `parquet`, and CSV as people really save it; what is
 //! ambiguous is refused with the reason. Nothing is printed, so pass on [`Table::notes`]. A [`Schema`] writes a table
-//! that need not fit in memory. This crate knows no units.
+//! that need not fit in memory. This crate knows no units and no models, and does not need ROOT.
 //!
 //! ```
 //! use hadrix_tables::{Column, Reader, Table};

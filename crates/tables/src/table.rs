@@ -64,7 +64,7 @@ impl Table {
         self.add(Field::new(name, Type::F64, true), Column::Lists { ends, items: Column::Numbers(items).into() })
     }
 
-    pub(crate) fn add(mut self, field: Field, column: Column) -> Result<Self, Error> {
+    fn add(mut self, field: Field, column: Column) -> Result<Self, Error> {
         if self.column(&field.name).is_some() {
             return Err(Error::RepeatedName(field.name));
         }

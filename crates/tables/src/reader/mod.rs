@@ -45,6 +45,7 @@ pub struct Summary {
     /// What the user should be told, as in [`Table::notes`].
     pub notes: Vec<String>,
     /// The columns that a [survey](Reader::survey) could not read, with the reasons.
+    #[doc(hidden)]
     pub unreadable: Vec<(String, Error)>,
 }
 
@@ -112,6 +113,7 @@ impl Reader {
 
     /// The columns that a table written to `path` could not get, because they cannot be read or are lists, with the
     /// reasons.
+    #[doc(hidden)]
     pub fn unfit_for(&self, path: &Path) -> Vec<(String, String)> {
         let header = &self.parts[0].header;
         let unfit = header.names.all().iter().zip(&header.kinds).filter_map(|(name, kind)| match kind {
@@ -153,6 +155,7 @@ impl Reader {
     }
 
     /// Adds to the [notes](Table::notes) of the table that will be read.
+    #[doc(hidden)]
     pub fn note(&mut self, note: String) {
         self.notes.push(note);
     }
@@ -202,6 +205,7 @@ impl Reader {
 
     /// Hands every column that can be read to `sink`, [exactly](Self::exactly), in batches of some rows of some
     /// columns. A column that turns out to be unreadable may have been in earlier batches. No cut applies.
+    #[doc(hidden)]
     pub fn survey(self, mut sink: impl FnMut(Table)) -> Result<Summary, Error> {
         self.survey_into(&mut sink)
     }

@@ -1,6 +1,6 @@
 //! Items and lengths of lists.
 
-use hadrix_tables::{Reader, Table};
+use hadrix_tables::Reader;
 
 use crate::common::*;
 
@@ -15,14 +15,6 @@ fn item_beyond_a_list_is_missing() {
     let expected =
         ["0 1 2 3", "NaN 1 2 3", "NaN NaN NaN 3.5", "NaN 1 2.25 3.5", "NaN NaN 0 1", "  2.1 3.1", "NaN 1 2 3"];
     assert_eq!(names.map(|name| cells(&table, name)[..4].join(" ")), expected);
-}
-
-#[test]
-fn index_column_that_is_negative_or_no_whole_number_finds_nothing() {
-    let table =
-        Table::new().with_lists("pt", [[5.0, 6.0]; 5]).unwrap().with("best", vec![1.0, -1.0, 0.5, f64::NAN, 2.0]);
-    let table = table.unwrap().with_derived("pt[best]").unwrap();
-    assert_eq!(cells(&table, "pt[best]").join(" "), "6 NaN NaN NaN NaN");
 }
 
 #[test]
