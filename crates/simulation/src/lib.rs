@@ -22,6 +22,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 pub mod checker;
 mod downstream;
 mod error;
@@ -39,4 +41,6 @@ pub use readout::ChannelHit;
 pub use settings::{Settings, Signal, VeloFormat};
 pub use simulator::{SimulatedEvent, Simulator};
 pub use truth::{Particle, TrueVertex, TruthFolder};
-pub use velo::{VeloHit, reference_clusters, retina_banks, super_pixel_banks};
+pub use velo::VeloHit;
+#[doc(hidden)]
+pub use velo::{reference_clusters, super_pixel_banks};

@@ -4,6 +4,7 @@ use crate::error::SetupError;
 
 /// The form in which the VELO's data is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum VeloFormat {
     /// Fired pixels, in banks of type 63, version 2.
     #[default]
@@ -16,6 +17,7 @@ pub enum VeloFormat {
 ///
 /// Both daughters start with 2 < eta < 5, p > 3 GeV and pT > 0.5 GeV.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Signal {
     /// D0 -> K- pi+ or its conjugate, from a collision and with pT > 2 GeV.
     D0,
@@ -25,14 +27,13 @@ pub enum Signal {
 
 impl Signal {
     /// The mass of every D0, in MeV.
+    #[doc(hidden)]
     pub const D0_MASS: f64 = 1864.83;
-    /// The mean lifetime of a D0 times the speed of light, in mm.
-    pub const D0_C_TAU: f64 = 0.1229;
-    /// The mass of every J/psi, in MeV.
-    pub const J_PSI_MASS: f64 = 3096.9;
 }
 
 /// The choices that a [`Simulator`](crate::Simulator) takes. The defaults resemble LHCb's simulation of Run 3.
+///
+/// More may be added, so name those that you change and end with `..Settings::default()`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     /// Selects the random numbers.
@@ -57,6 +58,9 @@ pub struct Settings {
     pub scattering: f64,
     /// Whether particles decay and material makes new ones. Without, all tracks start at a collision or a signal.
     pub secondaries: bool,
+    /// Stands for later settings. `#[non_exhaustive]` would forbid `..Settings::default()`.
+    #[doc(hidden)]
+    pub _more: (),
 }
 
 impl Default for Settings {
@@ -73,6 +77,7 @@ impl Default for Settings {
             downstream_noise: 1.0,
             scattering: 1.0,
             secondaries: true,
+            _more: (),
         }
     }
 }

@@ -44,6 +44,7 @@ impl fmt::Debug for Simulator {
 
 /// One bunch crossing: what the detector would send, and what really happened.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct SimulatedEvent {
     /// The event's identity, as in its ODIN bank.
     pub odin: Odin,

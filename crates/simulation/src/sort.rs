@@ -1,4 +1,4 @@
-//! A radix sort, because comparison sorts took a fifth of the simulation's time.
+//! A radix sort, since comparison sorts would take a fifth of the simulation's time.
 
 const DIGIT_BITS: u32 = 9;
 /// Enough for a VELO sensor, column and row, and for any other detector's channels.

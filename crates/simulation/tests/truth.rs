@@ -86,7 +86,7 @@ fn a_failed_write_names_its_file_and_leaves_no_temporary_one() {
 #[test]
 fn a_bad_field_reports_its_file_and_offset() {
     let dir = TempDir::new().unwrap();
-    let path = dir.path().join("1_1.bin");
+    let (folder, path) = (TruthFolder::create(dir.path()).unwrap(), dir.path().join("tracks/1_1.bin"));
     for (offset, word, expected) in [
         (0, u32::MAX, "byte 96: a particle's key runs past the end"),
         (0, 0, "byte 4: 92 bytes follow"),
@@ -98,7 +98,7 @@ fn a_bad_field_reports_its_file_and_offset() {
         let mut bytes = truth::encode_particles(&[kaon()]);
         bytes[offset..][..4].copy_from_slice(&word.to_le_bytes());
         fs::write(&path, bytes).unwrap();
-        let message = truth::read_particles(&path).unwrap_err().to_string();
+        let message = folder.particles(1, 1).unwrap_err().to_string();
         assert!(message.contains(&format!("1_1.bin, {expected}")), "{message}");
     }
 }

@@ -10,7 +10,7 @@ use common::{fired_pixels, words};
 use hadrix_detector::Geometry;
 use hadrix_event_model::{IdEncoding, LhcbId, VeloChannel};
 use hadrix_raw_layout::{BankType, OwnedBank, mdf};
-use hadrix_simulation::{reference_clusters, retina_banks, super_pixel_banks};
+use hadrix_simulation::velo::{reference_clusters, retina_banks, super_pixel_banks};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

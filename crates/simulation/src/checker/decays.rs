@@ -45,6 +45,7 @@ struct Sums {
 
 /// How well secondary vertices describe the true decays. Rates are fractions, lengths in mm and masses in MeV.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct DecayReport {
     /// Events checked.
     pub events: u64,
@@ -58,6 +59,7 @@ pub struct DecayReport {
 
 /// The figures for one decay mode and its conjugate.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct ModeReport {
     /// Decays that a vertex matches, over all.
     pub efficiency: Rate,

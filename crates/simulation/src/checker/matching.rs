@@ -142,6 +142,7 @@ fn as_in_truth(id: LhcbId, encoding: IdEncoding) -> Option<LhcbId> {
 /// The share of the particles' hits in `detector` that are not among `hits`, or `None` if they have none there.
 ///
 /// It is near 0 if the truth is that of the event whose hits these are, and near 1 if it is of another.
+#[doc(hidden)]
 pub fn share_of_missing_hits(
     particles: &[Particle],
     detector: Detector,

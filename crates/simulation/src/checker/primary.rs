@@ -32,6 +32,7 @@ pub struct PrimaryVertexChecker {
 
 /// How well primary vertices describe the collisions. Rates are fractions, and lengths in mm.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct PrimaryVertexReport {
     /// Events checked.
     pub events: u64,
@@ -71,6 +72,7 @@ pub struct PrimaryVertexReport {
 
 /// The figures for collisions with some numbers of tracks.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct MultiplicityBin {
     /// The least number.
     pub low: u32,

@@ -13,6 +13,7 @@ const DROPPED_BITS: u32 = 14;
 
 /// How some values are distributed. Each is rounded by at most 0.1% of itself first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Spread {
     /// The number of finite values. The figures are of these.
     pub entries: u64,
@@ -33,6 +34,7 @@ pub struct Spread {
 
 /// How far a measurement is from the truth.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Deviation {
     /// Reconstructed minus true.
     pub residual: Spread,

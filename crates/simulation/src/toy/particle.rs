@@ -45,7 +45,7 @@ impl Species {
     pub const K_SHORT: Self = Self { pdg: 310, mass: 497.611, charge: 0 };
     pub const KAON: Self = Self { pdg: 321, mass: 493.677, charge: 1 };
     pub const D0: Self = Self { pdg: 421, mass: Signal::D0_MASS, charge: 0 };
-    pub const J_PSI: Self = Self { pdg: 443, mass: Signal::J_PSI_MASS, charge: 0 };
+    pub const J_PSI: Self = Self { pdg: 443, mass: 3096.9, charge: 0 };
     pub const PROTON: Self = Self { pdg: 2212, mass: 938.272, charge: 1 };
     pub const LAMBDA: Self = Self { pdg: 3122, mass: 1115.683, charge: 0 };
 

@@ -15,6 +15,7 @@ const RAPIDITY_RANGE: [f64; 2] = [1.5, 5.0];
 struct Mode {
     mother: Species,
     daughters: [Species; 2],
+    /// The mean lifetime times the speed of light.
     c_tau: f64,
     /// The spectrum is pT / (1 + (pT / scale)²)^power, from `least_pt` on.
     scale: f64,
@@ -28,7 +29,7 @@ impl Mode {
             Signal::D0 => Self {
                 mother: Species::D0,
                 daughters: [Species::KAON.conjugate(), Species::PION],
-                c_tau: Signal::D0_C_TAU,
+                c_tau: 0.1229,
                 scale: 3000.0,
                 power: 3.0,
                 least_pt: 2000.0,

@@ -5,10 +5,14 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Error, Particle, TrueVertex, encode_particles, encode_vertices, read_particles, read_vertices};
+use super::{
+    Error, FormatError, Particle, TrueVertex, decode_particles, decode_vertices, encode_particles, encode_vertices,
+};
 
 const PARTICLES: &str = "tracks";
 const VERTICES: &str = "pvs";
+/// A thousand times the truth of a busy event.
+const MAX_FILE_SIZE: u64 = 1 << 28;
 
 /// A folder with particles in `tracks/RUN_EVENT.bin` and, optionally, collisions in `pvs/RUN_EVENT.bin`.
 #[derive(Clone, Debug)]
@@ -38,14 +42,14 @@ impl TruthFolder {
         Ok(Self { dir })
     }
 
-    /// An event's particles, or `None` if it has no file.
+    /// An event's particles, or `None` if it has no file. That may have the layout of late 2019 or the one before it.
     pub fn particles(&self, run: u32, event: u64) -> Result<Option<Vec<Particle>>, Error> {
-        self.existing(PARTICLES, run, event).map(read_particles).transpose()
+        self.existing(PARTICLES, run, event).map(|path| read(&path, decode_particles)).transpose()
     }
 
     /// An event's collisions, or `None` if it has no file.
     pub fn vertices(&self, run: u32, event: u64) -> Result<Option<Vec<TrueVertex>>, Error> {
-        self.existing(VERTICES, run, event).map(read_vertices).transpose()
+        self.existing(VERTICES, run, event).map(|path| read(&path, decode_vertices)).transpose()
     }
 
     /// Writes or replaces an event's two files. Each appears whole or not at all, and threads may share the folder.
@@ -65,6 +69,20 @@ impl TruthFolder {
     }
 }
 
+fn read<T>(path: &Path, decode: fn(&[u8]) -> Result<T, FormatError>) -> Result<T, Error> {
+    let unreadable = |cause| Error::Read { path: path.into(), cause };
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    // Opening a named pipe would wait for a writer.
+    if !metadata.is_file() {
+        return Err(Error::NotAFile { path: path.into() });
+    }
+    if metadata.len() > MAX_FILE_SIZE {
+        return Err(Error::TooLarge { path: path.into(), size: metadata.len(), limit: MAX_FILE_SIZE });
+    }
+    decode(&fs::read(path).map_err(unreadable)?).map_err(|cause| Error::Format { path: path.into(), cause })
+}
+
+/// Nothing is synced to the disk, which would take longer than simulating the event.
 fn replace(path: PathBuf, bytes: &[u8]) -> Result<(), Error> {
     static WRITES: AtomicU64 = AtomicU64::new(0);
     let unique = format!("{}-{}.tmp", std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed));

@@ -1,7 +1,7 @@
 //! What really happened in a simulated event, in the files that LHCb's Allen uses for it.
 //!
-//! Lengths are in mm and momenta in MeV. **Truth always holds IDs in the 2019 encoding** ([`ID_ENCODING`]), whatever
-//! the geometry says.
+//! A [`TruthFolder`] reads and writes it. Lengths are in mm and momenta in MeV. **Truth always holds IDs in the 2019
+//! encoding** ([`ID_ENCODING`]), whatever the geometry says.
 
 mod error;
 mod folder;
@@ -13,8 +13,8 @@ use hadrix_event_model::{Detector, IdEncoding, LhcbId};
 
 pub use error::{Error, FormatError};
 pub use folder::TruthFolder;
-pub use particles::{decode_particles, encode_particles, read_particles};
-pub use vertices::{decode_vertices, encode_vertices, read_vertices};
+pub use particles::{decode_particles, encode_particles};
+pub use vertices::{decode_vertices, encode_vertices};
 
 /// The encoding of every ID in a [`Particle`].
 pub const ID_ENCODING: IdEncoding = IdEncoding::Y2019;
@@ -89,7 +89,7 @@ pub struct Ancestor {
     pub pdg: i32,
     /// The momentum across the beam.
     pub pt: f32,
-    /// How long it lived, in the file's unit, which is not documented.
+    /// How long it lived, in ns in the toy. LHCb's files do not document their unit.
     pub lifetime: f32,
 }
 

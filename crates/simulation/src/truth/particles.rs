@@ -1,11 +1,9 @@
 //! The file of an event's particles.
 
-use std::path::Path;
-
 use hadrix_event_model::LhcbId;
 
-use super::reader::{Reader, read_file};
-use super::{Ancestor, Error, FormatError, ID_ENCODING, Particle};
+use super::reader::Reader;
+use super::{Ancestor, FormatError, ID_ENCODING, Particle};
 
 /// The PDG code that stands for no ancestor.
 const NO_ANCESTOR: i32 = -999_999;
@@ -19,15 +17,11 @@ enum Layout {
     Early,
 }
 
-/// Reads a particle file, in either layout of [`decode_particles`].
-pub fn read_particles(path: impl AsRef<Path>) -> Result<Vec<Particle>, Error> {
-    read_file(path.as_ref(), decode_particles)
-}
-
 /// Parses the content of a particle file, in the layout of late 2019 or the shorter one before it.
 ///
 /// Neither has a version mark, so the file must fit one of them to its last byte. UT IDs get their detector code where
 /// the layout omits it.
+#[doc(hidden)]
 pub fn decode_particles(bytes: &[u8]) -> Result<Vec<Particle>, FormatError> {
     let (mut full, mut early) = (Vec::new(), Vec::new());
     let Err(full_fault) = decode_as(Layout::Full, bytes, &mut full) else { return Ok(full) };
@@ -104,6 +98,7 @@ fn decode_ids(
 }
 
 /// The content of a particle file, in the layout of late 2019. An unknown origin or charge is written as NaN.
+#[doc(hidden)]
 pub fn encode_particles(particles: &[Particle]) -> Vec<u8> {
     let mut out = (particles.len() as u32).to_le_bytes().to_vec();
     for particle in particles {

@@ -1,25 +1,6 @@
 //! Takes little-endian numbers from a file, and knows where it is when one is wrong.
 
-use std::fs;
-use std::path::Path;
-
-use super::{Error, FormatError};
-
-/// A thousand times the truth of a busy event.
-const MAX_FILE_SIZE: u64 = 1 << 28;
-
-pub(super) fn read_file<T>(path: &Path, decode: fn(&[u8]) -> Result<T, FormatError>) -> Result<T, Error> {
-    let unreadable = |cause| Error::Read { path: path.into(), cause };
-    let metadata = fs::metadata(path).map_err(unreadable)?;
-    // Opening a named pipe would wait for a writer.
-    if !metadata.is_file() {
-        return Err(Error::NotAFile { path: path.into() });
-    }
-    if metadata.len() > MAX_FILE_SIZE {
-        return Err(Error::TooLarge { path: path.into(), size: metadata.len(), limit: MAX_FILE_SIZE });
-    }
-    decode(&fs::read(path).map_err(unreadable)?).map_err(|cause| Error::Format { path: path.into(), cause })
-}
+use super::FormatError;
 
 pub(super) struct Reader<'a> {
     rest: &'a [u8],

@@ -1,16 +1,10 @@
 //! The file of an event's collisions.
 
-use std::path::Path;
-
-use super::reader::{Reader, read_file};
-use super::{Error, FormatError, TrueVertex};
-
-/// Reads a primary-vertex file.
-pub fn read_vertices(path: impl AsRef<Path>) -> Result<Vec<TrueVertex>, Error> {
-    read_file(path.as_ref(), decode_vertices)
-}
+use super::reader::Reader;
+use super::{FormatError, TrueVertex};
 
 /// Parses the content of a primary-vertex file.
+#[doc(hidden)]
 pub fn decode_vertices(bytes: &[u8]) -> Result<Vec<TrueVertex>, FormatError> {
     let mut reader = Reader::new(bytes);
     let mut vertices = Vec::new();
@@ -25,6 +19,7 @@ pub fn decode_vertices(bytes: &[u8]) -> Result<Vec<TrueVertex>, FormatError> {
 }
 
 /// The content of a primary-vertex file.
+#[doc(hidden)]
 pub fn encode_vertices(vertices: &[TrueVertex]) -> Vec<u8> {
     let mut out = (vertices.len() as u32).to_le_bytes().to_vec();
     for vertex in vertices {

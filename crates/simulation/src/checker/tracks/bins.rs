@@ -15,6 +15,7 @@ const EDGES: [&[f32]; 3] = [
 
 /// The figures in bins of each variable. What lies beyond a variable's first or last bin is in none of its bins.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Bins {
     /// Against the momentum, in MeV.
     pub p: Vec<Bin>,
@@ -28,6 +29,7 @@ pub struct Bins {
 ///
 /// What a kind of track does not measure is `None`, and is not serialised.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Bin {
     /// Where the bin starts.
     pub low: f32,

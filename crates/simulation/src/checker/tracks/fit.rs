@@ -14,6 +14,7 @@ const MEDIAN_CHI2: f64 = 2.0 * std::f64::consts::LN_2;
 
 /// How well tracks measure their particles, over those whose best match is in their kind's category.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct FitReport {
     /// Reconstructed over true momentum, minus 1. Its width is the momentum resolution.
     pub momentum: Spread,
@@ -27,6 +28,7 @@ pub struct FitReport {
 
 /// How far tracks miss the collision that they come from, in mm.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct ImpactReport {
     /// The track's x at the true collision's z, against the collision's x. The error is the track's alone.
     pub x: Deviation,

@@ -30,6 +30,7 @@ static MUON_CATEGORIES: [Category; 3] = [
 
 /// The detectors that a track runs through.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TrackKind {
     /// The VELO alone.
     #[default]

@@ -14,6 +14,7 @@ use crate::truth::Particle;
 ///
 /// What a kind of track does not measure is `None` too, and is not serialised.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct TrackReport {
     /// What was checked.
     #[serde(skip)]
@@ -50,6 +51,7 @@ pub struct TrackReport {
 
 /// How many found particles have a track that is called a muon.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct MuonReport {
     /// Among the muons.
     pub efficiency: Rate,
@@ -66,6 +68,7 @@ impl MuonReport {
 
 /// The figures for one kind of particle.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct CategoryReport {
     /// Particles of this kind.
     pub particles: u64,
