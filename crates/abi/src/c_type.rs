@@ -24,6 +24,7 @@ macro_rules! primitives {
 }
 
 primitives!(u8 => "u8", u16 => "u16", u32 => "u32", u64 => "u64", i32 => "i32");
+primitives!(i8 => "signed char", i16 => "short", i64 => "long long");
 primitives!(f32 => "float", f64 => "double", Opaque => "void");
 
 impl<T: CType, const N: usize> CType for [T; N] {
@@ -36,15 +37,29 @@ impl<T: CType, const N: usize> CType for [T; N] {
     }
 }
 
+/// What goes before and after the name of a pointer to `T`. One to an array needs parentheses: `float (* name)[3]`.
+fn around_pointer<T: CType>() -> (&'static str, String) {
+    let suffix = T::c_suffix();
+    if suffix.starts_with('[') { (" (*", format!("){suffix}")) } else { ("*", suffix) }
+}
+
 impl<T: CType> CType for Ptr<T> {
     fn c_name() -> String {
-        format!("{}*", T::c_name())
+        T::c_name() + around_pointer::<T>().0
+    }
+
+    fn c_suffix() -> String {
+        around_pointer::<T>().1
     }
 }
 
 impl<T: CType> CType for ConstPtr<T> {
     fn c_name() -> String {
-        format!("{} const*", T::c_name())
+        T::c_name() + " const" + around_pointer::<T>().0
+    }
+
+    fn c_suffix() -> String {
+        around_pointer::<T>().1
     }
 }
 

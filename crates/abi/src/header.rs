@@ -109,6 +109,22 @@ mod tests {
         }
     }
 
+    shared_struct! {
+        /// Pointers that step by whole arrays.
+        struct Steps {
+            places: ConstPtr<[f32; 3]>,
+            tables: [Ptr<[[i16; 4]; 2]>; 5],
+            lists: Ptr<Ptr<[u8; 3]>>,
+        }
+    }
+
+    #[test]
+    fn pointer_to_an_array_keeps_its_stride() {
+        let text = Header::new("test").structure::<Steps>().finish();
+        let fields = "  float const (* places)[3];\n  short (* tables[5])[2][4];\n  u8 (** lists)[3];\n";
+        assert!(text.contains(fields), "{text}");
+    }
+
     #[test]
     fn record_has_a_twin_whose_fields_are_lanes() {
         let text = Header::new("hx").record::<Hit>().finish();
