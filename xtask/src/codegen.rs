@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use hadrix_abi::{Constant, Header, HostLaunch};
+use hadrix_abi::{Constant, Header, HostLaunch, PRELUDE};
 use hadrix_event_model::device::{batch, muon, raw, scifi, select, tracks, ut, velo, vertices, zones};
 use hadrix_event_model::{PrimaryVertex, Track, VeloHit, Vertex};
 use hadrix_raw_layout::BankType;
@@ -166,8 +166,9 @@ fn headers() -> Vec<(&'static str, Header)> {
 
 /// Rewrites the headers that are stale, or with `check`, fails if any is.
 pub fn run(check: bool) -> Result<()> {
-    for (name, header) in headers() {
-        let (path, text) = (folder().join(name), header.finish());
+    let prelude = ("prelude.cuh", PRELUDE.text.into_owned());
+    for (name, text) in headers().into_iter().map(|(name, header)| (name, header.finish())).chain([prelude]) {
+        let path = folder().join(name);
         if fs::read_to_string(&path).is_ok_and(|old| old == text) {
             continue;
         }

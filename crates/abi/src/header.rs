@@ -1,6 +1,12 @@
 //! Writes shared declarations as a CUDA C header.
 
-use crate::{Constant, SharedStruct};
+use crate::{Constant, SharedStruct, Source};
+
+/// The file that every [`Header`] includes, so a program needs it among its own headers.
+///
+/// It has the integer types (`hx::u32` and so on), `hx::lesser` and `hx::greater`, and `HX_DEVICE`, which marks a
+/// function that both targets compile.
+pub const PRELUDE: Source = Source::embedded("hadrix/generated/prelude.cuh", include_str!("prelude.cuh"));
 
 /// A header under construction. Declarations appear in the order in which they are added.
 #[derive(Clone, Debug)]
@@ -12,10 +18,9 @@ pub struct Header {
 }
 
 impl Header {
-    /// An empty header whose declarations go into a C++ `namespace`.
+    /// An empty header whose declarations go into a C++ `namespace`. It includes the [`PRELUDE`].
     pub fn new(namespace: &str) -> Self {
-        Self { namespace: namespace.to_owned(), includes: String::new(), body: String::new() }
-            .include("hadrix/base.cuh")
+        Self { namespace: namespace.to_owned(), includes: String::new(), body: String::new() }.include(&PRELUDE.name)
     }
 
     /// Includes another header.

@@ -33,6 +33,6 @@ mod macros;
 mod pointer;
 
 pub use c_type::{CType, Constant, Field, SharedStruct};
-pub use header::Header;
+pub use header::{Header, PRELUDE};
 pub use kernel::{HostEntry, HostLaunch, Kernel, Source};
 pub use pointer::{ConstPtr, Opaque, Ptr};

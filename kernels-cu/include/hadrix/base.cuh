@@ -1,8 +1,8 @@
-// Integer types and the few macros that let one source serve NVRTC and a host compiler.
+// The few macros and functions, beyond those of the prelude, that let one source serve NVRTC and a host compiler.
 #pragma once
+#include "hadrix/generated/prelude.cuh"
 
 #ifdef __CUDACC__
-#define HX_DEVICE __device__ __forceinline__
 #define HX_METHOD __device__
 // Declares a table that the compiler fills.
 #define HX_TABLE static __device__ const
@@ -10,49 +10,22 @@
 #define HX_SHORT_LOOP _Pragma("unroll 1")
 // Goes before a loop over a small array, so that the array can live in registers.
 #define HX_UNROLL _Pragma("unroll")
-// NVRTC has no offsetof. This is how its front end folds an address into a constant.
-#define HX_OFFSET_OF(type, field) __INTADDR__(&(((type*)0)->field))
 #else
 #include <math.h>
-#include <stddef.h>
 #include <string.h>
 
 #include <new>
 #include <type_traits>
 #include <utility>
-#define HX_DEVICE inline
 #define HX_METHOD
 #define HX_TABLE static constexpr
 #define HX_SHORT_LOOP
 #define HX_UNROLL _Pragma("GCC unroll 128")
-#define HX_OFFSET_OF(type, field) offsetof(type, field)
 #endif
 
-#define HX_ASSERT_SIZE(type, bytes) static_assert(sizeof(type) == bytes, #type " differs from Rust's in size")
-#define HX_ASSERT_OFFSET(type, field, bytes) \
-  static_assert(HX_OFFSET_OF(type, field) == bytes, #type "::" #field " differs from Rust's in offset")
-
 namespace hx {
-inline namespace types {
-using u8 = unsigned char;
-using u16 = unsigned short;
-using u32 = unsigned int;
-using u64 = unsigned long long;
-using i32 = int;
-}  // namespace types
-
 // Stands for "no index".
 constexpr u32 NONE = 0xFFFFFFFFu;
-
-template <class T>
-HX_DEVICE T lesser(T a, T b) {
-  return b < a ? b : a;
-}
-
-template <class T>
-HX_DEVICE T greater(T a, T b) {
-  return a < b ? b : a;
-}
 
 // The nearest number from `low` to `high`, and `low` for a NaN.
 HX_DEVICE float clamp(float x, float low, float high) {

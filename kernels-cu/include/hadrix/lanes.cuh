@@ -6,8 +6,7 @@
 //   Reals, Wholes, Truths   a float, a u32 or a bool in each lane. A number converts to Reals or Wholes
 //   Lanes<Record>           a struct of Rust's with those as its fields, if its header declares that
 //   Rows                    Wholes that are consecutive, and so quick to load and store. At the end of a loop some
-//   lanes
-//                           are spare, and repeat the first; present(rows) tells them apart
+//                           lanes are spare, and repeat the first; present(rows) tells them apart
 //
 // The lanes cannot branch apart, so code uses select(), and loops while any() lane has work. Every lane's index must be
 // valid, also in a lane that has finished, unless the function takes a condition. All widths round alike, so they give

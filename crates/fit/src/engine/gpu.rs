@@ -42,15 +42,14 @@ shared_struct! {
 
 /// A module of passes, from generated text that may include `headers` and `fit/sum.cuh`.
 pub(crate) fn program(name: &'static str, text: String, headers: &[Source]) -> Program {
-    let args = Header::new("hx").include("hadrix/base.cuh").constants(CONSTANTS).structure::<PassArgs>().finish();
+    let args = Header::new("hx").constants(CONSTANTS).structure::<PassArgs>().finish();
     let own = [
         Source { name: "fit/args.cuh".into(), text: args.into() },
         Source::embedded("fit/sum.cuh", include_str!("../../cuda/sum.cuh")),
         cache::HEADER,
+        hadrix_abi::PRELUDE,
     ];
-    let base = hadrix_kernels_cu::HEADERS.iter().filter(|header| header.name == "hadrix/base.cuh");
-    let mut program =
-        Program::new(Source { name: name.into(), text: text.into() }, base.chain(headers).cloned().chain(own));
+    let mut program = Program::new(Source { name: name.into(), text: text.into() }, headers.iter().cloned().chain(own));
     // A fit agrees with the CPU's to rounding only, as their `exp` differ, so it may as well fuse.
     program.options.retain(|option| option != "--fmad=false");
     program

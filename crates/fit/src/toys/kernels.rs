@@ -79,7 +79,7 @@ impl Kernels {
             );
             scalars
         });
-        let args = Header::new("hx").include("hadrix/base.cuh").constants(CONSTANTS).structure::<ToyArgs>().finish();
+        let args = Header::new("hx").constants(CONSTANTS).structure::<ToyArgs>().finish();
         let headers = [
             Source { name: "fit/toy_args.cuh".into(), text: args.into() },
             Source::embedded("fit/toys.cuh", include_str!("../../cuda/toys.cuh")),

@@ -1,6 +1,6 @@
 // Generated from the Rust definitions. Do not edit.
 #pragma once
-#include "hadrix/base.cuh"
+#include "hadrix/generated/prelude.cuh"
 
 namespace hx {
 using namespace ::hx::types;

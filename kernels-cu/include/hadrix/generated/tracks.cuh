@@ -1,6 +1,6 @@
 // Generated from the Rust definitions. Do not edit.
 #pragma once
-#include "hadrix/base.cuh"
+#include "hadrix/generated/prelude.cuh"
 #include "hadrix/generated/muon.cuh"
 #include "hadrix/generated/scifi.cuh"
 #include "hadrix/generated/ut.cuh"

@@ -172,7 +172,7 @@ HX_VECTOR Wholes sum_before(Wholes values) {
 }
 HX_VECTOR u32 sum_of(Wholes values) { return (sum_before(values) + values).raw[LANES - 1]; }
 
-// These order their operands so that a NaN has the effect that it has in base.cuh.
+// These order their operands so that a NaN has the effect that it has with one lane.
 HX_VECTOR Reals lesser(Reals a, Reals b) { return RawReals(HX_X86(min_ps)(b.raw, a.raw)); }
 HX_VECTOR Reals greater(Reals a, Reals b) { return RawReals(HX_X86(max_ps)(b.raw, a.raw)); }
 HX_VECTOR Wholes lesser(Wholes a, Wholes b) {
