@@ -7,7 +7,7 @@ pub trait CType {
     /// The part of a declaration before the name, such as `float` or `u32 const*`.
     fn c_name() -> String;
 
-    /// The part of a declaration after the name: an array's lengths.
+    /// The part of a declaration after the name: an array's lengths. Most types have none.
     fn c_suffix() -> String {
         String::new()
     }
@@ -63,20 +63,26 @@ impl<T: CType> CType for ConstPtr<T> {
     }
 }
 
-/// A struct declared with [`shared_struct!`](crate::shared_struct).
+/// For each attribute of an item, the line of its doc comment that it is, if any.
+#[doc(hidden)]
+pub type Doc = &'static [Option<&'static str>];
+
+/// A struct declared with [`shared_struct!`](crate::shared_struct). Only that macro should implement it.
 pub trait SharedStruct: CType + bytemuck::Pod {
-    /// The lines of its doc comment.
-    const DOC: &'static [&'static str];
+    #[doc(hidden)]
+    const DOC: Doc;
 
     /// Its fields, in order.
+    #[doc(hidden)]
     fn fields() -> Vec<Field>;
 }
 
 /// One field of a [`SharedStruct`].
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Field {
     pub(crate) name: &'static str,
-    pub(crate) doc: &'static [&'static str],
+    pub(crate) doc: Doc,
     pub(crate) type_name: String,
     pub(crate) suffix: String,
     pub(crate) offset: usize,
@@ -84,7 +90,7 @@ pub struct Field {
 
 impl Field {
     /// A field of type `T` that starts `offset` bytes into its struct.
-    pub fn new<T: CType>(name: &'static str, doc: &'static [&'static str], offset: usize) -> Self {
+    pub fn new<T: CType>(name: &'static str, doc: Doc, offset: usize) -> Self {
         Self { name, doc, type_name: T::c_name(), suffix: T::c_suffix(), offset }
     }
 }
@@ -93,9 +99,12 @@ impl Field {
 #[derive(Clone, Copy, Debug)]
 pub struct Constant {
     /// Its name in both languages.
+    #[doc(hidden)]
     pub name: &'static str,
     /// The lines of its doc comment.
+    #[doc(hidden)]
     pub doc: &'static [&'static str],
     /// Its value.
+    #[doc(hidden)]
     pub value: u32,
 }

@@ -32,7 +32,7 @@ impl Header {
     /// Declares constants.
     pub fn constants(mut self, constants: &[Constant]) -> Self {
         for Constant { name, doc, value } in constants {
-            self.comment("", doc);
+            self.comment("", doc.iter());
             self.body += &format!("constexpr u32 {name} = {value}u;\n");
         }
         self.body.push('\n');
@@ -42,10 +42,10 @@ impl Header {
     /// Declares a struct, and asserts that the C++ compiler lays it out as Rust does.
     pub fn structure<T: SharedStruct>(mut self) -> Self {
         let (name, fields) = (T::c_name(), T::fields());
-        self.comment("", T::DOC);
+        self.comment("", T::DOC.iter().flatten());
         self.body += &format!("struct alignas({}) {name} {{\n", align_of::<T>());
         for field in &fields {
-            self.comment("  ", field.doc);
+            self.comment("  ", field.doc.iter().flatten());
             self.body += &format!("  {} {}{};\n", field.type_name, field.name, field.suffix);
         }
         self.body += &format!("}};\nHX_ASSERT_SIZE({name}, {});\n", size_of::<T>());
@@ -60,6 +60,7 @@ impl Header {
     ///
     /// Its fields must be `f32`, `u32`, such structs, or arrays of those. The header must be in the namespace `hx`, and
     /// include `hadrix/lanes.cuh`.
+    #[doc(hidden)]
     pub fn record<T: SharedStruct>(self) -> Self {
         let mut header = self.structure::<T>();
         header.body += &format!("template <>\nstruct Wide<{}> {{\n", T::c_name());
@@ -79,7 +80,7 @@ impl Header {
         )
     }
 
-    fn comment(&mut self, indent: &str, lines: &[&str]) {
+    fn comment(&mut self, indent: &str, lines: impl Iterator<Item = &'static &'static str>) {
         for line in lines {
             self.body += &format!("{indent}//{line}\n");
         }
@@ -97,8 +98,10 @@ mod tests {
 
     shared_struct! {
         /// A test.
+        #[non_exhaustive]
         struct Sample align(16) {
             /// Rows first.
+            #[doc(hidden)]
             table: [[u16; 4]; 2],
             pointers: Ptr<ConstPtr<Opaque>>,
             real: f64,

@@ -2,7 +2,8 @@
 //!
 //! Declare a kernel's arguments with [`shared_struct!`] and its constants with [`shared_constants!`]. [`Header`]
 //! writes the same declarations in C, with assertions on every size and offset. [`Kernel`] and [`Source`] name
-//! the code itself. This crate launches nothing and needs neither CUDA nor a C++ compiler.
+//! the code itself. The feature `build` adds a function for build scripts. This crate launches nothing, and needs neither
+//! CUDA nor a C++ compiler.
 //!
 //! ```
 //! use hadrix_abi::{ConstPtr, Header, Ptr, shared_struct};
@@ -26,13 +27,17 @@
 //! assert!(header.contains("HX_ASSERT_OFFSET(ScaleArgs, factor, 20);"));
 //! ```
 
+#[cfg(feature = "build")]
+pub mod build;
 mod c_type;
 mod header;
 mod kernel;
 mod macros;
 mod pointer;
 
-pub use c_type::{CType, Constant, Field, SharedStruct};
+#[doc(hidden)]
+pub use bytemuck;
+pub use c_type::{CType, Constant, Doc, Field, SharedStruct};
 pub use header::{Header, PRELUDE};
-pub use kernel::{HostEntry, HostLaunch, Kernel, Source};
+pub use kernel::{HostCode, HostEntry, HostLaunch, Kernel, Source};
 pub use pointer::{ConstPtr, Opaque, Ptr};

@@ -68,13 +68,27 @@ macro_rules! pointer {
 }
 
 pointer! {
-    /// The address of device memory that a kernel may write. On the host it is only a number.
+    /// The address of device memory that a kernel may write.
     Ptr
 }
 
 pointer! {
-    /// The address of device memory that a kernel only reads. On the host it is only a number.
+    /// The address of device memory that a kernel only reads.
     ConstPtr
+}
+
+impl<T> Ptr<T> {
+    /// The address as a raw pointer. It leads somewhere only if the device is the CPU.
+    pub fn on_host(self) -> *mut T {
+        std::ptr::with_exposed_provenance_mut(self.0 as usize)
+    }
+}
+
+impl<T> ConstPtr<T> {
+    /// The address as a raw pointer. It leads somewhere only if the device is the CPU.
+    pub fn on_host(self) -> *const T {
+        std::ptr::with_exposed_provenance(self.0 as usize)
+    }
 }
 
 impl<T> From<Ptr<T>> for ConstPtr<T> {

@@ -1,8 +1,8 @@
-//! Runs a kernel's host build, with its blocks spread over threads.
+//! Runs a kernel on the CPU, with its blocks spread over threads.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use hadrix_abi::{HostEntry, HostLaunch};
+use hadrix_abi::{HostCode, HostLaunch};
 
 use crate::Checks;
 
@@ -10,8 +10,8 @@ use crate::Checks;
 const TURNS: u32 = 8;
 
 /// # Safety
-/// `entry` must take an `Args`, and the caller owes what [`Stream::launch`](crate::Stream::launch) lists.
-pub(crate) unsafe fn launch<Args: Sync>(entry: HostEntry, args: &Args, blocks: u32, checks: Checks, cores: usize) {
+/// `code` must take an `Args`, and the caller owes what [`Stream::launch`](crate::Stream::launch) lists.
+pub(crate) unsafe fn launch<Args: Sync>(code: HostCode<Args>, args: &Args, blocks: u32, checks: Checks, cores: usize) {
     let run = |first_block: u32, end_block: u32| {
         let launch = HostLaunch {
             first_block,
@@ -20,7 +20,12 @@ pub(crate) unsafe fn launch<Args: Sync>(entry: HostEntry, args: &Args, blocks: u
             most_lanes: checks.most_lanes.unwrap_or(u32::MAX),
         };
         // SAFETY: the caller's promise. Blocks are independent, so they may run in any order and at once.
-        unsafe { entry(std::ptr::from_ref(args).cast(), &launch) }
+        unsafe {
+            match code {
+                HostCode::Compiled(entry) => entry(std::ptr::from_ref(args).cast(), &launch),
+                HostCode::Rust(run_block) => (first_block..end_block).for_each(|block| run_block(args, block)),
+            }
+        }
     };
     let cores = cores.min(blocks as usize) as u32;
     if cores <= 1 {

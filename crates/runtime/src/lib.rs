@@ -1,8 +1,9 @@
 //! Runs kernels on a CUDA GPU, or on the CPU when there is none.
 //!
 //! Open a [`Device`], [`load`](Device::load) a [`Program`] on it, carve [`Buffer`]s from an [`Arena`], and queue
-//! copies and launches on a [`Stream`]. CUDA's libraries are loaded at run time, so this crate builds and works
-//! without them. It knows no physics.
+//! copies and launches on a [`Stream`]. [`abi`] declares a [`Kernel`](abi::Kernel) and its arguments, and
+//! `downstream/own-kernel` in the repository is a whole example. CUDA's libraries are loaded at run time, so this crate
+//! builds and works without them. It knows no physics.
 //!
 //! ```
 //! use hadrix_runtime::{Arena, Device};
@@ -33,6 +34,7 @@ pub use arena::Arena;
 pub use cuda::{GpuInfo, driver_version, gpus};
 pub use device::{Checks, Device};
 pub use error::Error;
+pub use hadrix_abi as abi;
 pub use memory::{Buffer, HostBuffer};
 pub use module::{Function, Module, Program};
 pub use nvrtc::{Cache, Compiler};

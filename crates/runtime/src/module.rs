@@ -1,9 +1,8 @@
 //! Programs, and the kernels in them.
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 
-use hadrix_abi::{HostEntry, Kernel, Source};
+use hadrix_abi::{HostCode, Kernel, Source};
 
 use crate::cuda::{FunctionHandle, ModuleHandle};
 use crate::{Cache, Device, Error};
@@ -39,7 +38,7 @@ impl Program {
                 text += &format!("#include \"{}\"\n", file.name);
             }
         }
-        Self::new(Source { name: name.to_owned().into(), text: text.into() }, files.iter().cloned().chain(headers))
+        Self::new(Source::new(name.to_owned(), text), files.iter().cloned().chain(headers))
     }
 }
 
@@ -47,9 +46,9 @@ impl Program {
 #[derive(Clone, Debug)]
 pub struct Module(Option<Arc<ModuleHandle>>);
 
-#[derive(Clone, Debug)]
-pub(crate) enum Entry {
-    Host(HostEntry),
+#[derive(Debug)]
+pub(crate) enum Entry<Args> {
+    Host(HostCode<Args>),
     Gpu(FunctionHandle),
 }
 
@@ -57,8 +56,7 @@ pub(crate) enum Entry {
 #[derive(Debug)]
 pub struct Function<Args> {
     pub(crate) name: &'static str,
-    pub(crate) entry: Entry,
-    args: PhantomData<fn(Args)>,
+    pub(crate) entry: Entry<Args>,
 }
 
 impl<Args> Function<Args> {
@@ -86,13 +84,13 @@ impl Device {
 impl Module {
     /// Finds a kernel that exists for both targets.
     pub fn function<Args>(&self, kernel: &Kernel<Args>) -> Result<Function<Args>, Error> {
-        let on_host = || Function { name: kernel.name(), entry: Entry::Host(kernel.host()), args: PhantomData };
+        let on_host = || Function { name: kernel.name(), entry: Entry::Host(kernel.host()) };
         Ok(self.gpu_function(kernel.name())?.unwrap_or_else(on_host))
     }
 
-    /// Finds a kernel that has no host build, such as a generated one. On the CPU this gives `None`.
+    /// Finds a kernel that has no code for the CPU, such as a generated one. On the CPU this gives `None`.
     pub fn gpu_function<Args>(&self, name: &'static str) -> Result<Option<Function<Args>>, Error> {
         let Some(module) = &self.0 else { return Ok(None) };
-        Ok(Some(Function { name, entry: Entry::Gpu(module.function(name)?), args: PhantomData }))
+        Ok(Some(Function { name, entry: Entry::Gpu(module.function(name)?) }))
     }
 }

@@ -157,9 +157,9 @@ impl Stream {
     ) -> Result<(), Error> {
         let (cores, checks) = (self.device.cpu_threads(), self.device.checks);
         self.queue(Work::Kernel(function.name), grid.blocks as usize, |gpu| match (&function.entry, gpu, cores) {
-            (Entry::Host(entry), None, Some(cores)) => {
+            (Entry::Host(code), None, Some(cores)) => {
                 // SAFETY: the caller's promise.
-                unsafe { cpu::launch(*entry, args, grid.blocks, checks, cores) };
+                unsafe { cpu::launch(*code, args, grid.blocks, checks, cores) };
                 Ok(())
             }
             (Entry::Gpu(handle), Some(gpu), _) => {

@@ -1,5 +1,6 @@
 //! What lines can be written about: containers, and their columns.
 
+use bytemuck::Pod;
 use hadrix_abi::{ConstPtr, Kernel, Opaque, Source};
 use hadrix_event_model::device::batch::Span;
 use hadrix_event_model::device::select::ViewArgs;
@@ -203,6 +204,13 @@ pub struct ContainerData {
     pub columns: Vec<ConstPtr<Opaque>>,
     /// The bytes of the struct that each view is given: its `Input` in CUDA C.
     pub view_input: Vec<u8>,
+}
+
+impl ContainerData {
+    /// Describes a container's memory, given the struct for its views as it is.
+    pub fn new(rows: ConstPtr<Span>, capacity: usize, columns: Vec<ConstPtr<Opaque>>, view_input: &impl Pod) -> Self {
+        Self { rows, capacity, columns, view_input: bytemuck::bytes_of(view_input).to_vec() }
+    }
 }
 
 /// Where one stream keeps the values of its events on the device.

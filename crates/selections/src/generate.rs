@@ -82,7 +82,7 @@ impl Lines {
         let used = self.catalog.containers.iter().enumerate().filter(|(index, _)| self.uses_container(*index));
         let views = used.map(|(_, kind)| &kind.views);
         let mut files: Vec<Source> = views.clone().map(|views| views.source.clone()).collect();
-        files.extend([Source { name: "run_lines.cu".into(), text: text.into() }, COUNT_SOURCE, GATHER_SOURCE]);
+        files.extend([Source::new("run_lines.cu", text), COUNT_SOURCE, GATHER_SOURCE]);
         Program::of_files(
             "selections.cu",
             &files,

@@ -11,7 +11,7 @@ use crate::{ColumnType, ContainerData, EventData, Lines};
 /// # Safety
 /// `column` must be a host address with elements of type `T` at all of `rows`, which nothing writes during `'a`.
 unsafe fn slice<'a, T>(column: ConstPtr<T>, rows: Span) -> &'a [T] {
-    let first = std::ptr::with_exposed_provenance(column.offset(rows.begin as usize).address() as usize);
+    let first = column.offset(rows.begin as usize).on_host();
     // SAFETY: the caller's promise.
     unsafe { std::slice::from_raw_parts(first, rows.count as usize) }
 }
@@ -87,11 +87,9 @@ impl Interpreter {
             }
             program.run(workspace, rows.count as usize, &columns, &self.scalars, |output, first, values| {
                 let line = first_line + output;
-                let first = memory.table[line].decisions.offset(rows.begin as usize + first).address() as usize;
+                let first = memory.table[line].decisions.offset(rows.begin as usize + first).on_host();
                 // SAFETY: a line has a decision for each row of its container, and nothing else refers to them now.
-                let decisions: &mut [u32] = unsafe {
-                    std::slice::from_raw_parts_mut(std::ptr::with_exposed_provenance_mut(first), values.len())
-                };
+                let decisions = unsafe { std::slice::from_raw_parts_mut(first, values.len()) };
                 // The outputs come in order, so the first line of a word clears it.
                 let (bit, kept) = (1 << (line % 32), if output == 0 || line % 32 == 0 { 0 } else { u32::MAX });
                 for (decision, value) in decisions.iter_mut().zip(values) {

@@ -5,8 +5,8 @@ use std::ffi::c_void;
 use std::sync::{Condvar, Mutex};
 use std::thread::{self, ThreadId};
 
-use hadrix_abi::{HostLaunch, Kernel, Source};
-use hadrix_runtime::{Device, Grid, Program};
+use hadrix_abi::{HostLaunch, Kernel, Ptr, Source};
+use hadrix_runtime::{Buffer, Device, Grid, Program};
 
 /// Each block that ran, and its thread.
 struct Log {
@@ -59,4 +59,22 @@ fn launch_spreads_over_the_threads_of_the_device() {
 fn serial_device_stays_on_the_calling_thread() {
     let blocks = launch_on(&Device::cpu(3).serial(), 100, 1);
     assert_eq!(blocks, (0..100).map(|block| (block, thread::current().id())).collect::<Vec<_>>());
+}
+
+#[test]
+fn kernel_in_rust_runs_once_for_each_block() {
+    /// # Safety
+    /// There must be an element for the block.
+    unsafe fn add_number(sums: &Ptr<u32>, block: u32) {
+        // SAFETY: the caller's promise, and no other block has this element.
+        unsafe { *sums.offset(block as usize).on_host() += block };
+    }
+
+    let device = Device::cpu(3);
+    let module = device.load(&Program::new(Source::embedded("none.cu", ""), [])).unwrap();
+    let function = module.function(&Kernel::with_rust("add_number", add_number)).unwrap();
+    let (mut stream, sums) = (device.stream().unwrap(), Buffer::from_slice(&device, &[7; 101]).unwrap());
+    // SAFETY: `sums` has an element for each block.
+    unsafe { stream.launch(&function, Grid { blocks: 100, threads: 32 }, &sums.ptr()) }.unwrap();
+    assert_eq!(stream.read(&sums, 0..101).unwrap(), (7..107).chain([7]).collect::<Vec<_>>());
 }
