@@ -1,9 +1,17 @@
 //! The trigger's CUDA C, once as text for NVRTC and once compiled for the host.
 //!
-//! Each feature adds a module with one group's [`Source`]s and [`Kernel`](hadrix_abi::Kernel)s. Nothing here
-//! launches them. To write a kernel of your own, start from `hadrix/block.cuh` among the [`HEADERS`]. A build
-//! script finds their folder in `DEP_HADRIX_KERNELS_INCLUDE`, and the host compiler's flags in
-//! `DEP_HADRIX_KERNELS_FLAGS`.
+//! The built-in kernels serve `hadrix-reconstruction` and `hadrix-selections`; nothing here launches them. A crate
+//! with kernels of its own gives NVRTC the [`HEADERS`], and compiles against them for the CPU with
+//! `hadrix_abi::build::compile`. Start from the first of these:
+//!
+//! | Header | Has |
+//! |---|---|
+//! | `hadrix/block.cuh` | `HX_KERNEL`, which makes one function template a kernel on both targets; scans and sorts |
+//! | `hadrix/batch.cuh` | Taking rows from a pool, and marking an event |
+//! | `hadrix/ids.cuh` | The three ID interfaces, and `HX_VIEW_KERNEL` |
+//! | `hadrix/velo/track_view.cuh` | The VELO's hits and tracks, and the view of a track |
+//!
+//! The other headers are the built-in kernels' own, and may change in any release.
 //!
 //! ```
 //! let block = hadrix_kernels_cu::HEADERS.iter().find(|header| header.name == "hadrix/block.cuh");
@@ -24,6 +32,7 @@ macro_rules! source {
 
 /// The kernels that count and gather what the lines select.
 #[cfg(feature = "selections")]
+#[doc(hidden)]
 pub mod selections {
     use hadrix_abi::{Kernel, Source, kernel};
     use hadrix_event_model::device::select::{CountArgs, GatherArgs};
@@ -41,6 +50,7 @@ pub mod selections {
 
 /// What is done with banks before they are decoded.
 #[cfg(feature = "banks")]
+#[doc(hidden)]
 pub mod banks {
     use hadrix_abi::{Kernel, Source, kernel};
     use hadrix_event_model::device::raw::{GecArgs, MepIndexArgs};
@@ -55,6 +65,7 @@ pub mod banks {
 
 /// Decoding of the UT.
 #[cfg(feature = "ut")]
+#[doc(hidden)]
 pub mod ut {
     use hadrix_abi::{Kernel, Source, kernel};
     use hadrix_event_model::device::ut::UtDecodeArgs;
@@ -67,6 +78,7 @@ pub mod ut {
 
 /// Decoding of the SciFi.
 #[cfg(feature = "scifi")]
+#[doc(hidden)]
 pub mod scifi {
     use hadrix_abi::{Kernel, Source, kernel};
     use hadrix_event_model::device::scifi::SciFiDecodeArgs;
@@ -79,6 +91,7 @@ pub mod scifi {
 
 /// Decoding of the muon stations.
 #[cfg(feature = "muon")]
+#[doc(hidden)]
 pub mod muon {
     use hadrix_abi::{Kernel, Source, kernel};
     use hadrix_event_model::device::muon::MuonDecodeArgs;
@@ -91,6 +104,7 @@ pub mod muon {
 
 /// VELO decoding, tracking and views.
 #[cfg(feature = "velo")]
+#[doc(hidden)]
 pub mod velo {
     use hadrix_abi::{Kernel, Source, kernel};
     use hadrix_event_model::device::select::ViewArgs;
@@ -117,6 +131,7 @@ pub mod velo {
 
 /// What is made of VELO tracks: primary vertices, tracks with a momentum, and secondary vertices.
 #[cfg(feature = "tracks")]
+#[doc(hidden)]
 pub mod tracks {
     use hadrix_abi::{Kernel, Source, kernel};
     use hadrix_event_model::device::select::ViewArgs;

@@ -16,21 +16,25 @@ pub struct Fault(NonZeroU32);
 
 impl Fault {
     /// The fault in an event's status word, if any.
+    #[doc(hidden)]
     pub fn from_status(status: u32) -> Option<Self> {
         NonZeroU32::new(status).map(Self)
     }
 
     /// The status word for one of the `FAULT_` constants in [`device::batch`](crate::device::batch).
+    #[doc(hidden)]
     pub const fn status(code: u32, source_id: u16) -> u32 {
         code << FAULT_SHIFT | source_id as u32
     }
 
     /// The code of a `FAULT_` constant that is about one detector, when it is about `detector`.
+    #[doc(hidden)]
     pub const fn code_in(detector: Detector, code: u32) -> u32 {
         code + detector as u32 * FAULT_OF_UT
     }
 
     /// Which of the `FAULT_` constants it is, with the `FAULT_OF_` constant of its detector added.
+    #[doc(hidden)]
     pub fn code(self) -> u32 {
         self.0.get() >> FAULT_SHIFT
     }

@@ -1,8 +1,8 @@
 //! What the reconstruction produces: hits and tracks in columns, named by their LHCbIDs.
 //!
-//! Start with [`VeloTracks`]. Anything made of hits can be walked through three traits, whatever its kind:
+//! Start with [`VeloTracks`], [`Tracks`] or [`LhcbId`]. Anything made of hits can be walked through three traits, whatever its kind:
 //! [`IdSequence`] (one object), [`IdContainer`] (one event) and [`MultiEventIdContainer`] (a batch). Views borrow
-//! the columns and never copy an ID. [`device`] has the structs that the kernels share with Rust. This crate
+//! the columns and never copy an ID. [`device`] has the structs that a container's kernels share with Rust. This crate
 //! computes nothing and needs neither CUDA nor a C++ compiler.
 //!
 //! ```

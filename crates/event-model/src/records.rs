@@ -82,6 +82,7 @@ hadrix_abi::shared_struct! {
         /// Its VELO track, counted within the event.
         pub velo_track: u32,
         /// Where that track's IDs start on the device. It is 0 on the host.
+        #[doc(hidden)]
         pub first_velo_id: u32,
     }
 
@@ -126,6 +127,7 @@ hadrix_abi::shared_struct! {
         /// Its tracks, counted within the event.
         pub tracks: [u32; 2],
         /// Where the event's tracks start on the device. It is 0 on the host.
+        #[doc(hidden)]
         pub first_track: u32,
         /// The track with the greater charge, or else the greater transverse momentum.
         pub first: Track,

@@ -88,14 +88,14 @@ impl Hit for MuonHit {
     }
 }
 
-/// UT hits, by layer and then x. Their parts are the bins of each layer.
+/// UT hits, by layer and then x.
 pub type UtHits = SortedHits<UtHit>;
-/// SciFi hits, by half layer and then x. Their parts are the bins of each half layer.
+/// SciFi hits, by half layer and then x.
 pub type SciFiHits = SortedHits<SciFiHit>;
-/// Muon hits. Their parts are the stations.
+/// Muon hits, by station.
 pub type MuonHits = SortedHits<MuonHit>;
 
-/// One detector's hits for a batch of events, with each event's table of where its parts start.
+/// One detector's hits for a batch of events.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SortedHits<H> {
     hit_ends: Vec<usize>,
@@ -106,6 +106,7 @@ pub struct SortedHits<H> {
 
 impl<H> SortedHits<H> {
     /// Appends an event.
+    #[doc(hidden)]
     pub fn push_event(&mut self, hits: impl IntoIterator<Item = H>, starts: impl IntoIterator<Item = u32>) {
         self.hits.extend(hits);
         self.hit_ends.push(self.hits.len());
@@ -126,7 +127,8 @@ impl<H> SortedHits<H> {
 pub struct HitsOfEvent<'a, H> {
     /// The hits.
     pub hits: &'a [H],
-    /// The first hit of each part, and the end.
+    /// The first hit of each bin of x, or of each muon station, and the end.
+    #[doc(hidden)]
     pub starts: &'a [u32],
 }
 

@@ -18,6 +18,7 @@ const USUAL_BANKS: usize = 256;
 
 /// One event's banks of the detectors that a [`Reconstruction`](crate::Reconstruction) reads.
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct Banks<'a> {
     detectors: [DetectorBanks<'a>; 4],
     status: u32,

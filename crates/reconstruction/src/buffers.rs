@@ -45,7 +45,7 @@ pub struct Reconstructed {
     /// What each container holds, in the order in which they were asked for.
     pub containers: Vec<Objects>,
     /// What was wrong with each event, if anything. An event with a fault has nothing from the stage
-    /// that found the fault or from later ones. [`Buffers::read`] leaves this to its caller, who has the statuses.
+    /// that found the fault or from later ones.
     pub faults: Vec<Option<Fault>>,
 }
 
@@ -64,6 +64,7 @@ impl Reconstructed {
 
 /// One stream's device memory for some stages. Each accessor gives `None` unless its stage is among them.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Buffers {
     pub(crate) stages: Stages,
     pub(crate) max_events: usize,
@@ -188,7 +189,8 @@ impl Buffers {
         Some(self.containers.get(place)?.1.on_device())
     }
 
-    /// Appends the results of the last batch, which had `events` events and did not fill its pools.
+    /// Appends the results of the last batch, which had `events` events and did not fill its pools. The faults are left
+    /// to the caller, who has the statuses.
     pub fn read(&self, stream: &mut Stream, events: usize, into: &mut Reconstructed) -> Result<(), Error> {
         self.stages.iter().try_for_each(|stage| match stage {
             Stage::GecCount => needed(&self.gec).read(stream, events, into),

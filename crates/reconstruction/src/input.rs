@@ -24,6 +24,7 @@ pub(crate) fn raw_capacity(stages: Stages, max_events: usize) -> usize {
 
 /// The banks of a batch, laid out in memory from which a device copies them in one piece.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Input {
     device: Device,
     pub(crate) stages: Stages,

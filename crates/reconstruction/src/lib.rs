@@ -1,8 +1,8 @@
 //! Turns LHCb's raw banks into hits, tracks and vertices, on a GPU or the CPU.
 //!
-//! Choose the [`Stages`] and any [`Container`]s, and start with [`Reconstruction::reconstruct`], which does a few events in one call. A
-//! pipeline instead keeps an [`Input`] and [`Buffers`] for each stream, and calls [`Reconstruction::enqueue`]. This
-//! crate reads no files and makes no trigger decisions.
+//! Choose the [`Stages`] and any [`Container`]s, load them on a device as a [`Reconstruction`], and give it events to
+//! [`reconstruct`](Reconstruction::reconstruct). This crate reads no files and makes no trigger decisions:
+//! `hadrix-trigger` runs the same kernels over files, on many streams at once.
 //!
 //! ```
 //! use hadrix_detector::Geometry;

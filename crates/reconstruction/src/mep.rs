@@ -16,6 +16,7 @@ const ZERO_BYTES: usize = 4;
 
 /// Device memory that holds a MEP as it was read, after the arrays that lead to each detector's fragments.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct DeviceMep {
     memory: Buffer<u8>,
     pub(crate) arrays: [RawArrays; 4],
@@ -74,6 +75,7 @@ impl DeviceMep {
 impl Reconstruction {
     /// The memory that `packet` takes in a [`DeviceMep`], if it can be used whole. It cannot if it has no sources that
     /// the stages read, if their fragments are not aligned to words, or if 32-bit offsets do not reach its end.
+    #[doc(hidden)]
     pub fn bytes_for(&self, packet: &Packet) -> Option<usize> {
         Placement::of(self.stages(), packet).map(|placement| placement.bytes)
     }
@@ -82,6 +84,7 @@ impl Reconstruction {
     ///
     /// # Errors
     /// [`Error::DoesNotFit`] unless `mep` has the [memory that it takes](Self::bytes_for).
+    #[doc(hidden)]
     pub fn upload(&self, stream: &mut Stream, packet: &Packet, mep: &mut DeviceMep) -> Result<(), Error> {
         mep.events = 0;
         let placement = Placement::of(self.stages(), packet).filter(|placement| placement.bytes <= mep.capacity());

@@ -26,7 +26,7 @@ use crate::{Banks, Buffers, Container, Error, Input, Reconstructed, Stage, Stage
 /// The most events that [`Reconstruction::reconstruct`] takes memory for at once.
 const EVENTS_AT_ONCE: usize = 64;
 
-/// The kernels and the geometry of some stages on one device. Any number of streams can share it.
+/// The kernels and the geometry of some stages on one device. Any number of threads can share it.
 #[derive(Debug)]
 pub struct Reconstruction {
     pub(crate) device: Device,
@@ -46,6 +46,7 @@ pub struct Reconstruction {
 
 impl Reconstruction {
     /// All the CUDA C that it may compile for a GPU.
+    #[doc(hidden)]
     pub fn programs() -> Vec<Program> {
         let single = [Front::program(), Ut::program(), SciFi::program(), Muon::program(), Tracking::program()];
         single.into_iter().chain(Velo::programs()).chain(LongSearch::programs()).collect()
@@ -112,6 +113,7 @@ impl Reconstruction {
     /// # Errors
     /// [`Error::UnknownVersion`] or [`Error::WrongCabling`] if a detector's banks agree on a version that cannot be
     /// decoded.
+    #[doc(hidden)]
     pub fn banks_of<'a>(
         &self,
         event: impl Iterator<Item = Bank<'a>> + Clone,
@@ -122,6 +124,7 @@ impl Reconstruction {
 
     /// What stands for each event of `slice`, if they are all sound and alike. It looks at no single fragment, and
     /// suits only [`Input::point_into`].
+    #[doc(hidden)]
     pub fn banks_of_each_in(&self, slice: &mep::Slice, rule: Option<SourceRule>) -> Option<Banks<'static>> {
         self.picker.pick_for_each_in(slice, rule)
     }
@@ -136,6 +139,7 @@ impl Reconstruction {
     /// - `buffers`, `stream` and any MEP that `input` points into must be of this reconstruction's device.
     /// - `self`, `input`, `buffers` and what `batch` points to must stay alive, and `input` unchanged, until the
     ///   stream has been waited for.
+    #[doc(hidden)]
     pub unsafe fn enqueue(
         &self,
         stream: &mut Stream,
@@ -178,6 +182,12 @@ impl Reconstruction {
     }
 
     /// Reconstructs events, given all the banks of each, and returns the results in host memory.
+    ///
+    /// `layout` is how the banks lie on the device, and does not change the results. An event that is corrupt or too
+    /// large is no error, but has a [fault](Reconstructed::faults).
+    ///
+    /// # Errors
+    /// [`Error::UnknownVersion`] or [`Error::WrongCabling`] for banks that cannot be decoded, and [`Error::Device`].
     pub fn reconstruct<'a, Event>(
         &self,
         layout: Layout,

@@ -8,6 +8,7 @@ use crate::{Error, GpuInfo};
 
 /// Slower ways of running that expose faults in kernels. All are off by default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Checks {
     /// Gives each of an arena's buffers an allocation of its own, filled with a non-zero pattern, so that a
     /// sanitizer sees an access beyond it and nothing can rely on fresh memory being zero.
@@ -50,6 +51,7 @@ impl Device {
 
     /// The same device, running with these checks.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_checks(self, checks: Checks) -> Self {
         Self { checks, ..self }
     }

@@ -15,7 +15,7 @@ use crate::{Device, Error};
 /// The largest alignment that a buffer's elements may need: that of the widest load on a GPU.
 const ALIGNMENT: usize = 16;
 const HUGE_PAGE: usize = 2 << 20;
-/// Fills memory under [`Checks::separate_buffers`](crate::Checks::separate_buffers).
+/// Fills memory under `Checks::separate_buffers`.
 const POISON: u8 = 0xA5;
 
 #[derive(Debug)]

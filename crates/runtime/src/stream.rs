@@ -186,6 +186,7 @@ impl Stream {
     }
 
     /// Calls `run`, which does on the host what the kernel `name` does on a GPU, and is timed as that kernel.
+    #[doc(hidden)]
     pub fn stand_in_for<R>(&mut self, name: &'static str, run: impl FnOnce() -> R) -> R {
         self.timer.time_on_host(Work::Kernel(name), run)
     }
@@ -194,11 +195,13 @@ impl Stream {
     ///
     /// On a GPU the time runs from when the stream reaches the work until that is done. So it includes any wait for
     /// other streams, and some microseconds of latency.
+    #[doc(hidden)]
     pub fn start_timing(&mut self) {
         self.timer.start();
     }
 
     /// Waits, and returns the work since [`start_timing`](Self::start_timing) with its times, in order.
+    #[doc(hidden)]
     pub fn stop_timing(&mut self) -> Result<Vec<(Work, Duration)>, Error> {
         self.timer.stop(|| self.gpu.as_ref().map_or(Ok(()), StreamHandle::wait))
     }

@@ -7,6 +7,7 @@ use crate::cuda::{EventHandle, StreamHandle};
 
 /// A piece of a [`Stream`](crate::Stream)'s work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Work {
     /// A copy to the device.
     Upload,

@@ -20,6 +20,7 @@ impl<'a> Gathered<'a> {
     }
 
     /// The size of its objects, in 32-bit words.
+    #[doc(hidden)]
     pub fn word_count(&self) -> usize {
         self.words.len()
     }

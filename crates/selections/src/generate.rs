@@ -13,6 +13,7 @@ use crate::lines::Group;
 use crate::{Catalog, ColumnType, Lines};
 
 /// The name of the kernel that runs the lines, under which a stream also times the CPU's interpreter.
+#[doc(hidden)]
 pub const LINES_KERNEL: &str = "run_lines";
 
 /// The place of a container's first column in the table of all columns, which starts with the events'.

@@ -3,7 +3,7 @@
 //! A [`Config`] holds the lines as text, and a [`Catalog`] says which containers and columns exist. [`Lines`] checks
 //! one against the other. A [`Selector`] then runs them on a device: fused into one kernel on a GPU, interpreted on
 //! the CPU. What they select is reached only through the three ID interfaces, so this crate knows no detector and no
-//! kind of container. A [`CandidateTable`] fetches their variables.
+//! kind of container.
 //!
 //! ```
 //! use hadrix_selections::{Catalog, ColumnInfo, ColumnType, Config, Lines};

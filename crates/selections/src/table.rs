@@ -15,6 +15,7 @@ use crate::{ColumnType, Lines, SelectError, Selector, SelectorBuffers};
 
 /// A variable's value in one row. A condition is 1 or 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
 pub enum Value {
     /// The row's container has no such variable.
     Absent,
@@ -40,6 +41,7 @@ impl Value {
 /// One candidate of one line. A line on events has the event as its candidate.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Row<'a> {
     /// The line's name.
     pub line: &'a str,
@@ -67,6 +69,7 @@ struct Places {
 /// The columns of a table of candidates: variables of the event, and then those of every container that has a line.
 /// Variables of one name share a column.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct CandidateTable {
     names: Vec<String>,
     /// The catalog's event columns that come first, in that order.
@@ -76,6 +79,7 @@ pub struct CandidateTable {
 
 /// Host memory for [`CandidateTable::read`], which one stream keeps from batch to batch.
 #[derive(Debug, Default)]
+#[doc(hidden)]
 pub struct TableMemory {
     words: Option<HostBuffer<u32>>,
     workspaces: Vec<Workspace>,

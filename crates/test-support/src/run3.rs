@@ -15,7 +15,7 @@ fn file(words: impl IntoIterator<Item = u32>) -> Vec<u8> {
 }
 
 /// Takes from `words` a count of 64 bits, and as many items of `width` words.
-pub fn take_list<'a>(words: &mut &'a [u32], width: usize) -> &'a [u32] {
+fn take_list<'a>(words: &mut &'a [u32], width: usize) -> &'a [u32] {
     let list;
     (list, *words) = words[2..].split_at(width * words[0] as usize);
     list
@@ -26,7 +26,7 @@ fn counted(list: &[u32], width: usize) -> impl Iterator<Item = u32> {
 }
 
 /// The first sector of each region of each layer of the UT.
-pub const UT_FIRST_SECTORS: [[u32; 3]; 4] = [[0, 84, 164], [248, 332, 412], [496, 594, 674], [772, 870, 950]];
+const UT_FIRST_SECTORS: [[u32; 3]; 4] = [[0, 84, 164], [248, 332, 412], [496, 594, 674], [772, 870, 950]];
 /// The tilt of each layer's strips.
 pub const UT_TILTS: [f32; 4] = [0.0, 0.08748867, -0.08748867, 0.0];
 

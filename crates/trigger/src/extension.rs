@@ -3,15 +3,14 @@
 use std::fmt::Debug;
 
 use hadrix_abi::{ConstPtr, Opaque};
-use hadrix_event_model::device::batch::Batch;
-use hadrix_event_model::device::velo::{VeloHitArrays, VeloTrackColumns};
+use hadrix_event_model::device::{Batch, VeloHitArrays, VeloTrackColumns};
 use hadrix_runtime::{Arena, Error, Module, Program, Stream};
 use hadrix_selections::{ContainerData, ContainerKind};
 
 /// A container of your own, on which lines can run and whose objects reach the reports.
 ///
-/// Its kernels can read the VELO's hits and tracks, but not another extension.
-/// It is tied to no device, so a job that has one can still fall back from the GPU to the CPU.
+/// Its kernels can read the VELO's hits and tracks, but not another extension. It is tied to no device, so a job that
+/// has one can still fall back from the GPU to the CPU. Put it into [`Job::extensions`](crate::Job::extensions).
 /// `downstream/container` in the repository is a whole example.
 pub trait Extension: Debug + Send + Sync {
     /// Its name, its columns and its views.

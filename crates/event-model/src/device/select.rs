@@ -27,22 +27,31 @@ shared_struct! {
     /// Arguments of a container's kernel that builds its views.
     pub struct ViewArgs {
         /// The batch.
+        #[doc(hidden)]
         pub batch: Batch,
         /// The container's own struct, which each view is given.
+        #[doc(hidden)]
         pub input: ConstPtr<Opaque>,
         /// Each event's objects.
+        #[doc(hidden)]
         pub rows: ConstPtr<Span>,
         /// For each event, whether its views are needed.
+        #[doc(hidden)]
         pub wanted: ConstPtr<u32>,
         /// Room for the view of each object.
+        #[doc(hidden)]
         pub sequences: Ptr<u64>,
         /// Room for the view of each event.
+        #[doc(hidden)]
         pub containers: Ptr<u64>,
         /// Room for the view of the batch.
+        #[doc(hidden)]
         pub multi_event: Ptr<u64>,
         /// The room for one object's view.
+        #[doc(hidden)]
         pub sequence_bytes: u32,
         /// The number of events.
+        #[doc(hidden)]
         pub events: u32,
     }
 

@@ -83,6 +83,7 @@ shared_struct! {
     }
 
     /// A batch's hits. Each event's are sorted by layer, then by bin of azimuth.
+    #[non_exhaustive]
     pub struct VeloHitArrays {
         /// Each event's hits.
         pub rows: Ptr<Span>,
@@ -91,6 +92,7 @@ shared_struct! {
         /// The hits.
         pub points: Ptr<VeloHit>,
         /// For each event, `VELO_BIN_TABLE` entries: the first hit of each bin, counted within the event.
+        #[doc(hidden)]
         pub bin_starts: Ptr<u16>,
     }
 
@@ -177,6 +179,7 @@ shared_struct! {
     }
 
     /// A batch's tracks. The state is at the point closest to the beam, and lengths are in mm.
+    #[non_exhaustive]
     pub struct VeloTrackColumns {
         /// Each event's tracks.
         pub rows: Ptr<Span>,

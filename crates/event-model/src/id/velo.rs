@@ -18,9 +18,9 @@ impl VeloChannel {
     /// Pixel rows in a sensor.
     pub const ROWS: u32 = 256;
     /// The lowest bit of the sensor number in an ID.
-    pub const SENSOR_SHIFT: u32 = 18;
+    pub(crate) const SENSOR_SHIFT: u32 = 18;
     /// The lowest bit of the column in an ID.
-    pub const COLUMN_SHIFT: u32 = 8;
+    pub(crate) const COLUMN_SHIFT: u32 = 8;
 
     /// The pixel at these coordinates, or `None` if the VELO has no such pixel.
     pub const fn new(sensor: u32, column: u32, row: u32) -> Option<Self> {

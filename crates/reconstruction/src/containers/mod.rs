@@ -40,6 +40,7 @@ pub enum Objects {
 /// Where one stream keeps a [`Container`] on the device.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum OnDevice {
     /// A [`Track`](hadrix_event_model::Track) in each row.
     Tracks(TrackTable),

@@ -81,6 +81,7 @@ impl Container {
     pub const MOST: usize = 96;
 
     /// `stages`, with those whose results it reads.
+    #[doc(hidden)]
     pub fn add_needs(&self, stages: Stages) -> Stages {
         let stages = stages.with(Stage::PrimaryVertices);
         match self {

@@ -1,5 +1,6 @@
 //! One stream's device memory for the VELO, and the kernels' arguments that point into it.
 
+use bytemuck::Zeroable;
 use hadrix_event_model::device::batch::Span;
 use hadrix_event_model::device::raw::MAX_WORDS;
 use hadrix_event_model::device::velo::*;
@@ -30,6 +31,9 @@ impl VeloHitBuffers {
         let (events, words) = (scratch.events, scratch.rows(USUAL_WORDS, MAX_WORDS + VELO_WORD_MARGIN));
         let hits = scratch.rows(USUAL_HITS, VELO_MAX_HITS);
         let (rows, points) = (scratch.buffer(events), scratch.buffer(hits));
+        let mut out = VeloHitArrays::zeroed();
+        (out.rows, out.points) = (rows.ptr(), points.ptr());
+        (out.counts, out.bin_starts) = (scratch.take(events), scratch.take(events * VELO_BIN_TABLE as usize));
         let decode = VeloDecodeArgs {
             word_pool: scratch.pool(words),
             words: scratch.take(2 * words),
@@ -40,13 +44,8 @@ impl VeloHitBuffers {
             unsorted: scratch.take(hits),
             keys: scratch.take(hits),
             binned: scratch.take(hits),
-            out: VeloHitArrays {
-                rows: rows.ptr(),
-                counts: scratch.take(events),
-                points: points.ptr(),
-                bin_starts: scratch.take(events * VELO_BIN_TABLE as usize),
-            },
-            ..bytemuck::Zeroable::zeroed()
+            out,
+            ..Zeroable::zeroed()
         };
         Self { decode, rows, points }
     }
@@ -90,10 +89,14 @@ impl VeloTrackBuffers {
             links: scratch.take(hits * VELO_LINKS_PER_HIT as usize),
             found: scratch.take(hits),
             found_counts: scratch.take(events),
-            ..bytemuck::Zeroable::zeroed()
+            ..Zeroable::zeroed()
         };
-        let [first_id, n_hits, backward] = integers.each_ref().map(Buffer::ptr);
-        let [x, y, z, tx, ty, chi2] = state.each_ref().map(Buffer::ptr);
+        let mut out = VeloTrackColumns::zeroed();
+        (out.rows, out.counts) = (rows.ptr(), scratch.take(events));
+        [out.first_id, out.n_hits, out.backward] = integers.each_ref().map(Buffer::ptr);
+        [out.x, out.y, out.z, out.tx, out.ty, out.chi2] = state.each_ref().map(Buffer::ptr);
+        [out.beam_distance, out.eta, out.phi] = std::array::from_fn(|_| scratch.take(tracks));
+        (out.ndof, out.ids, out.hits) = (scratch.take(tracks), ids.ptr(), scratch.take(id_count + 1));
         let fit = VeloFitArgs {
             hits: decode.out,
             links: find.links,
@@ -102,26 +105,8 @@ impl VeloTrackBuffers {
             order: decode.keys,
             track_pool: scratch.pool(tracks),
             id_pool: scratch.pool(id_count),
-            out: VeloTrackColumns {
-                rows: rows.ptr(),
-                counts: scratch.take(events),
-                first_id,
-                n_hits,
-                x,
-                y,
-                z,
-                tx,
-                ty,
-                beam_distance: scratch.take(tracks),
-                eta: scratch.take(tracks),
-                phi: scratch.take(tracks),
-                chi2,
-                ndof: scratch.take(tracks),
-                backward,
-                ids: ids.ptr(),
-                hits: scratch.take(id_count + 1),
-            },
-            ..bytemuck::Zeroable::zeroed()
+            out,
+            ..Zeroable::zeroed()
         };
         Self { find, fit, rows, integers, state, ids }
     }

@@ -25,6 +25,7 @@ const HELP: &str = "write each container as [containers.NAME], with its kind and
 /// # Ok::<(), hadrix_selections::ConfigError>(())
 /// ```
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct ContainerConfig<'a> {
     file: &'a File,
     entry: Entry<'a>,

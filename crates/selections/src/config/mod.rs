@@ -77,6 +77,7 @@ impl Config {
     }
 
     /// The `[containers.NAME]` tables, in the file's order. What they mean is up to whoever builds the catalog.
+    #[doc(hidden)]
     pub fn containers(&self) -> Vec<ContainerConfig<'_>> {
         containers::read(&self.file).expect("these tables were read when the configuration was made")
     }
