@@ -1,8 +1,7 @@
 //! What the kernels share with Rust. The build script writes it out as `pairs.cuh`.
 
 use hadrix_abi::{ConstPtr, Opaque, Ptr, shared_struct};
-use hadrix_event_model::device::batch::{Batch, Pool, Span};
-use hadrix_event_model::device::velo::VeloTrackColumns;
+use hadrix_event_model::device::{Batch, Pool, Span, VeloTrackColumns};
 
 shared_struct! {
     /// A batch's pairs.

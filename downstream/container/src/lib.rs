@@ -2,33 +2,15 @@
 //!
 //! Copy this crate to add a container of your own. `device.rs` declares the kernels' structs, `build.rs` turns them
 //! into a header and compiles `kernels/` for the host, and [`TrackPairs`] tells the trigger about the rest.
-//!
-//! ```
-//! use std::sync::Arc;
-//!
-//! use hadrix_example_container::TrackPairs;
-//! use hadrix_runtime::Device;
-//! use hadrix_selections::Config;
-//! use hadrix_trigger::{Job, Trigger};
-//!
-//! # let folder = tempfile::tempdir()?;
-//! # let input = folder.path().join("empty.mdf");
-//! # std::fs::write(&input, [])?;
-//! let lines = "[lines.Close]\non = 'pairs'\nselect = 'opening < 2 mrad and delta_z < 5 mm'";
-//! let mut job = Job::new([input], Config::parse(lines, "lines.toml")?);
-//! job.extensions.push(Arc::new(TrackPairs::new("pairs", 0.005)));
-//! let summary = Trigger::new(&Device::cpu(1), job)?.run(&mut ())?;
-//! assert_eq!(summary.lines[0].name, "Close");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! `main.rs` runs a line on the pairs.
 
 mod device;
 
+use hadrix::runtime::{Arena, Buffer, Error, Function, Grid, Module, Program, Stream};
+use hadrix::selections::{ColumnInfo, ColumnType, ContainerData, ContainerKind, Views};
+use hadrix::trigger::{Extension, FillInput, Filler};
 use hadrix_abi::{ConstPtr, Kernel, Opaque, Source, kernel};
-use hadrix_event_model::device::batch::{Pool, Span};
-use hadrix_runtime::{Arena, Buffer, Error, Function, Grid, Module, Program, Stream};
-use hadrix_selections::{ColumnInfo, ColumnType, ContainerData, ContainerKind, Views};
-use hadrix_trigger::{Extension, FillInput, Filler};
+use hadrix_event_model::device::{Pool, Span};
 
 use device::{FindPairsArgs, PairColumns};
 
@@ -130,12 +112,8 @@ impl PairFinder {
 // a pool of the columns' length.
 unsafe impl Filler for PairFinder {
     fn data(&self) -> ContainerData {
-        ContainerData {
-            rows: self.rows.const_ptr(),
-            capacity: self.opening.len(),
-            columns: vec![self.opening.const_ptr().cast(), self.delta_z.const_ptr().cast()],
-            view_input: bytemuck::bytes_of(&self.columns()).to_vec(),
-        }
+        let columns = vec![self.opening.const_ptr().cast(), self.delta_z.const_ptr().cast()];
+        ContainerData::new(self.rows.const_ptr(), self.opening.len(), columns, &self.columns())
     }
 
     unsafe fn enqueue(&mut self, stream: &mut Stream, input: &FillInput) -> Result<(), Error> {

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use hadrix_detector::Geometry;
+use hadrix::detector::Geometry;
+use hadrix::raw_layout::mdf;
+use hadrix::raw_layout::reports::{Links, SelReports};
+use hadrix::runtime::Device;
+use hadrix::selections::Config;
+use hadrix::simulation::{Settings, Simulator};
+use hadrix::trigger::{Error, EventResult, Extension, Job, Observer, ObserverError, Summary, Trigger};
 use hadrix_event_model::VeloState;
-use hadrix_raw_layout::mdf;
-use hadrix_raw_layout::reports::{Links, SelReports};
-use hadrix_runtime::Device;
-use hadrix_selections::Config;
-use hadrix_simulation::{Settings, Simulator};
-use hadrix_trigger::{Error, EventResult, Extension, Job, Observer, ObserverError, Summary, Trigger};
 
 pub const EVENTS: usize = 3;
 

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use hadrix_detector::Geometry;
+use hadrix::detector::Geometry;
+use hadrix::runtime::{Arena, Module, Program};
+use hadrix::selections::{Config, ContainerKind};
+use hadrix::simulation::{Settings, Simulator};
+use hadrix::trigger::{Error, Extension, Filler, Job, Trigger};
 use hadrix_example_container::TrackPairs;
-use hadrix_runtime::{Arena, Module, Program};
-use hadrix_selections::{Config, ContainerKind};
-use hadrix_simulation::{Settings, Simulator};
-use hadrix_trigger::{Error, Extension, Filler, Job, Trigger};
 
 /// Its kernel aborts in the first batch of one event, which is the run's last.
 #[derive(Debug)]
@@ -32,7 +32,7 @@ impl Extension for Aborting {
         module: &Module,
         arena: &mut Arena,
         most: usize,
-    ) -> Result<Box<dyn Filler>, hadrix_runtime::Error> {
+    ) -> Result<Box<dyn Filler>, hadrix::runtime::Error> {
         self.0.allocate(module, arena, most)
     }
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use hadrix::raw_layout::reports::RoutingBits;
+use hadrix::runtime::{Arena, Device, Error, Module, Program};
+use hadrix::selections::ContainerKind;
+use hadrix::trigger::{Extension, Filler};
 use hadrix_example_container::TrackPairs;
-use hadrix_raw_layout::reports::RoutingBits;
-use hadrix_runtime::{Arena, Device, Error, Module, Program};
-use hadrix_selections::ContainerKind;
 use hadrix_test_support::{cpu, devices};
-use hadrix_trigger::{Extension, Filler};
 
 use crate::common::{EVENTS, Run, pairs, run};
 

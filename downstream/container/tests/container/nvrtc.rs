@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use hadrix::selections::{Config, Lines};
+use hadrix::trigger::{Extension, catalog};
 use hadrix_example_container::{Reported, TrackPairs};
-use hadrix_selections::{Config, Lines};
 use hadrix_test_support::assert_compiles;
-use hadrix_trigger::{Extension, catalog};
 
 #[test]
 fn pair_finder_compiles() {

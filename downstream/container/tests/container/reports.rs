@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use hadrix::raw_layout::reports::{SelReports, class};
+use hadrix::trigger::Extension;
 use hadrix_example_container::{Reported, TrackPairs};
-use hadrix_raw_layout::reports::{SelReports, class};
 use hadrix_test_support::devices;
-use hadrix_trigger::Extension;
 
 use crate::common::{Track, candidates, pairs, run, sequences};
 
