@@ -2,9 +2,10 @@
 
 use std::f64::consts::TAU;
 
+use crate::objective::Failed;
 use crate::problem::Point;
 use crate::profile::{Profiler, tangent};
-use crate::{EndStatus, Objective, Vector};
+use crate::{EndStatus, Vector};
 
 /// The outline of a confidence region in two parameters.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,9 +25,9 @@ struct Ray {
     on_limit: Option<Point>,
 }
 
-impl<O: Objective> Profiler<'_, O> {
+impl Profiler<'_> {
     /// Sends rays from the minimum, evenly spaced around the ellipse that the Hessian predicts.
-    pub fn contour(&mut self, rise: f64, count: usize) -> Result<Contour, O::Error> {
+    pub fn contour(&mut self, rise: f64, count: usize) -> Result<Contour, Failed> {
         let [first, second] = self.ellipse();
         let mut complete = true;
         let mut rays = Vec::with_capacity(count);
@@ -77,7 +78,7 @@ impl<O: Objective> Profiler<'_, O> {
         }
     }
 
-    fn ray(&mut self, origin: &Point, direction: &Vector, rise: f64) -> Result<Option<Ray>, O::Error> {
+    fn ray(&mut self, origin: &Point, direction: &Vector, rise: f64) -> Result<Option<Ray>, Failed> {
         let crossing = self.cross(origin, direction, rise)?;
         let at = [self.pinned[0], self.pinned[1]].map(|i| {
             let (low, high) = (self.problem.low[i], self.problem.high[i]);

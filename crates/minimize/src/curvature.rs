@@ -6,7 +6,7 @@
 use crate::model::{eigen, scaled_block};
 use crate::problem::{Outcome, Point, Problem, Quality};
 use crate::stencil::{Design, Stencil};
-use crate::{Matrix, Objective, Order, Vector};
+use crate::{Matrix, Order, Vector};
 
 /// With so many parameters, the asymmetry of central differences shows their noise reliably.
 const MANY: usize = 10;
@@ -20,12 +20,12 @@ struct Derivatives {
 }
 
 /// The noise in units of the rise, with a floor for what a measurement of it may miss.
-fn relative_noise<O: Objective>(problem: &Problem<O>, point: &Point) -> f64 {
+fn relative_noise(problem: &Problem, point: &Point) -> f64 {
     (problem.noise_at(point.value) / problem.rise).max(1e-13)
 }
 
 /// Gives `point` a gradient if it has none. False if it is hemmed in by invalid points.
-pub(crate) fn complete_gradient<O: Objective>(problem: &mut Problem<O>, point: &mut Point) -> Outcome<bool, O> {
+pub(crate) fn complete_gradient(problem: &mut Problem, point: &mut Point) -> Outcome<bool> {
     if !point.gradient.is_empty() {
         return Ok(true);
     }
@@ -41,7 +41,7 @@ pub(crate) fn complete_gradient<O: Objective>(problem: &mut Problem<O>, point: &
 }
 
 /// Gives `point` a gradient and a Hessian of at least this quality. False if it is hemmed in by invalid points.
-pub(crate) fn measure<O: Objective>(problem: &mut Problem<O>, point: &mut Point, quality: Quality) -> Outcome<bool, O> {
+pub(crate) fn measure(problem: &mut Problem, point: &mut Point, quality: Quality) -> Outcome<bool> {
     if point.quality >= quality {
         return Ok(true);
     }
@@ -85,11 +85,7 @@ pub(crate) fn measure<O: Objective>(problem: &mut Problem<O>, point: &mut Point,
 }
 
 /// Makes forward differences central. False if a limit or an invalid point is in the way of one.
-fn add_other_sides<O: Objective>(
-    problem: &mut Problem<O>,
-    point: &Point,
-    stencils: &mut [Stencil],
-) -> Outcome<bool, O> {
+fn add_other_sides(problem: &mut Problem, point: &Point, stencils: &mut [Stencil]) -> Outcome<bool> {
     for Stencil { direction, samples, .. } in stencils {
         match Stencil::at(problem, point, direction, &[-samples[0].0], Order::Gradient)? {
             Ok(other) => samples.extend(other.samples),
@@ -110,7 +106,7 @@ fn suffices(error: f64, eigenvalues: &Vector) -> bool {
 }
 
 /// Steps that balance noise against the higher derivatives, or that are wide enough to average over kinks.
-fn axis_design<O: Objective>(problem: &Problem<O>, point: &Point, accurate: bool) -> Design {
+fn axis_design(problem: &Problem, point: &Point, accurate: bool) -> Design {
     let noise = relative_noise(problem, point);
     let (order, fraction, slack) = match (problem.smooth, problem.order, accurate) {
         (false, _, true) => (Order::Value, 1.0, 1.2),
@@ -124,13 +120,7 @@ fn axis_design<O: Objective>(problem: &Problem<O>, point: &Point, accurate: bool
 }
 
 /// Measures again along the eigenvectors, if the differences taken with `first` were not good enough.
-fn refine<O: Objective>(
-    problem: &mut Problem<O>,
-    point: &mut Point,
-    first: Design,
-    asymmetry: f64,
-    lopsided: bool,
-) -> Outcome<(), O> {
+fn refine(problem: &mut Problem, point: &mut Point, first: Design, asymmetry: f64, lopsided: bool) -> Outcome<()> {
     let free = problem.free();
     let error = match first.order {
         _ if !problem.smooth => 2e-4,
@@ -184,13 +174,13 @@ fn refine<O: Objective>(
 
 /// Cancels the leading error of `found` with a second set of steps twice as long (Richardson). Along a curved
 /// valley, that error is large for any step that stands clear of the noise.
-fn extrapolate<O: Objective>(
-    problem: &mut Problem<O>,
+fn extrapolate(
+    problem: &mut Problem,
     point: &Point,
     stencils: &[Stencil],
     order: Order,
     found: &mut Derivatives,
-) -> Outcome<(), O> {
+) -> Outcome<()> {
     let mut doubled = Vec::with_capacity(stencils.len());
     for stencil in stencils {
         let offsets: Vec<_> = stencil.samples.iter().map(|(offset, _)| 2.0 * offset).collect();
@@ -207,23 +197,23 @@ fn extrapolate<O: Objective>(
     Ok(())
 }
 
-fn fit_all<O: Objective>(
-    problem: &mut Problem<O>,
+fn fit_all(
+    problem: &mut Problem,
     point: &Point,
     directions: &[Vector],
     design: Design,
-) -> Outcome<Option<Vec<Stencil>>, O> {
+) -> Outcome<Option<Vec<Stencil>>> {
     directions.iter().map(|direction| Stencil::fit(problem, point, direction, design)).collect()
 }
 
 /// The derivatives along the stencils' lines. Mixed differences of values take further calls: two for each
 /// pair if `accurate`, else one.
-fn differentiate<O: Objective>(
-    problem: &mut Problem<O>,
+fn differentiate(
+    problem: &mut Problem,
     point: &Point,
     stencils: &[Stencil],
     accurate: bool,
-) -> Outcome<Option<Derivatives>, O> {
+) -> Outcome<Option<Derivatives>> {
     let n = stencils.len();
     let mut found = Derivatives { gradient: Vector::zeros(n), hessian: Matrix::zeros(n, n), asymmetry: 0.0 };
     let mut changes = Vec::new();
@@ -256,12 +246,7 @@ fn differentiate<O: Objective>(
 
 /// A mixed second derivative from the values at corners of two stencils. Opposite corners cancel each other's
 /// leading error; the other two serve if those are invalid.
-fn mixed<O: Objective>(
-    problem: &mut Problem<O>,
-    centre: &Point,
-    [one, other]: [&Stencil; 2],
-    accurate: bool,
-) -> Outcome<Option<f64>, O> {
+fn mixed(problem: &mut Problem, centre: &Point, [one, other]: [&Stencil; 2], accurate: bool) -> Outcome<Option<f64>> {
     let mut fallback = None;
     for corners in [[(0, 0), (1, 1)], [(0, 1), (1, 0)]] {
         let mut first = None;
@@ -283,7 +268,7 @@ fn mixed<O: Objective>(
 }
 
 /// Writes derivatives along the scaled axes of `indices` into `point`. A gradient from the objective is kept.
-fn store<O: Objective>(problem: &Problem<O>, point: &mut Point, indices: &[usize], found: &Derivatives) {
+fn store(problem: &Problem, point: &mut Point, indices: &[usize], found: &Derivatives) {
     let n = problem.len();
     if problem.order == Order::Value || !problem.smooth {
         point.gradient = Vector::zeros(n);

@@ -4,7 +4,7 @@
 use crate::curvature::{complete_gradient, measure};
 use crate::model::{Model, Step};
 use crate::problem::{Outcome, Point, Problem, Quality};
-use crate::{Matrix, Objective, Order, Stop, Vector, kinks};
+use crate::{Matrix, Order, Stop, Vector, kinks};
 
 /// The share of its distance to a limit that a parameter may cover in one step, by how many steps in a row
 /// have wanted more. One long step onto a limit can switch off a component and strand its parameters.
@@ -53,7 +53,7 @@ impl Descent {
         }
     }
 
-    pub fn run<O: Objective>(&mut self, problem: &mut Problem<O>) -> Outcome<Stop, O> {
+    pub fn run(&mut self, problem: &mut Problem) -> Outcome<Stop> {
         if problem.free().is_empty() && self.purpose == Purpose::Profile || problem.len() == 0 {
             self.edm = 0.0;
             return Ok(Stop::Converged);
@@ -108,7 +108,7 @@ impl Descent {
     }
 
     /// The model without the parameters that have no measurable effect, which rounding would send wandering.
-    fn model<O: Objective>(&self, problem: &Problem<O>) -> Model {
+    fn model(&self, problem: &Problem) -> Model {
         let Point { x, value, gradient, hessian, .. } = &self.point;
         let faint = 10.0 * problem.noise_at(*value);
         let has_no_effect = |&i: &usize| {
@@ -124,7 +124,7 @@ impl Descent {
 
     /// The distance at which to stop, which is below the tolerance if the objective allows. In a narrow valley
     /// the Hessian changes quickly across the floor, so the errors need a point still closer to the minimum.
-    fn aim<O: Objective>(&self, problem: &Problem<O>, model: &Model) -> f64 {
+    fn aim(&self, problem: &Problem, model: &Model) -> f64 {
         let near = 0.1 * problem.tolerance;
         match self.purpose {
             _ if !problem.smooth => 0.05 * problem.rise,
@@ -136,13 +136,13 @@ impl Descent {
     }
 
     /// The smallest fall of the value that counts as progress.
-    fn least_gain<O: Objective>(&self, problem: &Problem<O>) -> f64 {
+    fn least_gain(&self, problem: &Problem) -> f64 {
         problem.tolerance.max(10.0 * problem.noise_at(self.point.value))
     }
 
     /// Takes steps until the aim is reached or they stop helping. Returns the model at the last point, or `None`
     /// if the objective is unbounded.
-    fn descend<O: Objective>(&mut self, problem: &mut Problem<O>) -> Outcome<Option<Model>, O> {
+    fn descend(&mut self, problem: &mut Problem) -> Outcome<Option<Model>> {
         (self.radius, self.refused, self.idle) = (None, 0, 0);
         problem.rescale(&self.point, f64::INFINITY);
         loop {
@@ -176,7 +176,7 @@ impl Descent {
     }
 
     /// The box that the next step must stay in.
-    fn walls<O: Objective>(&self, problem: &Problem<O>) -> [Vector; 2] {
+    fn walls(&self, problem: &Problem) -> [Vector; 2] {
         [&problem.low, &problem.high].map(|limits| {
             Vector::from_fn(limits.len(), |i, _| {
                 let (share, distance) = (APPROACH[self.pressing[i]], limits[i] - self.point.x[i]);
@@ -187,13 +187,7 @@ impl Descent {
     }
 
     /// Evaluates a step, takes it if it helps, and adjusts the trust region.
-    fn attempt<O: Objective>(
-        &mut self,
-        problem: &mut Problem<O>,
-        model: &Model,
-        step: Step,
-        walls: &[Vector; 2],
-    ) -> Outcome<(), O> {
+    fn attempt(&mut self, problem: &mut Problem, model: &Model, step: Step, walls: &[Vector; 2]) -> Outcome<()> {
         let Some(mut trial) = problem.evaluate(step.x, problem.step_order())? else {
             self.refuse(0.25 * step.length, true);
             return Ok(());
@@ -240,13 +234,7 @@ impl Descent {
     }
 
     /// Gives the next point the derivatives that it lacks. False if it is hemmed in by invalid points.
-    fn complete<O: Objective>(
-        &self,
-        problem: &mut Problem<O>,
-        next: &mut Point,
-        model: &Model,
-        fall: f64,
-    ) -> Outcome<bool, O> {
+    fn complete(&self, problem: &mut Problem, next: &mut Point, model: &Model, fall: f64) -> Outcome<bool> {
         if problem.newton {
             let last = self.purpose == Purpose::Errors && fall < 1e-3 * problem.rise;
             let accurate = next.quality == Quality::Accurate || last || is_narrow(model);
@@ -268,7 +256,7 @@ impl Descent {
     }
 
     /// Moves to `x` if the value there is lower by a margin that counts.
-    fn try_move<O: Objective>(&mut self, problem: &mut Problem<O>, x: Vector) -> Outcome<bool, O> {
+    fn try_move(&mut self, problem: &mut Problem, x: Vector) -> Outcome<bool> {
         let goal = self.point.value - self.least_gain(problem);
         if let Some(trial) = problem.evaluate(x, Order::Value)?
             && trial.value < goal
@@ -285,7 +273,7 @@ impl Descent {
     }
 
     /// Steps along a direction of negative curvature, where the gradient gives no lead.
-    fn leave_saddle<O: Objective>(&mut self, problem: &mut Problem<O>, model: &Model) -> Outcome<bool, O> {
+    fn leave_saddle(&mut self, problem: &mut Problem, model: &Model) -> Outcome<bool> {
         let Some(direction) = &model.downward else { return Ok(false) };
         let reach = |i: usize| problem.magnitude(i, &self.point.x) / direction[i].abs();
         let mut length = problem.free().into_iter().map(reach).fold(1.0, f64::min);
@@ -302,7 +290,7 @@ impl Descent {
     }
 
     /// Moves one parameter at a time, which gets along the edge of an invalid region that blocks a joint step.
-    fn slide<O: Objective>(&mut self, problem: &mut Problem<O>) -> Outcome<bool, O> {
+    fn slide(&mut self, problem: &mut Problem) -> Outcome<bool> {
         let mut moved = false;
         for i in problem.free() {
             let slope = self.point.gradient[i] * problem.scale[i];

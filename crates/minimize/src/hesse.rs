@@ -6,7 +6,7 @@
 use crate::model::{Model, SINGULAR, eigen, exceeds};
 use crate::problem::{Outcome, Point, Problem};
 use crate::profile::{relax, tangent};
-use crate::{Covariance, Matrix, Objective, Order, Side, Vector};
+use crate::{Covariance, Matrix, Order, Side, Vector};
 
 /// A parameter within this share of its error of a limit is at that limit.
 const AT_LIMIT: f64 = 0.005;
@@ -24,14 +24,14 @@ pub(crate) struct Verdict {
 }
 
 /// The limit of parameter `i` that is within a small share of `error` of `x`.
-pub(crate) fn limit_near<O: Objective>(problem: &Problem<O>, x: &Vector, i: usize, error: f64) -> Option<Side> {
+pub(crate) fn limit_near(problem: &Problem, x: &Vector, i: usize, error: f64) -> Option<Side> {
     let reach = AT_LIMIT * error.min(problem.high[i] - problem.low[i]);
     let distances = [(x[i] - problem.low[i], Side::Lower), (problem.high[i] - x[i], Side::Upper)];
     distances.into_iter().find(|(distance, _)| *distance <= reach).map(|(_, side)| side)
 }
 
 /// Judges the accurate Hessian of `point`. Directions can be tried only `at_minimum`.
-pub(crate) fn judge<O: Objective>(problem: &mut Problem<O>, point: &Point, at_minimum: bool) -> Outcome<Verdict, O> {
+pub(crate) fn judge(problem: &mut Problem, point: &Point, at_minimum: bool) -> Outcome<Verdict> {
     let (n, x) = (problem.len(), &point.x);
     problem.rescale(point, f64::INFINITY);
     let near = |i: usize| limit_near(problem, x, i, problem.scale[i].min(problem.magnitude(i, x)));
@@ -95,7 +95,7 @@ struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    fn run<O: Objective>(&mut self, problem: &mut Problem<O>) -> Outcome<(), O> {
+    fn run(&mut self, problem: &mut Problem) -> Outcome<()> {
         // Scaling to a unit diagonal would disguise a parameter whose own curvature is only rounding.
         for i in self.open.clone() {
             let mut axis = Vector::zeros(problem.len());
@@ -122,7 +122,7 @@ impl Trial<'_> {
     }
 
     /// An eigenvector, over the open parameters, along which the objective does not rise as it should.
-    fn find_flat<O: Objective>(&self, problem: &mut Problem<O>) -> Outcome<Option<Vector>, O> {
+    fn find_flat(&self, problem: &mut Problem) -> Outcome<Option<Vector>> {
         let (matrix, factors) = normalised(self.point, &self.open);
         // A flat direction's eigenvalue grows with the distance from the minimum.
         let doubtful = (3.0 * (problem.tolerance / problem.rise).sqrt()).clamp(DOUBTFUL, 0.5);
@@ -159,12 +159,7 @@ impl Trial<'_> {
 
     /// Whether the objective rises roughly as the Hessian says over a short step each way along `direction`,
     /// which is one standard error long. With a `lead`, the other parameters are minimised after the step.
-    fn rises_along<O: Objective>(
-        &self,
-        problem: &mut Problem<O>,
-        direction: &Vector,
-        lead: Option<usize>,
-    ) -> Outcome<bool, O> {
+    fn rises_along(&self, problem: &mut Problem, direction: &Vector, lead: Option<usize>) -> Outcome<bool> {
         let Point { x, value, gradient, .. } = self.point;
         let noise = problem.noise_at(*value);
         let blur = (10.0 * problem.tolerance).max(100.0 * noise) / problem.rise;

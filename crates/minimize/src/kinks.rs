@@ -8,7 +8,7 @@ use crate::descent::{Descent, Purpose};
 use crate::model::Model;
 use crate::problem::{Outcome, Point, Problem, Quality};
 use crate::stencil::{Design, Stencil};
-use crate::{Objective, Order, Stop, Vector};
+use crate::{Order, Stop, Vector};
 
 /// The steps for the slopes, in standard errors.
 const FRACTIONS: [f64; 4] = [0.5, 0.1, 0.02, 0.004];
@@ -18,11 +18,7 @@ const FRACTIONS: [f64; 4] = [0.5, 0.1, 0.02, 0.004];
 pub(crate) const WIDE_TOLERANCE: f64 = 0.3;
 
 /// Sweeps through the steps until a whole sweep gains next to nothing. That gain is the distance reported.
-pub(crate) fn settle<O: Objective>(
-    problem: &mut Problem<O>,
-    descent: &mut Descent,
-    purpose: Purpose,
-) -> Outcome<Stop, O> {
+pub(crate) fn settle(problem: &mut Problem, descent: &mut Descent, purpose: Purpose) -> Outcome<Stop> {
     let point = &mut descent.point;
     let tolerance = problem.tolerance.max(1e-3 * problem.rise);
     for sweep in 0..30 {
@@ -47,7 +43,7 @@ pub(crate) fn settle<O: Objective>(
 }
 
 /// Tells a minimum from a point where the sweeps are merely stuck.
-fn confirm<O: Objective>(problem: &mut Problem<O>, point: &Point, purpose: Purpose) -> Outcome<Stop, O> {
+fn confirm(problem: &mut Problem, point: &Point, purpose: Purpose) -> Outcome<Stop> {
     for i in problem.free() {
         for offset in [FRACTIONS[3], -FRACTIONS[3]] {
             if problem.evaluate(&point.x + problem.axis(i) * offset, Order::Value)?.is_none() {
@@ -61,7 +57,7 @@ fn confirm<O: Objective>(problem: &mut Problem<O>, point: &Point, purpose: Purpo
 }
 
 /// Moves `point` to the lowest of a stencil and the steps that its slopes suggest. Returns the gain.
-fn improve<O: Objective>(problem: &mut Problem<O>, point: &mut Point, fraction: f64) -> Outcome<f64, O> {
+fn improve(problem: &mut Problem, point: &mut Point, fraction: f64) -> Outcome<f64> {
     let design = Design { order: Order::Value, fraction, slack: f64::INFINITY, forward: false, margin: 1.0 };
     let mut best = (point.value, point.x.clone());
     let mut on_kink = Vec::new();

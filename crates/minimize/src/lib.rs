@@ -45,6 +45,7 @@ mod objective;
 mod parameter;
 mod problem;
 mod profile;
+mod search;
 mod stencil;
 
 pub use contour::Contour;

@@ -1,19 +1,16 @@
 //! The settings, and the operations that a user starts.
 
-use crate::curvature::measure;
-use crate::descent::{Descent, Purpose};
-use crate::hesse::{Verdict, judge, limit_near};
-use crate::kinks::WIDE_TOLERANCE;
-use crate::model::Model;
-use crate::problem::{Halt, Landscape, Outcome, Point, Problem, Quality};
+use crate::objective::{Erased, Keeper};
+use crate::problem::{Landscape, Problem};
 use crate::profile::Profiler;
-use crate::{Contour, Error, Interval, Minimum, Objective, Order, Parameter, ProfilePoint, Stop, Vector};
+use crate::{Contour, Error, Interval, Minimum, Objective, Order, Parameter, ProfilePoint, search};
 
 /// Where the Hessian that guides each step comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Method {
-    /// [`Newton`](Self::Newton) if the objective gives its Hessian, else [`VariableMetric`](Self::VariableMetric).
+    /// [`Newton`](Self::Newton) if the objective is smooth and gives its Hessian, else
+    /// [`VariableMetric`](Self::VariableMetric).
     #[default]
     Auto,
     /// Measures the Hessian at the start and at the end, and in between updates it from the gradients.
@@ -73,25 +70,11 @@ impl Minimizer {
     /// error: check [`Minimum::is_valid`].
     pub fn minimize<O: Objective>(&self, objective: &mut O) -> Result<Minimum, Error<O::Error>> {
         let start: Vec<_> = self.parameters.iter().map(|parameter| parameter.start).collect();
-        let mut problem = self.problem(objective, &start)?;
-        let mut descent = Descent::new(first_point(&mut problem, &start)?, Purpose::Errors);
-        problem.call_limit = self.call_limit(&problem);
-        let outcome = descent.run(&mut problem).and_then(|stop| {
-            if descent.point.quality < Quality::Accurate && problem.len() > 0 || stop == Stop::Unbounded {
-                return Ok((stop, None));
-            }
-            let verdict = judge(&mut problem, &descent.point, stop != Stop::InvalidRegion)?;
-            // Only now is it known which directions are flat, and so which count towards the distance.
-            if problem.smooth
-                && (stop == Stop::NoProgress || stop == Stop::Converged && verdict.undetermined.is_empty())
-            {
-                descent.edm = verdict.edm;
-                let stop = if verdict.edm <= problem.tolerance { Stop::Converged } else { Stop::NoProgress };
-                return Ok((stop, Some(verdict)));
-            }
-            Ok((stop, Some(verdict)))
-        });
-        report(problem, descent.point, descent.edm, outcome)
+        let mut keeper = Keeper::new(objective);
+        let problem = self.problem(&mut keeper, &start)?;
+        let call_limit = self.call_limit(&problem);
+        let found = search::minimize(problem, &start, call_limit);
+        keeper.explain(found)?.ok_or(Error::InvalidStart)
     }
 
     /// Finds the covariance and the distance to the minimum at the point `at`, without moving.
@@ -99,26 +82,9 @@ impl Minimizer {
     /// # Errors
     /// If the settings or the point are invalid, or the objective fails.
     pub fn hesse<O: Objective>(&self, objective: &mut O, at: &[f64]) -> Result<Minimum, Error<O::Error>> {
-        let mut problem = self.problem(objective, at)?;
-        let mut point = first_point(&mut problem, at)?;
-        let mut edm = f64::INFINITY;
-        let mut assess = || {
-            // The rough pass finds the scales, by which the accurate one measures the noise.
-            if !(measure(&mut problem, &mut point, Quality::Rough)?
-                && measure(&mut problem, &mut point, Quality::Accurate)?)
-            {
-                return Ok((Stop::InvalidRegion, None));
-            }
-            problem.rescale(&point, f64::INFINITY);
-            edm = Model::new(&problem, &point, &[]).edm();
-            let tolerance = if problem.smooth { problem.tolerance } else { WIDE_TOLERANCE * problem.rise };
-            let near = edm <= tolerance.max(1e-3 * problem.rise);
-            let verdict = judge(&mut problem, &point, near)?;
-            edm = verdict.edm;
-            Ok((if edm <= tolerance { Stop::Converged } else { Stop::NotAtMinimum }, Some(verdict)))
-        };
-        let outcome = assess();
-        report(problem, point, edm, outcome)
+        let mut keeper = Keeper::new(objective);
+        let found = search::assess(self.problem(&mut keeper, at)?, at);
+        keeper.explain(found)?.ok_or(Error::InvalidStart)
     }
 
     /// Finds where the objective, minimised over all other parameters, is the [rise](Self::rise) above `minimum`.
@@ -131,7 +97,9 @@ impl Minimizer {
         minimum: &Minimum,
         parameter: usize,
     ) -> Result<Interval, Error<O::Error>> {
-        self.profiler(objective, minimum, &[parameter])?.interval().map_err(Error::Objective)
+        let mut keeper = Keeper::new(objective);
+        let interval = self.profiler(&mut keeper, minimum, &[parameter])?.interval();
+        keeper.explain(interval)
     }
 
     /// Minimises over all other parameters at each of `values`, and returns the results in that order.
@@ -145,12 +113,14 @@ impl Minimizer {
         parameter: usize,
         values: &[f64],
     ) -> Result<Vec<ProfilePoint>, Error<O::Error>> {
-        let mut profiler = self.profiler(objective, minimum, &[parameter])?;
+        let mut keeper = Keeper::new(objective);
+        let mut profiler = self.profiler(&mut keeper, minimum, &[parameter])?;
         let scanned @ Parameter { name, low, high, .. } = &self.parameters[parameter];
         if let Some(&value) = values.iter().find(|&&value| !scanned.allows(value)) {
             return Err(Error::ScanOutsideLimits { name: name.clone(), value, low: *low, high: *high });
         }
-        profiler.scan(values).map_err(Error::Objective)
+        let points = profiler.scan(values);
+        keeper.explain(points)
     }
 
     /// Finds about `points` points at which the objective, minimised over all other parameters, is `rise` above
@@ -169,7 +139,8 @@ impl Minimizer {
         rise: f64,
         points: usize,
     ) -> Result<Contour, Error<O::Error>> {
-        let mut profiler = self.profiler(objective, minimum, &parameters)?;
+        let mut keeper = Keeper::new(objective);
+        let mut profiler = self.profiler(&mut keeper, minimum, &parameters)?;
         if parameters[0] == parameters[1] {
             return Err(Error::RepeatedParameter { name: self.parameters[parameters[0]].name.clone() });
         }
@@ -177,11 +148,12 @@ impl Minimizer {
             return Err(Error::TooFewPoints { points });
         }
         profiler.problem.tolerance = profiler.problem.tolerance.min(1e-4 * positive("rise", rise)?);
-        profiler.contour(rise, points).map_err(Error::Objective)
+        let contour = profiler.contour(rise, points);
+        keeper.explain(contour)
     }
 
     /// Checks the settings and the point that a search is to start from.
-    fn problem<'a, O: Objective>(&self, objective: &'a mut O, at: &[f64]) -> Result<Problem<'a, O>, Error<O::Error>> {
+    fn problem<'a, E>(&self, objective: &'a mut Erased<'a>, at: &[f64]) -> Result<Problem<'a>, Error<E>> {
         if at.len() != self.parameters.len() {
             return Err(Error::WrongLength { found: at.len(), expected: self.parameters.len() });
         }
@@ -194,7 +166,7 @@ impl Minimizer {
         Ok(problem)
     }
 
-    fn call_limit<O: Objective>(&self, problem: &Problem<O>) -> usize {
+    fn call_limit(&self, problem: &Problem) -> usize {
         let n = problem.len();
         let (gradient, hessian) = match problem.order {
             Order::Gradient | Order::Hessian if problem.smooth => (1, 5 * n + 1),
@@ -204,12 +176,12 @@ impl Minimizer {
         self.max_calls.unwrap_or((500 + 20 * n) * step + 10 * hessian)
     }
 
-    fn profiler<'a, O: Objective>(
+    fn profiler<'a, E>(
         &self,
-        objective: &'a mut O,
+        objective: &'a mut Erased<'a>,
         minimum: &'a Minimum,
         pinned: &[usize],
-    ) -> Result<Profiler<'a, O>, Error<O::Error>> {
+    ) -> Result<Profiler<'a>, Error<E>> {
         let count = self.parameters.len();
         if let Some(&index) = pinned.iter().find(|&&index| index >= count) {
             return Err(Error::NoSuchParameter { index, count });
@@ -225,41 +197,4 @@ impl Minimizer {
 
 fn positive<E>(setting: &'static str, value: f64) -> Result<f64, Error<E>> {
     if value > 0.0 && value.is_finite() { Ok(value) } else { Err(Error::InvalidSetting { setting, value }) }
-}
-
-fn first_point<O: Objective>(problem: &mut Problem<O>, at: &[f64]) -> Result<Point, Error<O::Error>> {
-    match problem.evaluate(Vector::from_column_slice(at), problem.useful_order()) {
-        Ok(Some(point)) => Ok(point),
-        Err(Halt::Objective(error)) => Err(Error::Objective(error)),
-        Ok(None) | Err(Halt::CallLimit) => Err(Error::InvalidStart),
-    }
-}
-
-fn report<O: Objective>(
-    problem: Problem<O>,
-    point: Point,
-    edm: f64,
-    outcome: Outcome<(Stop, Option<Verdict>), O>,
-) -> Result<Minimum, Error<O::Error>> {
-    let (stop, verdict) = match outcome {
-        Ok(outcome) => outcome,
-        Err(Halt::CallLimit) => (Stop::CallLimit, None),
-        Err(Halt::Objective(error)) => return Err(Error::Objective(error)),
-    };
-    let Verdict { at_limit, undetermined, covariance, .. } = verdict.unwrap_or_else(|| {
-        let at_limit = (0..problem.len()).map(|i| limit_near(&problem, &point.x, i, 0.0)).collect();
-        Verdict { at_limit, undetermined: Vec::new(), covariance: None, edm }
-    });
-    Ok(Minimum {
-        x: point.x.as_slice().to_vec(),
-        value: point.value,
-        edm,
-        stop,
-        at_limit,
-        positive_definite: covariance.is_some(),
-        covariance,
-        undetermined,
-        calls: problem.calls,
-        landscape: Landscape { point, scale: problem.scale, noise: problem.noise },
-    })
 }

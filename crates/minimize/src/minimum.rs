@@ -82,6 +82,7 @@ pub enum Side {
 
 /// Calls of the objective. Each counts once, under the highest derivative that it asked for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Calls {
     /// Calls for the value alone.
     pub values: usize,
@@ -113,6 +114,9 @@ impl Covariance {
     }
 
     /// This matrix times `middle` times this matrix again. `middle` has a row and a column for each parameter.
+    ///
+    /// # Panics
+    /// If `middle` has another length.
     #[must_use]
     pub fn sandwich(&self, middle: &[f64]) -> Self {
         let n = self.0.nrows();

@@ -3,9 +3,10 @@
 //! The square root of the rise is nearly linear in the distance from the minimum, so that is what Newton's or
 //! the secant method solves for, within a bracket.
 
+use crate::objective::Failed;
 use crate::problem::Point;
 use crate::profile::{Profiler, tangent};
-use crate::{Objective, Order, Vector};
+use crate::{Order, Vector};
 
 /// A parameter's profile-likelihood interval.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,8 +64,8 @@ struct Sample {
     point: Point,
 }
 
-impl<O: Objective> Profiler<'_, O> {
-    pub fn interval(&mut self) -> Result<Interval, O::Error> {
+impl Profiler<'_> {
+    pub fn interval(&mut self) -> Result<Interval, Failed> {
         let axis = self.problem.axis(self.pinned[0]);
         let mut end = |direction: Vector| {
             let End { offset, status } = self.cross(self.minimum, &direction, self.problem.rise)?.end;
@@ -74,7 +75,7 @@ impl<O: Objective> Profiler<'_, O> {
     }
 
     /// Moves the pinned parameters from `origin` along `direction` until the profile is `rise` above the minimum.
-    pub fn cross(&mut self, origin: &Point, direction: &Vector, rise: f64) -> Result<Crossing, O::Error> {
+    pub fn cross(&mut self, origin: &Point, direction: &Vector, rise: f64) -> Result<Crossing, Failed> {
         let floor = self.minimum.value;
         let root = |value: f64| ((value - floor).max(0.0) / rise).sqrt();
         let noise = self.problem.noise_at(floor);

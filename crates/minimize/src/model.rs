@@ -6,13 +6,13 @@
 use nalgebra::{Cholesky, Dyn};
 
 use crate::problem::{Point, Problem, Quality};
-use crate::{Matrix, Objective, Vector};
+use crate::{Matrix, Vector};
 
 /// Eigenvalues of a scaled Hessian below this cannot be told from rounding.
 pub(crate) const SINGULAR: f64 = 1e-12;
 
 /// The rows and columns `indices` of the Hessian, in scaled units.
-pub(crate) fn scaled_block<O: Objective>(problem: &Problem<O>, point: &Point, indices: &[usize]) -> Matrix {
+pub(crate) fn scaled_block(problem: &Problem, point: &Point, indices: &[usize]) -> Matrix {
     let unit = 0.5 / problem.rise;
     Matrix::from_fn(indices.len(), indices.len(), |k, l| {
         let (i, j) = (indices[k], indices[l]);
@@ -76,7 +76,7 @@ impl Model {
     ///
     /// Negative eigenvalues are reflected, which keeps the step along them downhill and of a sensible length. They
     /// also show how unlike a minimum the place is, so smaller eigenvalues are not believed.
-    pub fn new<O: Objective>(problem: &Problem<O>, point: &Point, held: &[usize]) -> Self {
+    pub fn new(problem: &Problem, point: &Point, held: &[usize]) -> Self {
         let Point { x, gradient, .. } = point;
         let mut indices = problem.free();
         indices.retain(|i| !held.contains(i));

@@ -1,14 +1,16 @@
 //! The objective as the algorithms see it: counted, fenced by limits, and with a scale for each parameter.
 
-use crate::{Calls, Matrix, Objective, Order, Parameter, Vector};
+use crate::objective::{Erased, Failed};
+use crate::{Calls, Matrix, Order, Parameter, Vector};
 
 /// Why an algorithm was cut short.
-pub(crate) enum Halt<E> {
-    Objective(E),
+pub(crate) enum Halt {
+    /// See [`Failed`].
+    Failed,
     CallLimit,
 }
 
-pub(crate) type Outcome<T, O> = Result<T, Halt<<O as Objective>::Error>>;
+pub(crate) type Outcome<T> = Result<T, Halt>;
 
 /// How much is known of a point's derivatives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,8 +41,8 @@ pub(crate) struct Landscape {
     pub noise: f64,
 }
 
-pub(crate) struct Problem<'a, O> {
-    objective: &'a mut O,
+pub(crate) struct Problem<'a> {
+    objective: &'a mut Erased<'a>,
     pub order: Order,
     pub smooth: bool,
     /// Whether to measure the Hessian at every point, rather than update it.
@@ -60,8 +62,8 @@ pub(crate) struct Problem<'a, O> {
     pub call_limit: usize,
 }
 
-impl<'a, O: Objective> Problem<'a, O> {
-    pub fn new(objective: &'a mut O, parameters: &[Parameter], rise: f64, tolerance: f64) -> Self {
+impl<'a> Problem<'a> {
+    pub fn new(objective: &'a mut Erased<'a>, parameters: &[Parameter], rise: f64, tolerance: f64) -> Self {
         let each = |get: fn(&Parameter) -> f64| Vector::from_iterator(parameters.len(), parameters.iter().map(get));
         Self {
             order: objective.order(),
@@ -102,7 +104,7 @@ impl<'a, O: Objective> Problem<'a, O> {
 
     /// The point nearest to `x` within the limits, with derivatives up to `order` if the objective has them.
     /// `None` if the objective is not finite there.
-    pub fn evaluate(&mut self, mut x: Vector, order: Order) -> Outcome<Option<Point>, O> {
+    pub fn evaluate(&mut self, mut x: Vector, order: Order) -> Outcome<Option<Point>> {
         if self.calls.total() >= self.call_limit {
             return Err(Halt::CallLimit);
         }
@@ -124,7 +126,7 @@ impl<'a, O: Objective> Problem<'a, O> {
         let value = self
             .objective
             .evaluate(x.as_slice(), gradient.as_mut_slice(), hessian.as_mut_slice())
-            .map_err(Halt::Objective)?;
+            .map_err(|Failed| Halt::Failed)?;
         if !value.is_finite() || !finite(gradient.as_slice()) {
             return Ok(None);
         }
@@ -196,7 +198,7 @@ impl<'a, O: Objective> Problem<'a, O> {
 
     /// Measures the scatter of the value from high differences along a short line, which cancel the smooth
     /// part (Moré and Wild, "Estimating computational noise", 2011).
-    pub fn measure_noise(&mut self, point: &Point) -> Outcome<(), O> {
+    pub fn measure_noise(&mut self, point: &Point) -> Outcome<()> {
         const POINTS: usize = 8;
         const DIFFERENCES: usize = 5;
         /// The variance of a fifth difference of independent numbers of unit variance.

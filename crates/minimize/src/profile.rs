@@ -2,8 +2,9 @@
 
 use crate::descent::{Descent, Purpose};
 use crate::model::Model;
+use crate::objective::Failed;
 use crate::problem::{Halt, Outcome, Point, Problem};
-use crate::{Matrix, Objective, Stop, Vector};
+use crate::{Matrix, Stop, Vector};
 
 /// One point of a profile scan.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +21,7 @@ pub struct ProfilePoint {
 }
 
 /// Extends a `shift` of the `pinned` parameters to the others, so that by the Hessian they stay at their minimum.
-pub(crate) fn tangent<O: Objective>(problem: &Problem<O>, point: &Point, pinned: &[usize], shift: &Vector) -> Vector {
+pub(crate) fn tangent(problem: &Problem, point: &Point, pinned: &[usize], shift: &Vector) -> Vector {
     if point.hessian.is_empty() {
         return shift.clone();
     }
@@ -34,12 +35,12 @@ pub(crate) fn tangent<O: Objective>(problem: &Problem<O>, point: &Point, pinned:
 
 /// Minimises over all but the `pinned` parameters from `start`, with `hessian` as the first guess. Returns the
 /// end and whether it converged, or `None` if the start is invalid.
-pub(crate) fn relax<O: Objective>(
-    problem: &mut Problem<O>,
+pub(crate) fn relax(
+    problem: &mut Problem,
     pinned: &[usize],
     start: Vector,
     hessian: &Matrix,
-) -> Outcome<Option<(Point, bool)>, O> {
+) -> Outcome<Option<(Point, bool)>> {
     problem.with_pinned(pinned, &start.clone(), |problem| {
         let Some(mut point) = problem.evaluate(start, problem.step_order())? else { return Ok(None) };
         if point.hessian.is_empty() {
@@ -52,18 +53,18 @@ pub(crate) fn relax<O: Objective>(
 }
 
 /// Follows the floor of the valley as some parameters are moved.
-pub(crate) struct Profiler<'a, O> {
-    pub problem: Problem<'a, O>,
+pub(crate) struct Profiler<'a> {
+    pub problem: Problem<'a>,
     pub minimum: &'a Point,
     pub pinned: Vec<usize>,
     /// The calls allowed for each point.
     pub max_calls: usize,
 }
 
-impl<O: Objective> Profiler<'_, O> {
+impl Profiler<'_> {
     /// The profile at `from.x + shift`, where the shift of the parameters that are not pinned is only a guess.
     /// Returns also whether it converged, or `None` if no valid point was found.
-    pub fn advance(&mut self, from: &Point, shift: &Vector) -> Result<Option<(Point, bool)>, O::Error> {
+    pub fn advance(&mut self, from: &Point, shift: &Vector) -> Result<Option<(Point, bool)>, Failed> {
         let problem = &mut self.problem;
         problem.call_limit = problem.calls.total().saturating_add(self.max_calls);
         let (mut guided, mut plain) = (from.x.clone(), from.x.clone());
@@ -79,7 +80,7 @@ impl<O: Objective> Profiler<'_, O> {
         self.first_valid([guided, plain], from)
     }
 
-    fn first_valid(&mut self, starts: [Vector; 2], from: &Point) -> Result<Option<(Point, bool)>, O::Error> {
+    fn first_valid(&mut self, starts: [Vector; 2], from: &Point) -> Result<Option<(Point, bool)>, Failed> {
         let hessian = if self.problem.smooth { &from.hessian } else { &self.minimum.hessian };
         let distinct = if starts[0] == starts[1] { 1 } else { 2 };
         let mut best: Option<(Point, bool)> = None;
@@ -88,7 +89,7 @@ impl<O: Objective> Profiler<'_, O> {
                 Ok(Some(end)) if best.as_ref().is_none_or(|best| end.0.value <= best.0.value) => best = Some(end),
                 Ok(_) => {}
                 Err(Halt::CallLimit) => break,
-                Err(Halt::Objective(error)) => return Err(error),
+                Err(Halt::Failed) => return Err(Failed),
             }
             if best.as_ref().is_some_and(|best| best.1) {
                 break;
@@ -98,7 +99,7 @@ impl<O: Objective> Profiler<'_, O> {
     }
 
     /// Scans the one pinned parameter, outwards from the minimum on each side so that each point guides the next.
-    pub fn scan(&mut self, values: &[f64]) -> Result<Vec<ProfilePoint>, O::Error> {
+    pub fn scan(&mut self, values: &[f64]) -> Result<Vec<ProfilePoint>, Failed> {
         let (i, minimum) = (self.pinned[0], self.minimum);
         let mut order: Vec<_> = (0..values.len()).collect();
         order.sort_by(|&a, &b| (values[a] - minimum.x[i]).abs().total_cmp(&(values[b] - minimum.x[i]).abs()));

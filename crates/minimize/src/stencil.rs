@@ -1,7 +1,7 @@
 //! Differences along one line, with the step fitted to the curvature, the limits and the invalid regions.
 
 use crate::problem::{Outcome, Point, Problem};
-use crate::{Objective, Order, Vector};
+use crate::{Order, Vector};
 
 /// What kind of difference to take.
 #[derive(Clone, Copy)]
@@ -30,13 +30,13 @@ pub(crate) struct Stencil {
 
 impl Stencil {
     /// Evaluates the objective at the given offsets. Fails with the first one that is invalid.
-    pub fn at<O: Objective>(
-        problem: &mut Problem<O>,
+    pub fn at(
+        problem: &mut Problem,
         centre: &Point,
         direction: &Vector,
         offsets: &[f64],
         order: Order,
-    ) -> Outcome<Result<Self, f64>, O> {
+    ) -> Outcome<Result<Self, f64>> {
         let lead = direction.component_div(&problem.scale).iamax();
         let mut samples = Vec::with_capacity(offsets.len());
         for &offset in offsets {
@@ -55,12 +55,7 @@ impl Stencil {
 
     /// Searches for a step that suits `design`. `direction` should be about one standard error long.
     /// `None` if no valid points were found.
-    pub fn fit<O: Objective>(
-        problem: &mut Problem<O>,
-        centre: &Point,
-        direction: &Vector,
-        design: Design,
-    ) -> Outcome<Option<Self>, O> {
+    pub fn fit(problem: &mut Problem, centre: &Point, direction: &Vector, design: Design) -> Outcome<Option<Self>> {
         let x = &centre.x;
         let span = |length: &dyn Fn(usize) -> f64| {
             let moved = (0..x.len()).filter(|&i| direction[i] != 0.0);
