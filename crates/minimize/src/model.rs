@@ -131,7 +131,13 @@ impl Model {
     /// The scaled length of the gradient, without components that point out of the limits.
     pub fn slope(&self) -> f64 {
         let [low, high] = &self.limits;
-        Vector::from_fn(self.slope.len(), |k, _| (-self.slope[k]).clamp(low[k], high[k])).norm()
+        // A scale that has underflowed makes a limit NaN, on which `clamp` would panic.
+        let within = |k: usize, _| match -self.slope[k] {
+            fall if fall < low[k] => low[k],
+            fall if fall > high[k] => high[k],
+            fall => fall,
+        };
+        Vector::from_fn(self.slope.len(), within).norm()
     }
 
     /// Whether no combination of parameters is less than `floor` times as stiff as they are alone.

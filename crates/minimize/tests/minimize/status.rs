@@ -3,7 +3,7 @@
 use hadrix_minimize::{Error, Method, Minimizer, Objective, Order, Parameter, Stop, from_fn};
 
 use crate::classic::rosenbrock;
-use crate::fixture::{Case, SETUPS, assert_close};
+use crate::fixture::{Case, INF, SETUPS, assert_close};
 
 #[test]
 fn no_parameters_make_a_valid_minimum() {
@@ -108,6 +108,29 @@ fn failure_of_the_objective_comes_back() {
     }
     let minimum = minimizer.minimize(&mut Failing(1000)).unwrap();
     assert_eq!(minimizer.minos(&mut Failing(0), &minimum, 0).unwrap_err(), Error::Objective("device lost"));
+    assert_eq!(minimizer.hesse(&mut Failing(1), &[0.0]).unwrap_err(), Error::Objective("device lost"));
+    assert_eq!(minimizer.profile(&mut Failing(0), &minimum, 0, &[1.0]).unwrap_err(), Error::Objective("device lost"));
+}
+
+#[test]
+fn extreme_scales_end_in_a_result_and_not_a_panic() {
+    let sizes = [5e-324, 1e-300, 1e-160, 1.0, 1e160, 1e300];
+    for (size, height) in sizes.into_iter().flat_map(|size| sizes.map(|height| (size, height))) {
+        for first in [[size, -INF, INF], [size, size, INF], [0.0, 0.0, size], [size, -f64::MAX, f64::MAX]] {
+            let case = Case::limited([first, [1.0, -INF, INF]], move |[x, y]| {
+                ((x / size - 2.0).powi(2) + (x / size - y).powi(2)) * height
+            });
+            for (method, order) in SETUPS {
+                let (minimizer, mut objective) = case.setup(method, order);
+                let minimizer = minimizer.max_calls(200);
+                if let Ok(minimum) = minimizer.minimize(&mut objective) {
+                    minimizer.minos(&mut objective, &minimum, 0).unwrap();
+                    minimizer.profile(&mut objective, &minimum, 1, &[0.0]).unwrap();
+                    minimizer.contour(&mut objective, &minimum, [0, 1], 0.5, 3).unwrap();
+                }
+            }
+        }
+    }
 }
 
 #[test]
