@@ -10,6 +10,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+#[doc(hidden)]
 pub use crate::graph::Input;
 use crate::graph::{Item, Loop, Op};
 use crate::kernels::bit_scale;
@@ -20,6 +21,7 @@ const LONGEST_IN_TEXT: usize = 256;
 
 /// The type of the real values in emitted code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Precision {
     /// `float`. Inputs and constants are rounded to it, so whole numbers above 2^24 are
     /// exact only as the direct argument of `bit`.
@@ -30,6 +32,7 @@ pub enum Precision {
 
 /// Code for the body of a function.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Code {
     /// Declarations of `hx_0`, `hx_1` and so on, and loops. Two sets in one function
     /// each need a block of their own.

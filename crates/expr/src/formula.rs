@@ -50,23 +50,17 @@ impl Builder {
         self.add(Op::Constant(value.to_bits()))
     }
 
-    /// A constant array. One that is large, or used in many graphs, is better made once with [`Array::new`].
-    pub fn array(&self, values: &[f64]) -> Array {
-        Array::new(values)
-    }
-
     /// The sum of `body` for the indices from 0 to `count - 1`, as in [`Graph::sum`].
     ///
     /// ```
-    /// use hadrix_expr::Graph;
+    /// use hadrix_expr::{Array, Column, Graph, Program};
     ///
-    /// let mut graph = Graph::new();
+    /// let (mut graph, centres) = (Graph::new(), Array::new([0.5, 1.0, 3.0]));
     /// let x = graph.column(0);
-    /// let mixture = graph.build(|builder| {
-    ///     let centres = builder.array(&[0.2, 1.1, 1.4]);
-    ///     builder.sum(3, |index| (-(builder.expr(x) - centres.at(index)).abs()).exp()).node()
-    /// });
-    /// assert!(!graph.is_open(mixture));
+    /// let distance = graph.build(|it| it.sum(3, |index| (it.expr(x) - centres.at(index)).abs()).node());
+    /// let program = Program::compile(&graph, &[distance]);
+    /// program.run(&mut program.workspace(), 1, &[Column::F64(&[1.0])], &[], |_, _, sums| assert_eq!(sums, [2.5]))?;
+    /// # Ok::<(), hadrix_expr::RunError>(())
     /// ```
     pub fn sum<'a>(&'a self, count: u32, body: impl FnOnce(Expr<'a>) -> Expr<'a>) -> Expr<'a> {
         let index = self.0.borrow_mut().open_loop();
@@ -75,6 +69,7 @@ impl Builder {
     }
 
     /// The node that `make` adds with the graph's own methods, such as [`Graph::substitute`]. It must use no [`Expr`].
+    #[doc(hidden)]
     pub fn with_graph(&self, make: impl FnOnce(&mut Graph) -> Node) -> Expr<'_> {
         self.expr(make(&mut self.0.borrow_mut()))
     }

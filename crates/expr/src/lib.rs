@@ -3,10 +3,11 @@
 //! [`parse`] reads text into an [`Ast`]. A [`Graph`] lowers that to a [`Node`], asking your
 //! [`Scope`] what each name means, and can add the node's [gradient](Graph::gradient). Then a
 //! [`Program`] evaluates nodes over columns with SIMD instructions, or [`cuda::emit`] writes
-//! them as CUDA C. This crate does no I/O, compiles no C, and knows no detector or shape.
+//! them as CUDA C. To write a formula in Rust instead of text, use the [`Expr`]s of [`Graph::build`].
+//! This crate does no I/O, compiles no C, and knows no detector or shape.
 //!
 //! ```
-//! use hadrix_expr::{Column, Graph, Program, Scope, Unit, Value, cuda, parse};
+//! use hadrix_expr::{Column, Graph, Input, Program, Scope, Unit, Value, cuda, parse};
 //!
 //! struct Tracks;
 //!
@@ -36,8 +37,8 @@
 //! assert_eq!(passed, [1.0, 0.0, 0.0]);
 //!
 //! let code = cuda::emit(&graph, &[cut], cuda::Precision::F64, |input| match input {
-//!     cuda::Input::Column(index) => format!("columns[{index}][row]"),
-//!     cuda::Input::Scalar(index) => format!("scalars[{index}]"),
+//!     Input::Column(index) => format!("columns[{index}][row]"),
+//!     Input::Scalar(index) => format!("scalars[{index}]"),
 //! });
 //! assert!(code.statements.contains("columns[1][row]"));
 //!
@@ -50,6 +51,7 @@
 
 mod array;
 pub mod cuda;
+#[doc(hidden)]
 pub mod definitions;
 mod error;
 mod formula;
@@ -58,15 +60,19 @@ mod kernels;
 mod lower;
 mod math;
 mod program;
+#[doc(hidden)]
 pub mod suggest;
 pub mod syntax;
 mod unit;
 
 pub use array::Array;
-pub use cuda::{Input, Precision};
+#[doc(hidden)]
+pub use cuda::Precision;
 pub use error::{Error, ErrorKind};
 pub use formula::{Builder, Expr, Operand};
-pub use graph::{ArrayId, Binary, Comparison, Graph, Node, Op, Unary};
+#[doc(hidden)]
+pub use graph::{ArrayId, Op};
+pub use graph::{Binary, Comparison, Graph, Input, Node, Unary};
 pub use lower::{Scope, UnitPolicy, Value};
 pub use program::{Column, Program, RunError, Sums, Workspace};
 pub use syntax::{Ast, parse};

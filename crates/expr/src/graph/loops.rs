@@ -67,16 +67,19 @@ impl Graph {
     }
 
     /// The array that an [`Op`] of this graph names.
+    #[doc(hidden)]
     pub fn array(&self, id: ArrayId) -> &Array {
         &self.arrays[id.0 as usize]
     }
 
     /// Whether the node depends on the index of a sum that it is inside, so that it has no value of its own.
+    #[doc(hidden)]
     pub fn is_open(&self, node: Node) -> bool {
         self.indices(node) != 0
     }
 
     /// About how many operations `outputs` take for one row, with every turn of a sum counted.
+    #[doc(hidden)]
     pub fn work(&self, outputs: &[Node]) -> f64 {
         // The most turns of the sums around each node.
         let mut turns: HashMap<Node, f64> = outputs.iter().map(|&node| (node, 1.0)).collect();

@@ -109,7 +109,7 @@ impl Graph {
         self.entries[node.0].ty == Type::Boolean
     }
 
-    /// Whether the node depends on no column and is not [open](Self::is_open), and so has one value for all rows.
+    /// Whether the node has one value for all rows: it depends on no column, nor on the index of a sum around it.
     pub fn is_uniform(&self, node: Node) -> bool {
         !self.entries[node.0].per_row && !self.is_open(node)
     }
@@ -124,11 +124,13 @@ impl Graph {
     }
 
     /// What the node computes.
+    #[doc(hidden)]
     pub fn op(&self, node: Node) -> Op {
         self.entries[node.0].op
     }
 
     /// How many nodes it has, used or not.
+    #[doc(hidden)]
     pub fn node_count(&self) -> usize {
         self.entries.len()
     }
@@ -136,6 +138,7 @@ impl Graph {
     /// The nodes that `outputs` need, operands first, in an order that keeps few alive at once.
     ///
     /// The body of a sum is its operand, so [open](Self::is_open) nodes are among them.
+    #[doc(hidden)]
     pub fn schedule(&self, outputs: &[Node]) -> Vec<Node> {
         let mut order = Vec::new();
         // Operands come before their users, so nothing beyond the last output is met.

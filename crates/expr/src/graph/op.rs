@@ -15,6 +15,7 @@ pub enum Input {
 
 /// Names an array within one graph. See [`Graph::array`](super::Graph::array).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct ArrayId(pub(super) u32);
 
 macro_rules! functions {
@@ -121,6 +122,7 @@ pub enum Comparison {
 
 /// What a node computes, for code that analyses a graph. See [`Graph::op`](super::Graph::op).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 #[non_exhaustive]
 pub enum Op {
     /// The bits of a real constant, which keep 0 and -0 apart.

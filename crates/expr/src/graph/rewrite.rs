@@ -6,6 +6,7 @@ use super::{Graph, Node, Op};
 
 impl Graph {
     /// The node that computes `op`, as the building methods would make it.
+    #[doc(hidden)]
     pub fn add(&mut self, op: Op) -> Node {
         match op {
             Op::Constant(bits) => self.constant(f64::from_bits(bits)),
@@ -38,8 +39,12 @@ impl Graph {
     /// let at_four = graph.substitute(&[root], |graph, node| (node == x).then(|| graph.constant(4.0)));
     /// assert_eq!(graph.as_constant(at_four[0]), Some(2.0));
     /// ```
-    pub fn substitute(&mut self, outputs: &[Node], replace: impl FnMut(&mut Self, Node) -> Option<Node>) -> Vec<Node> {
-        self.copy(None, outputs, replace)
+    pub fn substitute(
+        &mut self,
+        outputs: &[Node],
+        mut replace: impl FnMut(&mut Self, Node) -> Option<Node>,
+    ) -> Vec<Node> {
+        self.copy(None, outputs, &mut replace)
     }
 
     /// As [`substitute`](Self::substitute), for nodes of another graph. `replace` turns its nodes into ours.
@@ -47,16 +52,16 @@ impl Graph {
         &mut self,
         from: &Self,
         outputs: &[Node],
-        replace: impl FnMut(&mut Self, Node) -> Option<Node>,
+        mut replace: impl FnMut(&mut Self, Node) -> Option<Node>,
     ) -> Vec<Node> {
-        self.copy(Some(from), outputs, replace)
+        self.copy(Some(from), outputs, &mut replace)
     }
 
     fn copy(
         &mut self,
         from: Option<&Self>,
         outputs: &[Node],
-        mut replace: impl FnMut(&mut Self, Node) -> Option<Node>,
+        replace: &mut dyn FnMut(&mut Self, Node) -> Option<Node>,
     ) -> Vec<Node> {
         let mut copies: HashMap<Node, Node> = HashMap::new();
         let mut pending: Vec<_> = outputs.iter().rev().map(|&node| (node, false)).collect();

@@ -98,11 +98,13 @@ impl Ast {
     }
 
     /// Every quoted text.
+    #[doc(hidden)]
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.parts().filter_map(|ast| if let Syntax::Text(text) = &ast.syntax { Some(&**text) } else { None })
     }
 
     /// The variables that stand beside quoted text in a comparison.
+    #[doc(hidden)]
     pub fn compared_with_text(&self) -> Vec<&str> {
         let comparisons =
             self.parts().filter(|ast| matches!(ast.syntax, Syntax::Compare(..))).map(|ast| ast.syntax.children());

@@ -1,7 +1,7 @@
 //! Large and deep expressions work or are refused, on a small stack.
 
 use hadrix_expr::syntax::{MAX_DEPTH, MAX_LENGTH};
-use hadrix_expr::{ErrorKind, Graph, Precision, cuda, parse};
+use hadrix_expr::{ErrorKind, Graph, cuda, parse};
 
 use crate::fixture::{lower, run, value};
 
@@ -17,7 +17,7 @@ fn a_sum_of_fifty_thousand_terms_goes_through_every_pass() {
         let x = graph.column(0);
         let slope = graph.gradient(sum, &[x])[0];
         assert_eq!(run(&graph, &[sum, slope], &[2.0], &[], 0.0), [[100_000.0], [50_000.0]]);
-        let code = cuda::emit(&graph, &[sum], Precision::F64, |_| "x".into());
+        let code = cuda::emit(&graph, &[sum], cuda::Precision::F64, |_| "x".into());
         assert_eq!(code.statements.lines().count(), 50_000);
     });
 }

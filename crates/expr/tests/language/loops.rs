@@ -59,7 +59,7 @@ pub const CASES: [Case; 10] = [
     ),
     (
         "look-ups by a column",
-        |it, [x, y, a]| it.sum(3, |i| long().at(x * 700.0 + i) * y * a) + it.array(&[0.1, 0.5, 0.5, 1.0]).rank(x),
+        |it, [x, y, a]| it.sum(3, |i| long().at(x * 700.0 + i) * y * a) + Array::new([0.1, 0.5, 0.5, 1.0]).rank(x),
         |x, y, a| {
             let rank = [0.1, 0.5, 0.5, 1.0].iter().filter(|&&edge| edge <= x).count() as f64;
             sum(3, |i| entry((x * 700.0 + i).floor().min(999.0)) * y * a) + rank
