@@ -104,7 +104,7 @@ impl<'f> Entry<'f> {
         let wanted = "a list of texts in quotes";
         let text = |item: &Node| match &item.value {
             Value::Text(value) => Ok(Text { value: value.clone(), span: item.span.clone() }),
-            _ => Err(self.file.error(item.span.clone(), &format!("`{}` must be {wanted}", self.key()), None)),
+            _ => Err(self.refuse(item, wanted, None)),
         };
         self.items_of(&self.member.node, wanted, "[\"a\", \"b\"]")?.iter().map(text).collect()
     }
@@ -112,18 +112,14 @@ impl<'f> Entry<'f> {
     pub(crate) fn items_of<'n>(&self, list: &'n Node, wanted: &str, example: &str) -> Result<&'n [Node], Error> {
         let Value::List(items) = &list.value else {
             let help = format!("write it in square brackets, as in {example}");
-            return Err(self.file.error(list.span.clone(), &format!("`{}` must be {wanted}", self.key()), Some(&help)));
+            return Err(self.refuse(list, wanted, Some(&help)));
         };
         Ok(items)
     }
 
     fn numbers_of(&self, list: &Node, wanted: &str, example: &str) -> Result<Vec<f64>, Error> {
-        let refuse =
-            |item: &Node, help| self.file.error(item.span.clone(), &format!("`{}` must be {wanted}", self.key()), help);
-        self.items_of(list, wanted, example)?
-            .iter()
-            .map(|item| number(item).map_err(|help| refuse(item, help)))
-            .collect()
+        let items = self.items_of(list, wanted, example)?;
+        items.iter().map(|item| number(item).map_err(|help| self.refuse(item, wanted, help))).collect()
     }
 
     /// The value as `true` or `false`.
@@ -140,7 +136,12 @@ impl<'f> Entry<'f> {
     }
 
     pub(crate) fn must_be(&self, wanted: &str, help: Option<&str>) -> Error {
-        self.error(&format!("`{}` must be {wanted}", self.key()), help)
+        self.refuse(&self.member.node, wanted, help)
+    }
+
+    /// Underlines `part`, which is the value or an item of it.
+    pub(crate) fn refuse(&self, part: &Node, wanted: &str, help: Option<&str>) -> Error {
+        self.file.error(part.span.clone(), &format!("`{}` must be {wanted}", self.key()), help)
     }
 }
 

@@ -44,13 +44,7 @@ impl Entry<'_> {
             let value = match (&item.value, number(item)) {
                 (tree::Value::Text(value), _) => value.clone(),
                 (_, Ok(number)) if number.is_finite() => format!("{number:?}"),
-                _ => {
-                    return Err(self.file.error(
-                        item.span.clone(),
-                        &format!("`{}` must be {wanted}", self.key()),
-                        None,
-                    ));
-                }
+                (_, number) => return Err(self.refuse(item, wanted, number.err().flatten())),
             };
             Ok(Text { value, span: item.span.clone() })
         };

@@ -2,7 +2,8 @@
 //!
 //! Read a [`File`], take its [`root`](File::root) [`Table`], and ask each [`Entry`] for the type that you want. Every
 //! refusal is an [`Error`] that shows the line and underlines the fault, and the file makes such errors for your own
-//! checks too. This crate knows no keys: what they mean is the caller's business.
+//! checks too. A value can also be a [formula](Entry::expression) or a [number with a unit](Entry::quantity) in the
+//! language of `hadrix-expr`. This crate knows no keys: what they mean is the caller's business.
 //!
 //! ```
 //! use hadrix_config::File;

@@ -37,6 +37,7 @@ fn every_spelling_of_a_number_is_read() {
 fn number_that_would_change_or_is_none_is_refused() {
     for (value, why) in [("nan", "nan is"), ("-nan", "nan is"), ("1e999", "1.8e308"), ("9007199254740993", "rounded")] {
         assert_refused(ask!(value, number), &["a.toml:1:5", "`x` must be a number", why]);
+        assert_refused(ask!(format!("['a', {value}]"), expressions), &["a.toml:1:11", why]);
     }
 }
 
