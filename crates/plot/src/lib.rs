@@ -46,6 +46,7 @@ mod terminal;
 mod text;
 mod ticks;
 
+#[doc(hidden)]
 pub mod words;
 
 pub use axis::Axis;

@@ -1,4 +1,4 @@
-//! Numbers and tables as text for people.
+//! Numbers and tables as text for people, for the other hadrix crates.
 
 /// A number with its thousands set off, such as `12,345`.
 pub fn grouped(number: u64) -> String {
@@ -56,12 +56,17 @@ pub fn table(
 ) -> String {
     let heading: Vec<String> = heading.into_iter().map(|cell| cell.to_string()).collect();
     let rows: Vec<Vec<String>> = [heading].into_iter().chain(rows.into_iter().map(Vec::from_iter)).collect();
+    align(&rows, left)
+}
+
+/// Apart from [`table`], which is compiled again for each caller.
+fn align(rows: &[Vec<String>], left: usize) -> String {
     let width = |column: usize| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
     };
     let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
     let mut text = String::new();
-    for row in &rows {
+    for row in rows {
         let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, width))| {
             let padding = " ".repeat(width - cell.chars().count());
             if column < left { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
