@@ -8,7 +8,7 @@ use crate::container::Entry;
 use crate::{Container, Cursor, Error, MAX_DEPTH, MAX_LENGTH, Node, Variable};
 
 impl<F> Container<F> {
-    /// Lays out `root` depth first, a parent before its children, and then `metric`.
+    /// Lays out `root` depth first, a parent before its children, and then the [`metric`](crate#layout).
     ///
     /// `value` gives the starting value of each variable, and is called once for each.
     ///

@@ -7,7 +7,8 @@
 //!
 //! # Layout
 //!
-//! Nodes are stored depth first, a parent before its children, and the metric comes last. A node has
+//! Nodes are stored depth first, a parent before its children. Last comes the *metric*: a leaf of your
+//! own that turns the root's value into a term of the cost, such as its negative logarithm. A node has
 //! one entry in the function table and one block in each of four `f64` arrays: parameters, constants,
 //! observables (column numbers) and normalisations. A block is a count followed by that many values.
 //!
@@ -27,7 +28,7 @@
 //! }
 //!
 //! fn density(walk: &mut Walk<'_, Function>, event: &[f64]) -> f64 {
-//!     let x = event[walk.observables().next().unwrap() as usize];
+//!     let x = event[walk.observable(0)];
 //!     if let Function::Category = walk.function() {
 //!         return walk.branch(x as usize, |child| density(child, event));
 //!     }

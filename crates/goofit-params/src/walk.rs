@@ -66,6 +66,17 @@ impl<'a, F> Walk<'a, F> {
         columns.iter().map(|&column| column as u32)
     }
 
+    /// The number of the column that is the node's observable number `index`, ready to index an event.
+    ///
+    /// # Panics
+    /// If the node has no such observable.
+    pub fn observable(&self, index: usize) -> usize {
+        let Some(column) = self.observables().nth(index) else {
+            panic!("function {} has no observable {index}", self.cursor.function);
+        };
+        column as usize
+    }
+
     /// The node's normalisation slots.
     pub fn normalisations(&self) -> &'a [f64] {
         &self.container.normalisations[block(&self.container.normalisations, self.cursor.normalisation)]
