@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::category::{Keys, key_setters};
 use super::channel::{content_of, used_decays, used_parameters};
 use super::dalitz::{CheckedDecay, Decay};
 use super::formula::Written;
+use super::keys::{Keys, key_setters};
 use super::{
     Blinding, Category, Channel, Constraint, Cost, Definitions, Formula, Model, Observable, Parameter, Place, Template,
 };

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::category::Keys;
 use super::dalitz::CheckedDecay;
 use super::formula::Written;
+use super::keys::Keys;
 use super::{Cost, Definitions, Formula, Observable, Origin, Parameter, Place};
 use crate::Error;
 use crate::density::COMBINATORS;

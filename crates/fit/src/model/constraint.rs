@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 
 use super::formula::Written;
-use super::{Formula, Place};
+use super::{Formula, Model, Place};
 use crate::Error;
 
 /// The time to evaluate one grows as the square of this.
@@ -110,5 +110,30 @@ impl Constraint {
         let factored = correlation.cholesky().filter(|it| it.l_dirty().diagonal().min() > 1e-7);
         let inverse = factored.ok_or("has a matrix that is not positive definite")?.inverse();
         Ok(DMatrix::from_fn(n, n, |i, j| inverse[(i, j)] / (widths[i] * widths[j])))
+    }
+}
+
+impl Model {
+    /// A constraint is on parameters alone, and would give away the offset of a blinded one.
+    pub(super) fn check_constraints(&self) -> Result<(), Error> {
+        let definitions = &self.channels[0].definitions;
+        for formula in self.constraints.iter().flat_map(|constraint| &constraint.on) {
+            let mut is_free = false;
+            for name in definitions.names_in(formula).filter(|name| definitions.names().all(|other| other != *name)) {
+                let parameter = self.parameter_index(name).map_err(|error| formula.error(&error.to_string(), None))?;
+                is_free |= !self.parameters[parameter].fixed;
+                if let Some(blinding) = self.blinding.as_ref().filter(|blinding| blinding.offset(name).is_some()) {
+                    return Err(
+                        blinding.error(&format!("`{name}` has a constraint, whose centre would reveal its offset"))
+                    );
+                }
+            }
+            if !is_free {
+                return Err(
+                    formula.error("this depends on no free parameter, so a constraint has no effect on it", None)
+                );
+            }
+        }
+        Ok(())
     }
 }

@@ -8,9 +8,13 @@ mod columns;
 mod constraint;
 pub(crate) mod dalitz;
 mod definitions;
+mod evaluate;
 mod file;
 mod formula;
 mod histogram;
+mod keys;
+mod read;
+mod source;
 mod template;
 mod variables;
 
@@ -20,22 +24,21 @@ use std::sync::Arc;
 
 pub use blinding::Blinding;
 pub use builder::ModelBuilder;
-pub use category::{Category, Cost};
+pub use category::Category;
 pub(crate) use channel::{CATEGORY_COLUMN, Channel, Content};
-pub(crate) use columns::Purpose;
 pub use constraint::Constraint;
 pub(crate) use constraint::Gaussian;
 pub(crate) use definitions::Definitions;
 pub(crate) use formula::{Formula, Origin, Place};
 use hadrix_config::File;
 use hadrix_expr::suggest;
-use hadrix_tables::Table;
-use template::Source;
+pub use keys::Cost;
+pub(crate) use read::Purpose;
+use source::Source;
 pub use template::Template;
 pub use variables::{Observable, Parameter};
 pub(crate) use variables::{bin_of, equal_edges, hull};
 
-use crate::density::{Density, Probes, Set};
 use crate::shapes::Shape;
 use crate::{Error, FitResult};
 
@@ -161,43 +164,6 @@ impl Model {
         self.channels.iter().any(Channel::is_weighted)
     }
 
-    /// The normalised density at each row of `points`, at the starting values. No range or cut applies, but it is
-    /// zero beyond a Dalitz plot and in its veto.
-    ///
-    /// # Errors
-    /// If the points lack a column, or the model has several categories.
-    pub fn density(&self, points: &Table) -> Result<Vec<f64>, Error> {
-        let [channel] = &self.channels[..] else {
-            return Err(Error::Unsuitable("a model with several categories has no one density".to_owned()));
-        };
-        let (decays, generated) = (channel.decays.clone(), channel.clone().for_generated());
-        let channel = Channel { name: None, content: Content::OneEvent, error: None, decays, ..generated };
-        let channel = Channel { when: None, ..channel };
-        channel.require_table(points)?;
-        let density = Density::new(&channel, points)?;
-        let names = channel.observable_names().chain(density.conditions.iter().map(String::as_str));
-        let columns: Vec<_> = names.map(|name| crate::events::numbers(points, name).into_owned()).collect();
-        let probes = Probes { columns: &columns, events: 1e12, are_even: true };
-        let density = density.refined(&channel, &channel.starts(), &probes)?.0.unwrap_or(density);
-        let density = density.with_finer_planes(&channel, &channel.starts(), 1.0)?.unwrap_or(density);
-        let mut point = density.at(&channel.starts());
-        let node = point.integrator.within_planes(density.normalised, Set::first(density.observables()));
-        Ok(point.rows(node, &columns))
-    }
-
-    /// The amplitudes of a decay at each row of `points`, at the starting values. Each component has the columns
-    /// `NAME.re` and `NAME.im`, which leave out its coefficient, and the whole amplitude has `re` and `im`.
-    ///
-    /// # Errors
-    /// If the model uses no such decay, or the points lack one of its observables.
-    pub fn amplitudes(&self, decay: &str, points: &Table) -> Result<Table, Error> {
-        let all =
-            self.channels.iter().flat_map(|channel| channel.decays.iter().enumerate().map(move |it| (channel, it)));
-        let place = place_among(all.clone().map(|(_, (_, it))| it.name.as_str()), decay, ["decay", "decays"])?;
-        let (channel, (index, _)) = all.clone().nth(place).expect("it has been found");
-        crate::density::amplitudes(channel, index, points)
-    }
-
     pub(crate) fn replace_parameters(&mut self, parameters: Vec<Parameter>) {
         self.parameters = parameters.into();
         self.channels.iter_mut().for_each(|channel| channel.parameters = self.parameters.clone());
@@ -230,29 +196,6 @@ impl Model {
     /// For each free parameter that is blinded, what is added to its true value.
     pub(crate) fn offsets(&self) -> Vec<Option<f64>> {
         self.free().map(|parameter| self.blinding.as_ref()?.offset(&parameter.name)).collect()
-    }
-
-    /// A constraint is on parameters alone, and would give away the offset of a blinded one.
-    fn check_constraints(&self) -> Result<(), Error> {
-        let definitions = &self.channels[0].definitions;
-        for formula in self.constraints.iter().flat_map(|constraint| &constraint.on) {
-            let mut is_free = false;
-            for name in definitions.names_in(formula).filter(|name| definitions.names().all(|other| other != *name)) {
-                let parameter = self.parameter_index(name).map_err(|error| formula.error(&error.to_string(), None))?;
-                is_free |= !self.parameters[parameter].fixed;
-                if let Some(blinding) = self.blinding.as_ref().filter(|blinding| blinding.offset(name).is_some()) {
-                    return Err(
-                        blinding.error(&format!("`{name}` has a constraint, whose centre would reveal its offset"))
-                    );
-                }
-            }
-            if !is_free {
-                return Err(
-                    formula.error("this depends on no free parameter, so a constraint has no effect on it", None)
-                );
-            }
-        }
-        Ok(())
     }
 }
 

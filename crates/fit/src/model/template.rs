@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use hadrix_tables::Table;
 
-use super::category::Keys;
-use super::columns::Purpose;
 use super::formula::Written;
 use super::histogram::Binned;
-use super::{ModelBuilder, Observable, Place, bin_of};
+use super::keys::Keys;
+use super::source::{Source, rows_of};
+use super::{Observable, Place, bin_of};
 use crate::Error;
-use crate::events::Events;
+use crate::report::{count, grouped};
 use crate::shapes::Joint;
 use crate::templates::{Histogram, Kernels, MAX_CELLS};
 
@@ -20,41 +20,6 @@ pub(super) enum Kind {
     Histogram,
     Interpolated,
     Kde,
-}
-
-impl Source {
-    pub fn paths(&self) -> &[PathBuf] {
-        if let Self::Files(paths) = self { paths } else { &[] }
-    }
-}
-
-/// The values along each axis of the rows that lie within them and pass the cut, and then their weights.
-pub(super) fn rows_of(
-    source: &Source,
-    axes: Vec<Observable>,
-    keys: &Keys,
-    definitions: &[(String, Place, Written)],
-    notes: &mut Vec<String>,
-) -> Result<Vec<Vec<f64>>, Error> {
-    let builder = ModelBuilder {
-        observables: axes,
-        definitions: definitions.to_vec(),
-        keys: keys.clone(),
-        ..ModelBuilder::default()
-    };
-    let model = builder.build("1")?;
-    let table = match source {
-        Source::Table(table) => table.clone(),
-        _ => model.read_for(&[0], source.paths(), Purpose::Template, 0, None)?.into(),
-    };
-    notes.extend_from_slice(table.notes());
-    let channel = &model.channels[0];
-    channel.require_table(&table)?;
-    let (events, _) = Events::select(channel, &table, &[], false)?;
-    let mut columns: Vec<_> =
-        events.columns()[..channel.observables.len()].iter().map(|column| column.to_vec()).collect();
-    columns.push(events.contents(channel).map(|[weight, _]| weight).collect());
-    Ok(columns)
 }
 
 impl Kind {
@@ -67,13 +32,6 @@ impl Kind {
             Self::Kde => "kde",
         }
     }
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Source {
-    Contents(Vec<f64>),
-    Files(Vec<PathBuf>),
-    Table(Arc<Table>),
 }
 
 /// A shape that is made from a histogram or a sample. Formulas call it by its name, with an argument for each axis.
@@ -218,26 +176,22 @@ impl Template {
                 (None, _) => (edges.collect::<Result<Vec<_>, _>>()?, None),
             };
         if edges.iter().map(|edges| edges.len() as f64 - 1.0).product::<f64>() > MAX_CELLS as f64 {
-            return Err(self.error(&format!("has more than {} bins", crate::report::grouped(MAX_CELLS))));
+            return Err(self.error(&format!("has more than {} bins", grouped(MAX_CELLS))));
         }
-        let count = edges.iter().map(|edges| edges.len() - 1).product();
+        let bins = edges.iter().map(|edges| edges.len() - 1).product();
         let contents = match given {
             Some(_) if self.keys.cut.is_some() || self.keys.weight.is_some() => {
                 return Err(self.error("has `contents` or a histogram, so it takes no `cut` or `weight`"));
             }
             Some(contents) => contents,
-            None => filled(&edges, count, &self.rows(definitions, notes)?),
+            None => filled(&edges, bins, &self.rows(definitions, notes)?),
         };
-        if contents.len() != count || !contents.iter().all(|content| content.is_finite()) {
-            return Err(self.error(&format!("needs a finite content for each of its bins, which are {count}")));
+        if contents.len() != bins || !contents.iter().all(|content| content.is_finite()) {
+            return Err(self.error(&format!("needs a finite content for each of its bins, which are {bins}")));
         }
         let negative = contents.iter().filter(|content| **content < 0.0).count();
         if negative != 0 {
-            notes.push(format!(
-                "the template `{}` is negative in {}",
-                self.name,
-                crate::report::count(negative, "bin")
-            ));
+            notes.push(format!("the template `{}` is negative in {}", self.name, count(negative, "bin")));
         }
         if let Some(Source::Table(_)) = self.source {
             (self.source, self.keys) = (Some(Source::Contents(contents.clone())), Keys::default());

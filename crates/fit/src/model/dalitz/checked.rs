@@ -9,7 +9,7 @@ use super::{Component, Convention, Decay, LineShape};
 use crate::Error;
 use crate::amplitude::{K_MATRIX_RANK, SHARED, Wave};
 use crate::model::formula::Written;
-use crate::model::template::rows_of;
+use crate::model::source::rows_of;
 use crate::model::{Formula, Observable, Place};
 use crate::plane::{Kinematics, Method, Points};
 

@@ -12,9 +12,9 @@ pub use component::{Component, LineShape};
 use hadrix_tables::Table;
 
 use super::Place;
-use super::category::Keys;
 use super::formula::Written;
-use super::template::Source;
+use super::keys::Keys;
+use super::source::Source;
 
 /// Whose formulas to follow.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

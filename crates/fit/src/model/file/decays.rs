@@ -10,7 +10,7 @@ use super::{entries, keys, paths, place_of, required, written};
 use crate::Error;
 use crate::dalitz::{Component, Convention, Decay, Frame, LineShape};
 use crate::model::formula::Written;
-use crate::model::template::Source;
+use crate::model::source::Source;
 
 const CONVENTIONS: [(&str, Convention); 2] = [("published", Convention::Published), ("goofit", Convention::GooFit)];
 const FRAMES: [(&str, Frame); 2] = [("resonance", Frame::Resonance), ("parent", Frame::Parent)];

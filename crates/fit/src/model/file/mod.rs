@@ -11,8 +11,8 @@ use hadrix_config::{Entry, File, Table};
 use hadrix_expr::suggest;
 use variables::{observable, parameter};
 
-use super::category::Keys;
 use super::formula::Written;
+use super::keys::Keys;
 use super::{Blinding, Category, Constraint, Cost, Model, ModelBuilder, Observable, Place};
 use crate::Error;
 

@@ -6,7 +6,8 @@ use hadrix_expr::suggest;
 use super::variables::observable;
 use super::{keys, paths, place_of, required};
 use crate::Error;
-use crate::model::template::{Kind, Source};
+use crate::model::source::Source;
+use crate::model::template::Kind;
 use crate::model::{Observable, Template};
 use crate::templates::Kernels;
 

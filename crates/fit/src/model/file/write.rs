@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use hadrix_files::AtomicFile;
 
 use crate::Error;
-use crate::model::category::Keys;
 use crate::model::formula::Written;
-use crate::model::template::Source;
+use crate::model::keys::Keys;
+use crate::model::source::Source;
 use crate::model::variables::Bins;
 use crate::model::{Constraint, Model, Observable, Parameter, Template};
 
