@@ -135,6 +135,16 @@ impl Template {
         (Self { graph, outputs }, uniform)
     }
 
+    /// As [`cut`](Self::cut), for one output whose columns keep their order. Returns those columns last.
+    pub fn of_formula(from: &Graph, output: Node) -> (Self, Vec<Node>, Vec<u32>) {
+        let column = |input| if let Input::Column(index) = input { Some(index) } else { None };
+        let mut columns: Vec<u32> = from.inputs(&[output]).into_iter().filter_map(column).collect();
+        columns.sort_unstable();
+        let (template, uniform) =
+            Self::cut(from, &[output], |index| columns.partition_point(|&other| other < index) as u32);
+        (template, uniform, columns)
+    }
+
     /// The outputs in another graph, with these nodes as the scalars and the columns.
     pub fn instantiate(&self, into: &mut Graph, scalars: &[Node], columns: &[Node]) -> Vec<Node> {
         into.import(&self.graph, &self.outputs, |_, node| match self.graph.op(node) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hadrix_expr::{Graph, Input, Node};
+use hadrix_expr::{Graph, Node};
 use smallvec::SmallVec;
 
 use super::{Exact, Function, Operands, Set, Template};
@@ -51,11 +51,7 @@ impl Term {
 
     /// A node without children, for arithmetic on the graph's columns.
     pub fn leaf(graph: &mut Graph, value: Node) -> Self {
-        let column = |input| if let Input::Column(index) = input { Some(index) } else { None };
-        let mut columns: Vec<u32> = graph.inputs(&[value]).into_iter().filter_map(column).collect();
-        columns.sort_unstable();
-        let (template, parameters) =
-            Template::cut(graph, &[value], |index| columns.partition_point(|&other| other < index) as u32);
+        let (template, parameters, columns) = Template::of_formula(graph, value);
         let term = Self::new(graph, Function::Formula(Arc::new(template)), Vec::new());
         Self { parameters: parameters.into(), columns: columns.into(), ..term }.finish(graph)
     }

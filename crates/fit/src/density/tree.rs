@@ -215,12 +215,7 @@ impl<'a> Tree<'a> {
     }
 
     pub fn smooth_formula(&mut self, node: Node) -> Result<Term, String> {
-        let graph = &self.integrator.graph;
-        let column = |input| if let Input::Column(index) = input { Some(index) } else { None };
-        let mut columns: Vec<u32> = graph.inputs(&[node]).into_iter().filter_map(column).collect();
-        columns.sort_unstable();
-        let (template, parameters) =
-            Template::cut(graph, &[node], |index| columns.partition_point(|&other| other < index) as u32);
+        let (template, parameters, mut columns) = Template::of_formula(&self.integrator.graph, node);
         let mut children = Vec::new();
         for index in columns.split_off(columns.partition_point(|&index| index < FIRST_PART)) {
             let part = self.integrator.graph.column(index);

@@ -105,7 +105,7 @@ impl ModelBuilder {
         self.check_names(&written)?;
         self.check_categories(&categories)?;
         for observable in self.observables.iter().chain(categories.iter().flat_map(|it| &it.observables)) {
-            observable.check().map_err(|message| observable.place.error(&message, None))?;
+            observable.check()?;
         }
         for parameter in &self.parameters {
             parameter.check().map_err(|message| parameter.place.error(&message, None))?;

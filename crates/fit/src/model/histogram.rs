@@ -178,7 +178,7 @@ impl Model {
             observables: axes.into_iter().zip(binned.edges).map(|(axis, edges)| axis.edges(edges)).collect(),
             ..channel.clone().for_generated()
         };
-        channel.observables.iter().try_for_each(|axis| axis.check().map_err(|fault| axis.place.error(&fault, None)))?;
+        channel.observables.iter().try_for_each(Observable::check)?;
         check_bins(channel)?;
         Ok(self)
     }

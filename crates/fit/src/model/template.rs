@@ -135,8 +135,7 @@ impl Template {
         let reach = if self.kind == Kind::Kde && !self.kernels.mirror { 1.0 } else { 0.0 };
         let widened = |axis: &Observable| {
             let margin = reach * (axis.range[1] - axis.range[0]);
-            let range = [axis.range[0] - margin, axis.range[1] + margin];
-            Observable { range, intervals: vec![range], bins: None, ..axis.clone() }
+            axis.over([axis.range[0] - margin, axis.range[1] + margin])
         };
         match &self.source {
             Some(source @ (Source::Files(_) | Source::Table(_))) => {
@@ -157,7 +156,7 @@ impl Template {
         if !(1..=most).contains(&self.axes.len()) {
             return Err(self.error(&format!("must have 1 to {most} axes")));
         }
-        self.axes.iter().try_for_each(|axis| axis.check().map_err(|message| axis.place.error(&message, None)))?;
+        self.axes.iter().try_for_each(Observable::check)?;
         if self.kind == Kind::Kde {
             let ranges: Vec<_> = self.axes.iter().map(|axis| axis.range).collect();
             let estimate = self.kernels.estimate(&self.name, &ranges, &self.rows(definitions, notes)?);

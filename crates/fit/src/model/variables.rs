@@ -4,6 +4,7 @@ use hadrix_expr::Unit;
 
 use super::Place;
 use super::formula::Written;
+use crate::Error;
 use crate::report::significant;
 
 /// The most bins of an observable.
@@ -105,7 +106,16 @@ impl Observable {
         self.unit.as_deref().and_then(Unit::parse).unwrap_or(Unit::UNKNOWN)
     }
 
-    pub(super) fn check(&self) -> Result<(), String> {
+    /// The same quantity over another range, without bins.
+    pub(super) fn over(&self, range: [f64; 2]) -> Self {
+        Self { range, intervals: vec![range], bins: None, ..self.clone() }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        self.check_numbers().map_err(|message| self.place.error(&message, None))
+    }
+
+    fn check_numbers(&self) -> Result<(), String> {
         let (name, [low, high]) = (&self.name, self.range);
         if !(low < high && (high - low).is_finite()) {
             return Err(format!(

@@ -138,8 +138,7 @@ impl Decay {
                 // A category may have a wider range.
                 let whole = [0.0, self.parent.powi(2).next_up()];
                 let axes = self.observables.iter().filter_map(|name| observables.iter().find(|it| it.name == *name));
-                let axes =
-                    axes.map(|axis| Observable { range: whole, intervals: vec![whole], bins: None, ..axis.clone() });
+                let axes = axes.map(|axis| axis.over(whole));
                 let mut columns = rows_of(source, axes.collect(), &self.keys, definitions, notes)?.into_iter();
                 let mut next = || columns.next().unwrap_or_default();
                 Ok(Method::Simulation(Points { columns: [next(), next()], weights: next() }.into()))

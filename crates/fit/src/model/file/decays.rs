@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use hadrix_config::{Entry, File, Table};
-use hadrix_expr::suggest;
+use hadrix_config::{Entry, File};
 
 use super::write::{self, Pairs, formula, inline, list, number, numbers, pairs, quoted, section};
-use super::{entries, keys, paths, place_of, required, written};
+use super::{choice, entries, keys, optional, paths, place_of, required, written};
 use crate::Error;
 use crate::dalitz::{Component, Convention, Decay, Frame, LineShape};
 use crate::model::formula::Written;
@@ -34,22 +33,6 @@ const DECAY_KEYS: [&str; 16] = [
 ];
 const COMPONENT_KEYS: [&str; 10] =
     ["shape", "pair", "spin", "coefficient", "cp", "values", "knots", "polar", "normalised_barriers", "symmetrise"];
-
-fn optional<T, E: Into<Error>>(
-    table: &Table<'_>,
-    key: &str,
-    read: impl FnOnce(&Entry<'_>) -> Result<T, E>,
-) -> Result<Option<T>, Error> {
-    table.get(key).as_ref().map(read).transpose().map_err(Into::into)
-}
-
-fn choice<T: Copy>(entry: &Entry<'_>, plural: &str, known: &[(&str, T)]) -> Result<T, Error> {
-    let name = entry.text()?.value;
-    known.iter().find(|it| it.0 == name).map(|it| it.1).ok_or_else(|| {
-        let advice = suggest::advice(&name, plural, known.iter().map(|it| it.0));
-        entry.error(&format!("unknown {}", entry.key()), advice.as_deref()).into()
-    })
-}
 
 /// Such as 12, with or without quotes.
 fn daughters(entry: &Entry<'_>) -> Result<u32, Error> {

@@ -100,6 +100,22 @@ fn required<'f>(file: &File, owner: &Entry<'f>, key: &str, example: &str) -> Res
     })
 }
 
+fn optional<T, E: Into<Error>>(
+    table: &Table<'_>,
+    key: &str,
+    read: impl FnOnce(&Entry<'_>) -> Result<T, E>,
+) -> Result<Option<T>, Error> {
+    table.get(key).as_ref().map(read).transpose().map_err(Into::into)
+}
+
+fn choice<T: Copy>(entry: &Entry<'_>, plural: &str, known: &[(&str, T)]) -> Result<T, Error> {
+    let name = entry.text()?.value;
+    known.iter().find(|it| it.0 == name).map(|it| it.1).ok_or_else(|| {
+        let advice = suggest::advice(&name, plural, known.iter().map(|it| it.0));
+        entry.error(&format!("unknown {}", entry.key()), advice.as_deref()).into()
+    })
+}
+
 /// A path in a model file is from that file's folder.
 fn beside(file: &File, path: &str) -> PathBuf {
     Path::new(file.name()).with_file_name(path)
@@ -118,14 +134,8 @@ fn written(file: &File, entry: &Entry<'_>) -> Result<Written, Error> {
 
 fn keys(file: &File, table: &Table<'_>) -> Result<Keys, Error> {
     let formula = |key| table.get(key).map(|entry| written(file, &entry)).transpose();
-    let cost = |entry: Entry<'_>| {
-        let name = entry.text()?.value;
-        let advice = || suggest::advice(&name, "costs", Cost::ALL.map(Cost::name));
-        let known = Cost::ALL.into_iter().find(|cost| cost.name() == name);
-        known.ok_or_else(|| entry.error("unknown cost", advice().as_deref()))
-    };
     Ok(Keys {
-        cost: table.get("cost").map(cost).transpose()?,
+        cost: optional(table, "cost", |it| choice(it, "costs", &Cost::ALL.map(|cost| (cost.name(), cost))))?,
         extended: table.get("extended").map(|entry| entry.boolean()).transpose()?,
         model: formula("model")?,
         cut: formula("cut")?,

@@ -1,10 +1,9 @@
 //! Reads a template.
 
 use hadrix_config::{Entry, File};
-use hadrix_expr::suggest;
 
 use super::variables::observable;
-use super::{keys, paths, place_of, required};
+use super::{choice, keys, paths, place_of, required};
 use crate::Error;
 use crate::model::source::Source;
 use crate::model::template::Kind;
@@ -26,11 +25,8 @@ fn axes(file: &File, entry: &Entry<'_>, observables: &[Observable]) -> Result<Ve
 pub(super) fn template(file: &File, entry: &Entry<'_>, observables: &[Observable]) -> Result<Template, Error> {
     let table = entry.table()?;
     table.check_keys(&["kind", "axes", "contents", "file", "cut", "weight", "bandwidth", "adaptive", "mirror"])?;
-    let kind = required(file, entry, "kind", "\"histogram\"")?;
-    let name = kind.text()?.value;
-    let kind = Kind::ALL.into_iter().find(|kind| kind.name() == name).ok_or_else(|| {
-        kind.error("unknown kind", suggest::advice(&name, "kinds", Kind::ALL.map(Kind::name)).as_deref())
-    })?;
+    let kinds = Kind::ALL.map(|kind| (kind.name(), kind));
+    let kind = choice(&required(file, entry, "kind", "\"histogram\"")?, "kinds", &kinds)?;
     let axes = table.get("axes").map_or(Ok(observables.to_vec()), |entry| axes(file, &entry, observables))?;
     let source = match (table.get("contents"), table.get("file")) {
         (Some(_), Some(path)) => return Err(path.error("a template takes either `contents` or a `file`", None).into()),
