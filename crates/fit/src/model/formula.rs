@@ -16,8 +16,8 @@ pub(crate) enum Place {
     #[default]
     Code,
     Span(File, Range<usize>),
-    /// At these bytes of a string's value.
-    Within(File, Text, Range<usize>),
+    /// At these bytes of an expression.
+    Within(Written, Range<usize>),
 }
 
 /// It leaves out the file, which may hold a secret.
@@ -35,7 +35,13 @@ impl Place {
                 hadrix_config::Error::whole_file("the model", format_args!("{message}{help}"))
             }
             Self::Span(file, span) => file.error(span.clone(), message, help),
-            Self::Within(file, text, span) => file.error_in(text, span.clone(), message, help),
+            Self::Within(written, span) => match &*written.0 {
+                Writing::Code { role, text } => match File::new(text, role) {
+                    Ok(file) => file.error(span.clone(), message, help),
+                    Err(_) => return Self::Code.error(message, help),
+                },
+                Writing::File(file, text) => file.error_in(text, span.clone(), message, help),
+            },
         })
     }
 
@@ -45,7 +51,7 @@ impl Place {
     }
 }
 
-/// Some bytes of a definition, or else of the model's own formula. It is cheaper to keep than a [`Place`].
+/// Some bytes of a definition, or else of the model's own formula. Its channel makes a [`Place`] of it.
 #[derive(Clone, Debug)]
 pub(crate) struct Origin {
     pub definition: Option<String>,
@@ -54,7 +60,9 @@ pub(crate) struct Origin {
 
 /// The text of an expression, not yet parsed.
 #[derive(Clone)]
-pub(crate) enum Written {
+pub(crate) struct Written(Arc<Writing>);
+
+enum Writing {
     /// Given in Rust, with what to call it in messages.
     Code {
         role: String,
@@ -66,7 +74,7 @@ pub(crate) enum Written {
 #[derive(Clone, Debug)]
 pub(crate) struct Formula {
     pub ast: Arc<Ast>,
-    written: Arc<Written>,
+    written: Written,
 }
 
 impl fmt::Debug for Written {
@@ -77,21 +85,22 @@ impl fmt::Debug for Written {
 
 impl Written {
     pub fn code(role: impl Into<String>, text: impl Into<String>) -> Self {
-        Self::Code { role: role.into(), text: text.into() }
+        Self(Arc::new(Writing::Code { role: role.into(), text: text.into() }))
+    }
+
+    pub fn in_file(file: &File, text: Text) -> Self {
+        Self(Arc::new(Writing::File(file.clone(), text)))
     }
 
     pub fn text(&self) -> &str {
-        match self {
-            Self::Code { text, .. } => text,
-            Self::File(_, text) => &text.value,
+        match &*self.0 {
+            Writing::Code { text, .. } => text,
+            Writing::File(_, text) => &text.value,
         }
     }
 
     fn place(&self, span: Range<usize>) -> Place {
-        match self {
-            Self::Code { role, text } => File::new(text, role).map_or(Place::Code, |file| Place::Span(file, span)),
-            Self::File(file, text) => Place::Within(file.clone(), text.clone(), span),
-        }
+        Place::Within(self.clone(), span)
     }
 
     fn locate(&self, error: &hadrix_expr::Error) -> Error {
@@ -100,7 +109,7 @@ impl Written {
 
     pub fn parse(self) -> Result<Formula, Error> {
         match hadrix_expr::parse(self.text()) {
-            Ok(ast) => Ok(Formula { ast: ast.into(), written: self.into() }),
+            Ok(ast) => Ok(Formula { ast: ast.into(), written: self }),
             Err(error) => Err(self.locate(&error)),
         }
     }

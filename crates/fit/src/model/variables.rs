@@ -65,7 +65,7 @@ impl Observable {
     #[must_use]
     pub fn from(self, formula: impl Into<String>) -> Self {
         let role = format!("the formula of `{}`", self.name);
-        Self { source: Some(Written::Code { role, text: formula.into() }), ..self }
+        Self { source: Some(Written::code(role, formula)), ..self }
     }
 
     /// Its name.

@@ -52,7 +52,7 @@ fn component(file: &File, entry: &Entry<'_>) -> Result<Component, Error> {
         shape.parameters().iter().map(|key| key.0).chain(shape.has_spin().then_some("radius")).collect();
     table.check_keys(&[&COMPONENT_KEYS[..], &own].concat())?;
     let complex = |entry: &Entry<'_>, parts: Vec<_>| -> Result<[Written; 2], Error> {
-        Ok(exactly(entry, parts, "made of pairs of numbers or formulas")?.map(|text| Written::File(file.clone(), text)))
+        Ok(exactly(entry, parts, "made of pairs of numbers or formulas")?.map(|text| Written::in_file(file, text)))
     };
     let one = |entry: &Entry<'_>| complex(entry, entry.expressions()?);
     let many = |entry: &Entry<'_>| entry.expression_rows()?.into_iter().map(|row| complex(entry, row)).collect();

@@ -129,7 +129,7 @@ fn paths(file: &File, entry: &Entry<'_>) -> Result<Vec<PathBuf>, Error> {
 
 /// A bare number stands for itself.
 fn written(file: &File, entry: &Entry<'_>) -> Result<Written, Error> {
-    Ok(Written::File(file.clone(), entry.expression()?))
+    Ok(Written::in_file(file, entry.expression()?))
 }
 
 fn keys(file: &File, table: &Table<'_>) -> Result<Keys, Error> {
@@ -166,7 +166,7 @@ fn constraint(file: &File, entry: &Entry<'_>) -> Result<Constraint, Error> {
     let matrix = |key| table.get(key).map(|entry| entry.rows()).transpose();
     Ok(Constraint {
         name: entry.key().to_owned(),
-        on: on.into_iter().map(|text| Written::File(file.clone(), text)).collect(),
+        on: on.into_iter().map(|text| Written::in_file(file, text)).collect(),
         centres: required(file, entry, "centres", "[1.5, 2]")?.numbers()?,
         widths: table.get("widths").map(|entry| entry.numbers()).transpose()?,
         correlation: matrix("correlation")?,
