@@ -60,7 +60,7 @@ impl Interference {
         &self,
         builder: &'a Builder,
         [coefficients, waves]: [&[Node]; 2],
-        kept: impl Fn(usize) -> bool,
+        kept: &dyn Fn(usize) -> bool,
     ) -> Expr<'a> {
         let term = |index: usize| {
             let [a, b] = [coefficients, waves].map(|all| Complex::of(builder, all.as_chunks().0[index]));
@@ -120,6 +120,6 @@ impl Core {
     pub fn node(&self, graph: &mut Graph, kept: impl Fn(&str) -> bool) -> Node {
         let kept: Vec<bool> = self.partials().map(|(it, partial)| kept(&it.components[partial.component])).collect();
         let waves: Vec<Node> = self.partials().flat_map(|(_, partial)| partial.value).collect();
-        graph.build(|it| self.interference.value(it, [&self.coefficients(), &waves], |wave| kept[wave]).node())
+        graph.build(|it| self.interference.value(it, [&self.coefficients(), &waves], &|wave| kept[wave]).node())
     }
 }

@@ -70,7 +70,7 @@ impl Function {
                 }
                 Self::Wave(_) => builder.number(f64::NAN),
                 Self::Interference(form) => {
-                    form.value(builder, [&operands.parameters, columns], |_| true) * children[0]
+                    form.value(builder, [&operands.parameters, columns], &|_| true) * children[0]
                 }
                 Self::Branch => children[0].select(children[1], children[2]),
                 Self::Metric(Metric::Value) => children[0],
@@ -122,10 +122,20 @@ impl Template {
         mut column: impl FnMut(u32) -> u32,
         stays: impl Fn(f64) -> bool,
     ) -> (Self, Vec<Node>) {
+        Self::cut_by(from, outputs, &mut column, &stays)
+    }
+
+    /// Not generic, so that it is compiled once.
+    fn cut_by(
+        from: &Graph,
+        outputs: &[Node],
+        column: &mut dyn FnMut(u32) -> u32,
+        stays: &dyn Fn(f64) -> bool,
+    ) -> (Self, Vec<Node>) {
         let (mut graph, mut uniform) = (Graph::new(), Vec::new());
         let outputs = graph.import(from, outputs, |graph, node| match from.op(node) {
             Op::Input(Input::Column(index)) => Some(graph.column(column(index))),
-            _ if from.is_uniform(node) && !from.as_constant(node).is_some_and(&stays) => {
+            _ if from.is_uniform(node) && !from.as_constant(node).is_some_and(stays) => {
                 uniform.push(node);
                 let scalar = graph.scalar(uniform.len() as u32 - 1);
                 Some(if from.is_boolean(node) { graph.nonzero(scalar) } else { scalar })

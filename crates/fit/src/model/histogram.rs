@@ -6,6 +6,7 @@ use hadrix_tables::{Histogram, Location, Table};
 
 use super::builder::check_bins;
 use super::formula::Written;
+use super::read::as_paths;
 use super::{Channel, Content, Cost, Model, Observable};
 use crate::Error;
 use crate::report::significant;
@@ -50,7 +51,7 @@ fn edges_for(axis: &Observable, theirs: &[f64]) -> Result<Vec<f64>, String> {
 
 impl Binned {
     /// `None` if the first path is no histogram.
-    pub fn read(paths: &[impl AsRef<Path>], axes: &[Observable]) -> Result<Option<Self>, Error> {
+    pub fn read(paths: &[&Path], axes: &[Observable]) -> Result<Option<Self>, Error> {
         let mut sum = None::<Self>;
         for location in Location::expand(paths)? {
             let refuse = |fault: String| Error::Unsuitable(format!("{location}: {fault}"));
@@ -123,7 +124,7 @@ impl Binned {
 
 impl Channel {
     /// The table of these files, if [`Model::for_data`] has found them to be histograms.
-    pub(super) fn read_histograms(&self, paths: &[impl AsRef<Path>]) -> Result<Option<Table>, Error> {
+    pub(super) fn read_histograms(&self, paths: &[&Path]) -> Result<Option<Table>, Error> {
         if !matches!(&self.content, Content::Counts(counts) if counts.text() == format!("`{COUNTS}`")) {
             return Ok(None);
         }
@@ -144,7 +145,11 @@ impl Model {
     ///
     /// # Errors
     /// If a range or a bin does not end at an edge of the histograms, or the model has a cut or a weight.
-    pub fn for_data(mut self, categories: &[&str], paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
+    pub fn for_data(self, categories: &[&str], paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
+        self.for_paths(categories, &as_paths(paths))
+    }
+
+    fn for_paths(mut self, categories: &[&str], paths: &[&Path]) -> Result<Self, Error> {
         let indices = self.indices_of(categories)?;
         let channel = &mut self.channels[indices[0]];
         let own = |axis: &Observable| Observable {

@@ -20,16 +20,16 @@ pub(crate) enum Purpose<'a> {
 
 type Keep<'a> = &'a (dyn Fn(&Table) -> Vec<bool> + Sync);
 
+/// Lets a long function be compiled once, whatever its callers' type of path.
+pub(super) fn as_paths(paths: &[impl AsRef<Path>]) -> Vec<&Path> {
+    paths.iter().map(AsRef::as_ref).collect()
+}
+
 impl Model {
     /// Reads the columns that the model needs from one or more files, named as for a [`Reader`]. To keep only the rows
     /// that it will fit, use [`select`](Self::select).
     pub fn read_data(&self, paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
-        self.read_data_of(&[], paths)
-    }
-
-    /// As [`read_data`](Self::read_data), for only these categories, or for all if none is named.
-    pub fn read_data_of(&self, categories: &[&str], paths: &[impl AsRef<Path>]) -> Result<Table, Error> {
-        self.read_for(&self.indices_of(categories)?, paths, Purpose::Fit, 0, None)
+        self.read_for(&self.indices_of(&[])?, paths, Purpose::Fit, 0, None)
     }
 
     /// `keep` chooses among the rows of a batch, and leaves at least one.
@@ -37,6 +37,17 @@ impl Model {
         &self,
         channels: &[usize],
         paths: &[impl AsRef<Path>],
+        purpose: Purpose<'_>,
+        threads: usize,
+        keep: Option<Keep<'_>>,
+    ) -> Result<Table, Error> {
+        self.read_paths(channels, &as_paths(paths), purpose, threads, keep)
+    }
+
+    fn read_paths(
+        &self,
+        channels: &[usize],
+        paths: &[&Path],
         purpose: Purpose<'_>,
         threads: usize,
         keep: Option<Keep<'_>>,

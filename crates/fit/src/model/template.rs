@@ -8,6 +8,7 @@ use hadrix_tables::Table;
 use super::formula::Written;
 use super::histogram::Binned;
 use super::keys::Keys;
+use super::read::as_paths;
 use super::source::{Source, rows_of};
 use super::{Observable, Place, bin_of};
 use crate::Error;
@@ -168,12 +169,12 @@ impl Template {
         let edges = self.axes.iter().map(|axis| {
             axis.bin_edges().ok_or_else(|| self.error(&format!("needs the `bins` of its axis `{}`", axis.name)))
         });
-        let (edges, given) =
-            match (Binned::read(self.source.as_ref().map_or(&[], Source::paths), &self.axes)?, &self.source) {
-                (Some(Binned { edges, contents, .. }), _) => (edges, Some(contents)),
-                (None, Some(Source::Contents(contents))) => (edges.collect::<Result<_, _>>()?, Some(contents.clone())),
-                (None, _) => (edges.collect::<Result<Vec<_>, _>>()?, None),
-            };
+        let paths = as_paths(self.source.as_ref().map_or(&[], Source::paths));
+        let (edges, given) = match (Binned::read(&paths, &self.axes)?, &self.source) {
+            (Some(Binned { edges, contents, .. }), _) => (edges, Some(contents)),
+            (None, Some(Source::Contents(contents))) => (edges.collect::<Result<_, _>>()?, Some(contents.clone())),
+            (None, _) => (edges.collect::<Result<Vec<_>, _>>()?, None),
+        };
         if edges.iter().map(|edges| edges.len() as f64 - 1.0).product::<f64>() > MAX_CELLS as f64 {
             return Err(self.error(&format!("has more than {} bins", grouped(MAX_CELLS))));
         }

@@ -117,6 +117,11 @@ pub(crate) fn integrate(
     most: usize,
     mut evaluate: impl FnMut(&[f64]) -> Vec<f64>,
 ) -> Vec<Panel> {
+    split(edges, tolerances, most, &mut evaluate)
+}
+
+/// Not generic, so that it is compiled once.
+fn split(edges: &[f64], tolerances: &[f64], most: usize, evaluate: &mut dyn FnMut(&[f64]) -> Vec<f64>) -> Vec<Panel> {
     let span = edges[edges.len() - 1] - edges[0];
     let mut fresh: Vec<[f64; 2]> = edges.windows(2).map(|pair| [pair[0], pair[1]]).collect();
     let mut panels = Vec::new();
