@@ -130,6 +130,7 @@ impl Model {
     }
 
     /// The files of its templates and simulations, and the one that has its secret.
+    #[doc(hidden)]
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let builder = &self.source.0;
         let keeper = builder.blinding.as_ref().and_then(|blinding| blinding.keeper.as_ref());
@@ -140,11 +141,13 @@ impl Model {
 
     /// Each category, or `None` for a model without any, with each of its observables, and with the third squared
     /// mass of each Dalitz plot, such as `d0.m23_sq`.
+    #[doc(hidden)]
     pub fn projections(&self) -> impl Iterator<Item = (Option<&str>, &str)> {
         self.channels.iter().flat_map(|channel| channel.projections().map(|name| (channel.name.as_deref(), name)))
     }
 
     /// Each category likewise, with the first observable of each of its Dalitz plots.
+    #[doc(hidden)]
     pub fn dalitz_plots(&self) -> impl Iterator<Item = (Option<&str>, &str)> {
         self.channels.iter().flat_map(|it| it.plots().map(|decay| (it.name.as_deref(), decay.observables[0].as_str())))
     }
@@ -155,11 +158,13 @@ impl Model {
     }
 
     /// Whether it hides the value of a parameter.
+    #[doc(hidden)]
     pub fn is_blinded(&self) -> bool {
         self.blinding.is_some()
     }
 
     /// Whether a likelihood in it has weights. Its rise then has no statistical meaning, as Minos would need.
+    #[doc(hidden)]
     pub fn is_weighted(&self) -> bool {
         self.channels.iter().any(Channel::is_weighted)
     }

@@ -1,7 +1,8 @@
 //! Shapes: the densities that a model calls by name.
 //!
 //! A [`Shape`] is defined once, as arithmetic on [`Expr`]s. Its derivatives, its CUDA code and its CPU code all
-//! come from that definition. [`Model::with_shape`](crate::Model::with_shape) adds one of your own.
+//! come from that definition. [`Model::with_shape`](crate::Model::with_shape) adds one of your own. For an
+//! operation that has no method, such as a power, there are [`Expr::unary`], [`Expr::binary`] and [`Expr::compare`].
 //!
 //! ```
 //! use hadrix_fit::shapes::{Arguments, Expr, Kind, Shape, Signature};
@@ -44,7 +45,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 pub(crate) use decays::MixingTerm;
-pub use hadrix_expr::{Array, Expr};
+pub use hadrix_expr::{Array, Binary, Comparison, Expr, Operand, Unary};
 pub(crate) use joint::{Joint, Span, Unbounded};
 pub use reference::reference;
 pub use signature::{Kind, Signature};
@@ -100,17 +101,17 @@ impl<'a> Arguments<'a> {
     }
 }
 
-/// `value`, or zero if it is not finite.
-fn finite(value: Expr<'_>) -> Expr<'_> {
-    value.abs().less_than(f64::INFINITY).select(value, 0.0)
-}
-
 impl<'a> Index<usize> for Arguments<'a> {
     type Output = Expr<'a>;
 
     fn index(&self, index: usize) -> &Expr<'a> {
         &self.parameters[index]
     }
+}
+
+/// `value`, or zero if it is not finite.
+fn finite(value: Expr<'_>) -> Expr<'_> {
+    value.abs().less_than(f64::INFINITY).select(value, 0.0)
 }
 
 /// The shapes of one observable, under the headings of the reference.

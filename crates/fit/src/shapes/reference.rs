@@ -38,6 +38,7 @@ fn row(shape: &dyn Joint) -> String {
 }
 
 /// The built-in shapes with their formulas, as Markdown.
+#[doc(hidden)]
 pub fn reference() -> String {
     let as_joint = |shapes: Vec<_>| shapes.into_iter().map(|it| Arc::new(Unbounded(it)) as Arc<dyn Joint>).collect();
     let families = families().map(|(heading, shapes)| (heading, as_joint(shapes)));

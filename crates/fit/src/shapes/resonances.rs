@@ -2,10 +2,8 @@
 
 use std::f64::consts::SQRT_2;
 
-use hadrix_expr::Binary;
-
 use super::special::faddeeva;
-use super::{Arguments, Expr, Kind, Shape, Signature};
+use super::{Arguments, Binary, Expr, Kind, Shape, Signature};
 
 /// The square of the radius in the barrier factor, in 1 / GeV^2.
 const RADIUS_SQUARED: f64 = 2.56;

@@ -49,7 +49,7 @@ impl LineShape {
     ];
 
     /// Its name in a model file.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::BreitWigner => "breit_wigner",
             Self::GounarisSakurai => "gounaris_sakurai",
