@@ -65,10 +65,7 @@ impl<'a> Names<'a> {
     ) -> Result<Self, Error> {
         let mut names = Self { texts, ..Self::new(model, table, graph, 0) };
         for (observable, _) in model.observables.iter().zip(&model.sources).filter(|(_, source)| source.is_none()) {
-            if let Some(Column::Text(_)) = table.column(&observable.name) {
-                let message = format!("the column `{}` holds text, but an observable is a number", observable.name);
-                return Err(observable.place.error(&message, None));
-            }
+            observable.require_numbers(table)?;
             let node = names.column(graph, &observable.name);
             names.values.insert(&observable.name, Value::real(node, observable.known_unit()));
         }

@@ -9,7 +9,7 @@ use crate::events::numbers;
 
 impl Model {
     /// The normalised density at each row of `points`, at the starting values. No range or cut applies, but it is
-    /// zero beyond a Dalitz plot and in its veto.
+    /// zero beyond a Dalitz plot and in its veto. Each observable is the column of its name, even if a fit computes it.
     ///
     /// # Errors
     /// If the points lack a column, or the model has several categories.
@@ -20,6 +20,7 @@ impl Model {
         let (decays, generated) = (channel.decays.clone(), channel.clone().for_generated());
         let channel = Channel { name: None, when: None, content: Content::OneEvent, error: None, decays, ..generated };
         channel.require_table(points)?;
+        channel.observables.iter().try_for_each(|observable| observable.require_numbers(points))?;
         let density = Density::new(&channel, points)?;
         let names = channel.observable_names().chain(density.conditions.iter().map(String::as_str));
         let columns: Vec<_> = names.map(|name| numbers(points, name).into_owned()).collect();
@@ -40,7 +41,9 @@ impl Model {
         let all =
             self.channels.iter().flat_map(|channel| channel.decays.iter().enumerate().map(move |it| (channel, it)));
         let place = place_among(all.clone().map(|(_, (_, it))| it.name.as_str()), decay, ["decay", "decays"])?;
-        let (channel, (index, _)) = all.clone().nth(place).expect("it has been found");
+        let (channel, (index, found)) = all.clone().nth(place).expect("it has been found");
+        let mut axes = channel.observables.iter().filter(|observable| found.observables.contains(&observable.name));
+        axes.try_for_each(|axis| axis.require_numbers(points))?;
         density::amplitudes(channel, index, points)
     }
 }

@@ -1,6 +1,7 @@
 //! Observables and parameters.
 
 use hadrix_expr::Unit;
+use hadrix_tables::{Column, Table};
 
 use super::Place;
 use super::formula::Written;
@@ -104,6 +105,16 @@ impl Observable {
     /// A unit that the expression language does not know is only a label.
     pub(crate) fn known_unit(&self) -> Unit {
         self.unit.as_deref().and_then(Unit::parse).unwrap_or(Unit::UNKNOWN)
+    }
+
+    /// Refuses a column of its name that holds text or lists.
+    pub(crate) fn require_numbers(&self, table: &Table) -> Result<(), Error> {
+        let held = match table.column(&self.name) {
+            Some(Column::Text(_)) => "text",
+            Some(Column::Lists { .. }) => "lists",
+            _ => return Ok(()),
+        };
+        Err(self.place.error(&format!("the column `{}` holds {held}, but an observable is a number", self.name), None))
     }
 
     /// The same quantity over another range, without bins.

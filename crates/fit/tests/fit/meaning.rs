@@ -1,5 +1,6 @@
 //! What a formula means, against densities written out here.
 
+use hadrix_fit::dalitz::Decay;
 use hadrix_fit::{Fit, Model, ModelBuilder};
 use hadrix_test_support::cpu;
 
@@ -221,5 +222,15 @@ fn per_event_resolution_gives_the_weighted_mean() {
         assert!(result.is_valid() && warns(&result, "takes `c` from the data"), "{label}: {result}");
         assert_near(estimate(&result, "mu").0, mean, 0.02 / weight.sqrt(), &label);
         assert_relative(estimate(&result, "mu").1, scale / weight.sqrt(), 0.002, &label);
+    }
+}
+
+#[test]
+fn density_and_amplitudes_refuse_text_for_an_observable() {
+    let decay = Decay::new("d", 1.86, [0.14; 3]).observables("x", "y");
+    let model = declare(&[("x", 0.0, 3.0), ("y", 0.0, 3.0)], &[]).decay(decay).build("d").unwrap();
+    let points = table(&[("x", &[1.0])]).with_text("y", ["1.2"]).unwrap();
+    for error in [model.density(&points).unwrap_err(), model.amplitudes("d", &points).unwrap_err()] {
+        assert!(error.to_string().contains("`y` holds text"), "{error}");
     }
 }
