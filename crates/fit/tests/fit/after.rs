@@ -134,3 +134,18 @@ fn saved_model_has_the_same_likelihood_with_all_that_a_model_can_hold() {
     let again = Fit::new(&Model::read(&path).unwrap(), &data, &cpu()).unwrap().at_start().unwrap();
     assert_relative(again.nll, result.nll, 1e-14, std::fs::read_to_string(&path).unwrap());
 }
+
+#[test]
+fn model_that_would_not_read_back_the_same_is_not_saved() {
+    let (folder, x) = (tempfile::tempdir().unwrap(), || Observable::new("x", 0.0, 8.0));
+    let near = |centre: f64| Constraint::new("near", ["mu"], [centre]).widths([1.0]);
+    let namesakes = in_x(&[("mu", 5.0)]).constraint(near(4.0)).constraint(near(6.0)).build("gaussian(x, mu, 1)");
+    let histogram = concat!(env!("CARGO_MANIFEST_DIR"), "/../tables/tests/files/uproot-objects.root:h1");
+    let template = Template::histogram("h", [x()]).files([histogram]);
+    let rebinned = Model::builder().observable(x().bins(2)).template(template).build("h(x)");
+    for (model, words) in [(namesakes, "a different name"), (rebinned, "give that axis its own")] {
+        let path = folder.path().join("model.toml");
+        let error = model.unwrap().save(&path).unwrap_err().to_string();
+        assert!(error.contains(words) && !path.exists(), "{error}");
+    }
+}

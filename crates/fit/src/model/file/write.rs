@@ -8,6 +8,7 @@ use crate::Error;
 use crate::model::formula::Written;
 use crate::model::keys::Keys;
 use crate::model::source::Source;
+use crate::model::template::Kind;
 use crate::model::variables::Bins;
 use crate::model::{Constraint, Model, Observable, Parameter, Template};
 
@@ -25,7 +26,11 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 fn key(name: &str) -> String {
-    if name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') { name.to_owned() } else { quoted(name) }
+    if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        name.to_owned()
+    } else {
+        quoted(name)
+    }
 }
 
 /// The shortest that reads back as the same bits.
@@ -148,6 +153,13 @@ pub(super) fn ways_to(files: &[PathBuf], folder: &Path) -> Result<String, String
 
 fn template(template: &Template, common: &[Observable], folder: &Path) -> Result<String, String> {
     let Template { name, kind, axes, source, kernels, .. } = template;
+    let has_common_bins = |axis: &&Observable| common.iter().any(|it| it.name == axis.name && it.bins.is_some());
+    if let Some(axis) = axes.iter().filter(|axis| *kind != Kind::Kde && axis.bins.is_none()).find(has_common_bins) {
+        return Err(format!(
+            "in a file the template `{name}` would take the bins of the observable `{}`; give that axis its own",
+            axis.name
+        ));
+    }
     let source = match source {
         Some(Source::Contents(contents)) => ("contents", Some(numbers(contents))),
         Some(Source::Files(paths)) => ("file", Some(ways_to(paths, folder)?)),
@@ -181,8 +193,9 @@ impl Model {
         let failed = |cause: String| Error::Unsuitable(format!("cannot save the model as {}: {cause}", path.display()));
         let text = self.text(path).map_err(failed)?;
         // What the reader would refuse, such as too large a file, must show now.
-        hadrix_config::File::new(&text, "the model")
-            .map_err(|_| failed("it is larger than a model file may be".to_owned()))?;
+        let file = hadrix_config::File::new(&text, "the model");
+        let file = file.map_err(|_| failed("it is larger than a model file may be".to_owned()))?;
+        file.root().map_err(|error| failed(format!("a model file needs a different name for each part: {error}")))?;
         let write = || {
             let mut file = AtomicFile::create(path)?;
             file.append(text.as_bytes())?;
