@@ -57,6 +57,9 @@ impl Blinding {
             if !parameters.iter().any(|parameter| parameter.name == *name && !parameter.fixed) {
                 return Err(self.error(&format!("`{name}` is no free parameter")));
             }
+            if self.scales.iter().filter(|(other, _)| other == name).count() > 1 {
+                return Err(self.error(&format!("`{name}` has more than one scale")));
+            }
             if !(scale.is_finite() && *scale > 0.0) {
                 return Err(self.error(&format!("the scale of `{name}` must be a positive number")));
             }

@@ -30,6 +30,7 @@ impl Category {
 
     /// Takes the place of the model's observable of the same name, to give it another range or other bins.
     pub fn observable(mut self, observable: Observable) -> Self {
+        self.observables.retain(|earlier| earlier.name != observable.name);
         self.observables.push(observable);
         self
     }

@@ -66,3 +66,10 @@ fn no_error_in_a_model_file_shows_the_secret() {
         assert!(!format!("{error} {error:?}").contains("horse") && error.to_string().contains("model.toml"), "{error}");
     }
 }
+
+#[test]
+fn second_scale_for_one_parameter_is_refused() {
+    let blinding = Blinding::new(SECRET).parameter("mu", 0.5).parameter("mu", 5.0);
+    let error = open().blinding(blinding).build("gaussian(x, mu, sigma)").unwrap_err();
+    assert!(error.to_string().contains("more than one scale"), "{error}");
+}

@@ -126,3 +126,10 @@ fn generated_categories_differ_and_share_a_fixed_count_by_their_yields() {
     assert_near(first as f64, 10_000.0, 350.0, "events of a");
     assert!(x.len() == 40_000 && x[0] != x[first]);
 }
+
+#[test]
+fn later_range_of_a_category_replaces_the_earlier() {
+    let x = |high| Observable::new("x", 0.0, high);
+    let model = in_x(&[]).simultaneous([Category::new("a", "pdf(x, 1)").observable(x(4.0)).observable(x(2.0))]);
+    assert_eq!(model.unwrap().density(&table(&[("x", &[1.0])])).unwrap(), [0.5]);
+}
