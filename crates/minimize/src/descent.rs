@@ -160,7 +160,9 @@ impl Descent {
             let radius = *self.radius.get_or_insert(if near { f64::INFINITY } else { model.slope().max(1.0) });
             let step = model.step(&self.point.x, &walls, radius);
             let negligible = (0.01 * aim).max(problem.noise_at(self.point.value));
-            if step.x == self.point.x || !step.fall.is_finite() || self.refused > 0 && step.fall <= negligible {
+            // A step to nowhere costs no call, so the call limit would never end the attempts.
+            let is_finite = step.fall.is_finite() && step.x.iter().all(|x| x.is_finite());
+            if step.x == self.point.x || !is_finite || self.refused > 0 && step.fall <= negligible {
                 return Ok(Some(model));
             }
             self.attempt(problem, &model, step, &walls)?;

@@ -113,7 +113,7 @@ fn failure_of_the_objective_comes_back() {
 }
 
 #[test]
-fn extreme_scales_end_in_a_result_and_not_a_panic() {
+fn extreme_scales_neither_panic_nor_hang() {
     let sizes = [5e-324, 1e-300, 1e-160, 1.0, 1e160, 1e300];
     for (size, height) in sizes.into_iter().flat_map(|size| sizes.map(|height| (size, height))) {
         for first in [[size, -INF, INF], [size, size, INF], [0.0, 0.0, size], [size, -f64::MAX, f64::MAX]] {
