@@ -141,7 +141,6 @@ impl Model {
 
     /// Each category, or `None` for a model without any, with each of its observables, and with the third squared
     /// mass of each Dalitz plot, such as `d0.m23_sq`.
-    #[doc(hidden)]
     pub fn projections(&self) -> impl Iterator<Item = (Option<&str>, &str)> {
         self.channels.iter().flat_map(|channel| channel.projections().map(|name| (channel.name.as_deref(), name)))
     }
@@ -164,7 +163,6 @@ impl Model {
     }
 
     /// Whether a likelihood in it has weights. Its rise then has no statistical meaning, as Minos would need.
-    #[doc(hidden)]
     pub fn is_weighted(&self) -> bool {
         self.channels.iter().any(Channel::is_weighted)
     }
