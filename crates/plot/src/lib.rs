@@ -36,6 +36,7 @@ mod axis;
 mod figure;
 mod geometry;
 mod map;
+mod page;
 #[cfg(feature = "png")]
 mod png;
 mod ranges;

@@ -11,7 +11,8 @@ mod marks;
 mod placement;
 
 use self::axes::{Axes, NUMBERS};
-use self::canvas::{Anchor, Canvas};
+use self::canvas::Canvas;
+pub use self::canvas::{Anchor, Shape, Text};
 use self::font::Font;
 use crate::Figure;
 use crate::geometry::{Panel, Rect};
@@ -30,12 +31,16 @@ const WARNING: Font = Font { size: 26.0, colour: ALARM };
 const WARNING_BACKGROUND: &str = "#ffe9e6";
 const MOST_WARNING_LINES: usize = 8;
 
+pub struct Page {
+    /// With their classes.
+    pub shapes: Vec<(String, Shape)>,
+    pub size: [f64; 2],
+    /// From the shapes' positions to those on the page.
+    pub shift: [f64; 2],
+}
+
 impl Figure {
-    /// The figure as an SVG document on a white background, about 950 by 720 units.
-    ///
-    /// The page is wider when the legend and the notes have to go beside the frame. Up to 40 entries of
-    /// the legend, 45 lines of notes and 8 lines of warnings are shown, and the rest are counted.
-    pub fn svg(&self) -> String {
+    pub(crate) fn page(&self) -> Page {
         let [x, y] = self.scales();
         let pull_frame = (!self.pulls.is_empty()).then_some(Rect { top: FRAMES.bottom - PULL_HEIGHT, ..FRAMES });
         let frame = Rect { bottom: pull_frame.map_or(FRAMES.bottom, |pulls| pulls.top - PANEL_GAP), ..FRAMES };
@@ -69,7 +74,9 @@ impl Figure {
         let bottom = self.draw_footer(&mut canvas, pulls.as_ref().unwrap_or(&main));
         let top = self.draw_header(&mut canvas, &main);
         let right = key.iter().map(|(_, rect)| rect.right).fold(main.right().max(edge), f64::max);
-        canvas.finish(Rect { left, top, right, bottom }.grown(MARGIN))
+        let page = Rect { left, top, right, bottom }.grown(MARGIN);
+        let (size, shift) = ([page.width().ceil(), page.height().ceil()], [-page.left.floor(), -page.top.floor()]);
+        Page { shapes: canvas.0, size, shift }
     }
 
     /// Returns the left edge of the captions.

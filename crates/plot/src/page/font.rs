@@ -3,9 +3,6 @@
 use crate::style::{Colour, INK};
 use crate::text;
 
-/// Faces of nearly equal widths. The first is the one embedded for PNG.
-pub const FAMILIES: &str = "'DejaVu Sans Condensed', Helvetica, Arial, 'Liberation Sans', sans-serif";
-
 #[derive(Clone, Copy, Debug)]
 pub struct Font {
     pub size: f64,
