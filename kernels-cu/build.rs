@@ -76,20 +76,23 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let sanitizers = sanitizer_flags();
     // A sanitizer cannot see what AVX-512 gathers.
     let (vectors, most_lanes) = if sanitizers.is_empty() { (&VECTORS[..], 16) } else { (&VECTORS[..1], 8) };
-    let flags: Vec<String> = FLAGS.map(String::from).into_iter().chain(sanitizers).collect();
+    // A build without optimisation is meant to be quick. Its results are the same.
+    let is_quick = env::var("OPT_LEVEL")? == "0" && sanitizers.is_empty();
+    let quick = is_quick.then(|| "-O0".to_owned());
+    let flags: Vec<String> = FLAGS.map(String::from).into_iter().chain(sanitizers).chain(quick).collect();
     println!("cargo::metadata=include={}\ncargo::metadata=flags={}", include.display(), flags.join(" "));
 
     // Documentation links nothing.
     if env::var_os("DOCS_RS").is_some() {
         return Ok(());
     }
-    let x86 = env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64";
+    let has_vectors = env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" && !is_quick;
     let (mut plain, mut in_lanes) = (Vec::new(), Vec::new());
     for (feature, files, has_lanes) in GROUPS {
         if env::var_os(format!("CARGO_FEATURE_{feature}")).is_some() {
             let unit = out.join(files[0]);
             fs::write(&unit, files.iter().map(|file| format!("#include \"kernels/{file}\"\n")).collect::<String>())?;
-            if *has_lanes && x86 { &mut in_lanes } else { &mut plain }.push(unit);
+            if *has_lanes && has_vectors { &mut in_lanes } else { &mut plain }.push(unit);
         }
     }
     let compile = |name: &str, units: &[PathBuf], more_flags: &str| {
@@ -99,6 +102,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         if units.is_empty() { Ok(()) } else { build.try_compile(&format!("hadrix_kernels_{name}")) }
     };
     compile("plain", &plain, "")?;
-    compile("scalar", &in_lanes, &format!("-DHX_MOST_LANES={most_lanes}"))?;
+    // These serve tests, and processors from before 2013.
+    compile("scalar", &in_lanes, &format!("-O1 -DHX_MOST_LANES={most_lanes}"))?;
     Ok(vectors.iter().try_for_each(|(name, more_flags)| compile(name, &in_lanes, more_flags))?)
 }

@@ -1,6 +1,7 @@
 //! The folder of files that describes a detector.
 
 use std::fs::{self, File};
+use std::hash::{Hash, Hasher};
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 use std::sync::Arc;
@@ -61,6 +62,20 @@ impl Geometry {
     ///
     /// Files of the names that `load` reads are replaced, or removed if this geometry lacks what they describe.
     pub fn save(&self, dir: &Path) -> Result<(), Error> {
+        let files = self.files();
+        fs::create_dir_all(dir).map_err(|cause| Error::Unwritable { path: dir.into(), cause })?;
+        replace_all(dir, files.iter().filter_map(|(name, bytes)| Some((*name, bytes.as_deref()?))))
+            .map_err(|error| Error::Unwritable { path: error.path, cause: error.cause })?;
+        for path in files.iter().filter(|(_, bytes)| bytes.is_none()).map(|(name, _)| dir.join(name)) {
+            if let Some(cause) = fs::remove_file(&path).err().filter(|cause| cause.kind() != ErrorKind::NotFound) {
+                return Err(Error::Unwritable { path, cause });
+            }
+        }
+        Ok(())
+    }
+
+    /// The name of each file of its folder, and the contents if it has that one.
+    fn files(&self) -> [(&'static str, Option<Vec<u8>>); 10] {
         let (velo, windows) = (self.velo.to_bytes(), self.muon_windows.to_bytes());
         let polarity = self.polarity.map(|polarity| polarity.sign().to_le_bytes());
         let beam_line = self.beam_line.map(f32::to_le_bytes);
@@ -77,15 +92,14 @@ impl Geometry {
             (BEAM_LINE_FILE, Some(beam_line.as_flattened())),
             (ENCODING_FILE, Some(encoding.as_bytes())),
         ];
-        fs::create_dir_all(dir).map_err(|cause| Error::Unwritable { path: dir.into(), cause })?;
-        replace_all(dir, files.iter().filter_map(|&(name, bytes)| Some((name, bytes?))))
-            .map_err(|error| Error::Unwritable { path: error.path, cause: error.cause })?;
-        for path in files.iter().filter(|(_, bytes)| bytes.is_none()).map(|(name, _)| dir.join(name)) {
-            if let Some(cause) = fs::remove_file(&path).err().filter(|cause| cause.kind() != ErrorKind::NotFound) {
-                return Err(Error::Unwritable { path, cause });
-            }
-        }
-        Ok(())
+        files.map(|(name, bytes)| (name, bytes.map(<[u8]>::to_vec)))
+    }
+}
+
+/// Of what [`save`](Geometry::save) would write.
+impl Hash for Geometry {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.files(), self.built_in).hash(state);
     }
 }
 

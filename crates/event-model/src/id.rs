@@ -43,6 +43,7 @@ impl fmt::Display for Detector {
 ///
 /// The two reuse each other's codes, so an ID does not reveal its encoding. The geometry carries it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum IdEncoding {
     /// The upgrade simulation of 2019, and its truth files.
     #[default]

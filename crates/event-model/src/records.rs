@@ -2,6 +2,7 @@
 
 hadrix_abi::shared_struct! {
     /// A collision.
+    #[non_exhaustive]
     pub struct PrimaryVertex {
         /// Horizontal position.
         pub x: f32,
@@ -18,6 +19,7 @@ hadrix_abi::shared_struct! {
     }
 
     /// A VELO-UT or long track. Its line is that at the point closest to the beam.
+    #[non_exhaustive]
     pub struct Track {
         /// The momentum.
         pub p: f32,
@@ -87,6 +89,7 @@ hadrix_abi::shared_struct! {
     }
 
     /// Two tracks, fitted to a common point.
+    #[non_exhaustive]
     pub struct Vertex {
         /// Horizontal position.
         pub x: f32,

@@ -34,4 +34,7 @@ pub enum Error {
     /// The device failed.
     #[error(transparent)]
     Device(#[from] hadrix_runtime::Error),
+    /// Another rank has failed, or cannot be reached.
+    #[error(transparent)]
+    Ranks(#[from] hadrix_ranks::Error),
 }

@@ -6,9 +6,10 @@ use hadrix_minimize::{
     self as minimize, Contour, EndStatus, Method, Minimizer, Minimum, Objective, Order, ProfilePoint,
 };
 use hadrix_plot::Figure;
+use hadrix_ranks::Ranks;
 use hadrix_runtime::{Device, Program};
 
-use crate::cost::Total;
+use crate::cost::{self, Total};
 use crate::report::{self, Context};
 use crate::{Data, Engine, Error, FitResult, Model, Parameter, Selection, View, engine};
 
@@ -61,14 +62,35 @@ impl Fit {
         device: &Device,
         engine: Engine,
     ) -> Result<Self, Error> {
-        let (data, mut started) = (data.into(), Instant::now());
-        let total = Total::new(model, &data, device, engine, || started = Instant::now())?;
+        Self::across(model, data.into(), device, engine, &Ranks::alone())
+    }
+
+    /// The same on rank 0 of a job, whose other ranks [`serve`](Self::serve). Each gets a share of the events of every
+    /// unbinned cost. On CPUs the results are those of one rank, in every bit.
+    pub fn across(
+        model: &Model,
+        data: Data<'_>,
+        device: &Device,
+        engine: Engine,
+        ranks: &Ranks,
+    ) -> Result<Self, Error> {
+        if ranks.rank() != 0 {
+            return Err(Error::Unsuitable("rank 0 leads a fit, and the others serve it".to_owned()));
+        }
+        let mut started = Instant::now();
+        let total = Total::new(model, &data, device, engine, ranks, || started = Instant::now())?;
         let mut notes = model.notes.clone();
         for note in data.tables(model)?.iter().flat_map(|table| table.notes()) {
             notes.extend((!notes.contains(note)).then(|| note.clone()));
         }
         let (model, device, method) = (model.clone(), device.clone(), Method::default());
         Ok(Self { model, total, device, engine, method, notes, set_up: started.elapsed() })
+    }
+
+    /// On a rank other than 0: sums its share of the events for that rank's fits of this model, until that rank
+    /// [finishes](Ranks::finish).
+    pub fn serve(model: &Model, device: &Device, ranks: &Ranks) -> Result<(), Error> {
+        cost::serve(model, device, ranks)
     }
 
     /// Chooses how to minimise. By default it is Newton's method where second derivatives are exact.
@@ -180,6 +202,7 @@ impl Fit {
     }
 
     /// The CUDA C that the engine compiles on a GPU: one program for each form of category.
+    #[doc(hidden)]
     pub fn gpu_programs(&self) -> Result<Vec<Program>, Error> {
         let mut programs: Vec<Program> = Vec::new();
         for part in &self.total.parts {

@@ -29,6 +29,8 @@ pub use hadrix_goofit_params as goofit_params;
 pub use hadrix_minimize as minimize;
 #[cfg(feature = "plot")]
 pub use hadrix_plot as plot;
+#[cfg(feature = "ranks")]
+pub use hadrix_ranks as ranks;
 #[cfg(feature = "raw-layout")]
 pub use hadrix_raw_layout as raw_layout;
 #[cfg(feature = "reconstruction")]

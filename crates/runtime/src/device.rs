@@ -46,7 +46,12 @@ impl Device {
     /// # Errors
     /// Says what is missing (the driver, a GPU, NVRTC or free memory) and how to get it.
     pub fn cuda() -> Result<Self, Error> {
-        Ok(Self { backend: Backend::Cuda(Arc::new(Context::open()?)), checks: Checks::default() })
+        Self::cuda_in_turn(0)
+    }
+
+    /// The same for one of several processes on a machine, which take its GPUs in turn, and after the last the first.
+    pub fn cuda_in_turn(process: usize) -> Result<Self, Error> {
+        Ok(Self { backend: Backend::Cuda(Arc::new(Context::open(process)?)), checks: Checks::default() })
     }
 
     /// The same device, running with these checks.

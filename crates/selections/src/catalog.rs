@@ -195,6 +195,7 @@ impl Catalog {
 
 /// Where one stream keeps a container on the device.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ContainerData {
     /// Each event's rows.
     pub rows: ConstPtr<Span>,

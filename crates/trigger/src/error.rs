@@ -20,7 +20,7 @@ pub enum Error {
     /// A file cannot be opened or written.
     #[error("cannot {action} {}: {cause}", path.display())]
     File {
-        /// `read` or `write`.
+        /// Such as `read` or `write`.
         action: &'static str,
         /// The file.
         path: PathBuf,
@@ -55,6 +55,9 @@ pub enum Error {
     /// The table of candidates cannot be written.
     #[error(transparent)]
     Table(#[from] hadrix_tables::Error),
+    /// Another rank has failed, or cannot be reached.
+    #[error(transparent)]
+    Ranks(#[from] hadrix_ranks::Error),
     /// The observer failed.
     #[error(transparent)]
     Observer(ObserverError),

@@ -9,6 +9,7 @@ use hadrix_files::{Input, check_inputs, same_file};
 use hadrix_raw_layout::SourceRule;
 use hadrix_raw_layout::layout::Layout;
 use hadrix_selections::Config;
+use hadrix_tables::Location;
 
 use crate::{Error, Extension, LineNames};
 
@@ -43,6 +44,9 @@ pub struct Job {
     pub candidates: Option<PathBuf>,
     /// Where to write a line of JSON for every event.
     pub dump: Option<PathBuf>,
+    /// A folder for each input's own part of those outputs, which are joined at the end. A job that is run again skips
+    /// the inputs that are finished there, unless they, the settings or the program have changed.
+    pub parts: Option<PathBuf>,
     /// Whether the observer gets each event's hits and tracks, whatever the lines need.
     pub observe_reconstruction: bool,
     /// How banks are laid out on the device. By default it is the layout that is nearest to the input's format.
@@ -84,6 +88,7 @@ impl Job {
             output: None,
             candidates: None,
             dump: None,
+            parts: None,
             observe_reconstruction: false,
             layout: None,
             feed: Feed::Auto,
@@ -108,6 +113,26 @@ impl Job {
         self.stop.load(Ordering::Relaxed)
     }
 
+    /// What keeps the inputs from being processed one by one, as with [`parts`](Self::parts) or on several ranks.
+    pub fn obstacle_to_parts(&self) -> Option<String> {
+        let wishes = [
+            (self.observe_reconstruction, "validation"),
+            (self.repeat.is_some(), "repetition"),
+            (self.time_stages, "timing the stages"),
+        ];
+        let wish = wishes.iter().find(|wish| wish.0).map(|wish| format!("{} needs all events in one run", wish.1));
+        let pipe = self.inputs.iter().map(Input::new).find(|input| !input.is_file());
+        wish.or(pipe.map(|input| format!("{input} is no regular file")))
+    }
+
+    pub(crate) fn check_for_parts(&self) -> Result<(), Error> {
+        let is_homeless =
+            self.parts.is_none() && [&self.output, &self.candidates, &self.dump].into_iter().any(Option::is_some);
+        let obstacle =
+            self.obstacle_to_parts().or(is_homeless.then(|| "there is no folder for the outputs' parts".to_owned()));
+        obstacle.map_or(Ok(()), |cause| Err(Error::Job(format!("the job cannot be done in parts, as {cause}"))))
+    }
+
     /// Finds what would otherwise fail late, or destroy a file.
     pub(crate) fn check(&self) -> Result<(), Error> {
         let counts = [("batch", self.batch, Self::MAX_BATCH), ("threads", self.threads, Self::MAX_THREADS)];
@@ -125,9 +150,9 @@ impl Job {
             ));
         }
         check_inputs(&self.inputs).map_err(|error| Error::file("read", &error.path)(error.cause))?;
-        let names = self.names_path();
+        let (names, table) = (self.names_path(), self.candidates.as_deref().map(|it| Location::of_output(it).path));
         let outputs: Vec<&Path> =
-            [&self.output, &self.candidates, &self.dump, &names].into_iter().filter_map(Option::as_deref).collect();
+            [&self.output, &table, &self.dump, &names].into_iter().filter_map(Option::as_deref).collect();
         let inputs = self.inputs.iter().map(|input| Input::new(input).path());
         for (index, output) in outputs.iter().enumerate() {
             if inputs.clone().chain(outputs[..index].iter().copied()).any(|other| same_file(output, other)) {

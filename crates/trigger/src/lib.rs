@@ -35,6 +35,7 @@ mod input;
 mod job;
 mod line_names;
 mod observer;
+mod parts;
 mod pass;
 mod pipeline;
 mod plan;

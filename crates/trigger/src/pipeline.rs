@@ -37,21 +37,35 @@ impl Drop for Ending<'_> {
     }
 }
 
-pub(crate) fn run(plan: &Plan, workers: &mut [Worker], observer: &mut dyn Observer) -> Result<Finished, Error> {
+/// The host's buffers, which are slow to get, and so are kept from one pass to the next.
+#[derive(Debug, Default)]
+pub(crate) struct Reserve {
+    batches: Vec<HostBatch>,
+    memory: Memory,
+    blocks: Blocks,
+}
+
+pub(crate) fn run(
+    plan: &Plan,
+    workers: &mut [Worker],
+    Reserve { batches, memory, blocks }: &mut Reserve,
+    observer: &mut dyn Observer,
+) -> Result<Finished, Error> {
     let mut sink = Sink::new(plan, observer)?;
     let pace = &Pace::new(plan, workers.len(), workers[0].max_events);
-    let batches =
-        (0..pace.workers).map(|_| HostBatch::new(plan, workers[0].max_events)).collect::<Result<Vec<_>, _>>()?;
+    while batches.len() < pace.workers {
+        batches.push(HostBatch::new(plan, workers[0].max_events)?);
+    }
     // On the CPU each thread keeps its own arena, which is in its core's cache.
     let is_shared = pace.workers > workers.len();
     let shares: Vec<_> = workers.chunks_mut(if is_shared { usize::MAX } else { 1 }).map(Shared::new).collect();
-    let (ended, memory, blocks) = (&AtomicBool::new(false), &Memory::default(), &Blocks::default());
+    let (ended, memory, blocks) = (&AtomicBool::new(false), &*memory, &*blocks);
     let goes_on = &|| !ended.load(Ordering::Relaxed);
 
     let is_complete = std::thread::scope(|scope| {
         let _ending = Ending(ended);
         let workers = (shares.iter().cycle().zip(batches))
-            .map(|(share, mut batch)| move |chunk| goes_on().then(|| pass::process(plan, share, &mut batch, chunk)));
+            .map(|(share, batch)| move |chunk| goes_on().then(|| pass::process(plan, share, batch, chunk)));
         let workers = Pool::start(scope, "worker", workers)?;
         let unpacker = move |_| {
             let (mut unpacker, workers) = (Unpacker::new(plan, pace, memory), workers.clone());

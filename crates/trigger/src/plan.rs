@@ -2,6 +2,7 @@
 
 use hadrix_detector::Geometry;
 use hadrix_event_model::Detector;
+use hadrix_files::AtomicFile;
 use hadrix_reconstruction::{Reconstruction, Stage, Stages};
 use hadrix_runtime::{Device, Module, Stream};
 use hadrix_selections::{Lines, Selector};
@@ -149,6 +150,13 @@ impl Plan {
     /// The times so far. The clock starts again from 0.
     pub fn take_times(&self) -> Vec<StageTime> {
         self.clock.as_ref().map_or(Vec::new(), StageClock::take)
+    }
+
+    /// The file of the lines' names that goes with the job's output, still to be committed.
+    pub fn create_names(&self) -> Result<Option<AtomicFile>, Error> {
+        let mut names = self.job.names_path().as_deref().map(AtomicFile::create).transpose()?;
+        names.iter_mut().try_for_each(|file| file.append(self.names.to_json().as_bytes()))?;
+        Ok(names)
     }
 
     pub fn line_count(&self) -> usize {

@@ -106,13 +106,11 @@ pub(crate) struct Sink<'a> {
 impl<'a> Sink<'a> {
     pub fn new(plan: &'a Plan, observer: &'a mut dyn Observer) -> Result<Self, Error> {
         let output = plan.job.output.as_deref().map(AtomicFile::create).transpose()?;
-        let mut names = plan.job.names_path().as_deref().map(AtomicFile::create).transpose()?;
-        names.iter_mut().try_for_each(|file| file.append(plan.names.to_json().as_bytes()))?;
         Ok(Self {
             plan,
             observer,
             output,
-            names,
+            names: plan.create_names()?,
             candidates: plan.candidates.as_ref().map(|it| it.schema.create()).transpose()?,
             dump: plan.job.dump.as_deref().map(AtomicFile::create).transpose()?,
             summary: Summary::for_lines(plan.line_count()),

@@ -43,6 +43,10 @@ pub struct Summary {
     pub input_bytes: u64,
     /// Events that the device took from a whole MEP.
     pub fed_whole: u64,
+    /// Inputs that an earlier run with these [`parts`](crate::Job::parts) had finished.
+    pub files_skipped: u64,
+    /// Their events. They are in every count but `input_bytes`.
+    pub earlier_events: u64,
     /// Whether [`Job::stop`](crate::Job::stop) ended the run before the input did.
     pub interrupted: bool,
     /// The lines, in the order of their IDs.
@@ -62,7 +66,8 @@ impl Summary {
 
     /// The throughput.
     pub fn events_per_second(&self) -> f64 {
-        if self.events == 0 { 0.0 } else { self.events as f64 / self.seconds }
+        let events = self.events - self.earlier_events;
+        if events == 0 { 0.0 } else { events as f64 / self.seconds }
     }
 
     /// The rate that goes with one of its counts of events, such as [`selected`](Self::selected), unless there were no

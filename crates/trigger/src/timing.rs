@@ -19,6 +19,7 @@ pub struct StageTime {
 
 impl StageTime {
     /// The stages that build the views of the containers, and that walk them to gather the selected objects.
+    #[doc(hidden)]
     pub const OF_VIEWS: [&str; 2] = [VIEWS, "gathering"];
 }
 

@@ -3,8 +3,10 @@
 use std::time::Instant;
 
 use hadrix_files::AtomicFile;
+use hadrix_ranks::Ranks;
 use hadrix_runtime::{Arena, Device};
 
+use crate::pipeline::Reserve;
 use crate::plan::Plan;
 use crate::sink::Finished;
 use crate::worker::{Buffers, Worker};
@@ -27,7 +29,8 @@ const MIN_GPU_BATCH: usize = 30;
 pub struct Trigger {
     /// First, so that their work is done before the kernels are unloaded.
     workers: Vec<Worker>,
-    plan: Plan,
+    pub(crate) plan: Plan,
+    reserve: Reserve,
 }
 
 impl Trigger {
@@ -52,7 +55,7 @@ impl Trigger {
             }
         };
         let workers = (0..count).map(|_| Worker::new(&plan, batch)).collect::<Result<_, _>>()?;
-        Ok(Self { workers, plan })
+        Ok(Self { workers, plan, reserve: Reserve::default() })
     }
 
     /// The number of worker threads on the CPU, or of streams on a GPU.
@@ -67,9 +70,26 @@ impl Trigger {
 
     /// Processes the job's inputs and writes its outputs.
     pub fn run(&mut self, observer: &mut dyn Observer) -> Result<Summary, Error> {
+        if self.plan.job.parts.is_some() {
+            self.run_across(&Ranks::alone(), observer)
+        } else {
+            self.run_whole(observer)
+        }
+    }
+
+    /// Names the lines.
+    pub(crate) fn labelled(&self, mut summary: Summary) -> Summary {
+        for (line, name) in summary.lines.iter_mut().zip(self.plan.selector.lines().names()) {
+            name.clone_into(&mut line.name);
+        }
+        Summary { input_rate: self.plan.job.config.input_rate(), ..summary }
+    }
+
+    pub(crate) fn run_whole(&mut self, observer: &mut dyn Observer) -> Result<Summary, Error> {
         self.plan.take_times();
         let start = Instant::now();
-        let Finished { mut summary, events, files } = pipeline::run(&self.plan, &mut self.workers, observer)?;
+        let Finished { mut summary, events, files } =
+            pipeline::run(&self.plan, &mut self.workers, &mut self.reserve, observer)?;
         summary.seconds = start.elapsed().as_secs_f64();
         let input_events = summary.events;
         if let Some(times) = self.plan.job.repeat.filter(|_| !summary.interrupted) {
@@ -80,11 +100,8 @@ impl Trigger {
             summary = Summary { marked, skipped, unwritten, written, candidate_rows, ..repeated };
         }
         summary.distinct_events = summary.events.min(input_events);
-        (summary.stages, summary.input_rate) = (self.plan.take_times(), self.plan.job.config.input_rate());
-        for (line, name) in summary.lines.iter_mut().zip(self.plan.selector.lines().names()) {
-            name.clone_into(&mut line.name);
-        }
+        summary.stages = self.plan.take_times();
         files.into_iter().try_for_each(AtomicFile::commit)?;
-        Ok(summary)
+        Ok(self.labelled(summary))
     }
 }

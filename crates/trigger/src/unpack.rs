@@ -43,7 +43,7 @@ pub(crate) struct Chunk {
 }
 
 /// What all unpackers share.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Memory {
     ordinary: Recycler<HostBuffer<u8>>,
     pinned: Recycler<HostBuffer<u8>>,

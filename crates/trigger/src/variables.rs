@@ -112,10 +112,6 @@ pub fn catalog(config: &Config, extensions: &[Arc<dyn Extension>]) -> Result<Cat
 
 pub(crate) fn velo_tracks_data(buffers: &Buffers) -> Option<ContainerData> {
     let tracks = buffers.velo_tracks()?;
-    Some(ContainerData {
-        rows: tracks.rows.into(),
-        capacity: buffers.velo_track_capacity()?,
-        columns: TRACK_VARIABLES.map(|(.., column)| ConstPtr::<Opaque>::from_address(column(&tracks))).into(),
-        view_input: bytemuck::bytes_of(&tracks).to_vec(),
-    })
+    let columns = TRACK_VARIABLES.map(|(.., column)| ConstPtr::<Opaque>::from_address(column(&tracks)));
+    Some(ContainerData::new(tracks.rows.into(), buffers.velo_track_capacity()?, columns.into(), &tracks))
 }

@@ -1,13 +1,16 @@
 //! What a fit minimises: a term for each category, and one for each constraint.
 
 mod bins;
+mod dispatch;
 mod formulas;
 mod histogram;
 mod part;
 mod sandwich;
 
+pub(crate) use dispatch::{Dispatch, serve};
 pub(crate) use formulas::Formulas;
 use hadrix_minimize::{Objective, Order};
+use hadrix_ranks::Ranks;
 use hadrix_runtime::Device;
 use hadrix_tables::Table;
 pub(crate) use part::{Part, add_at, rows_of};
@@ -17,7 +20,7 @@ use crate::density::Density;
 use crate::engine::Modules;
 use crate::events::Data;
 use crate::model::Channel;
-use crate::{Engine, Error, Model, Selection};
+use crate::{Cost, Engine, Error, Model, Selection};
 
 /// A function of all free parameters, of which the blinded ones include their offsets.
 pub(crate) struct Total {
@@ -48,13 +51,16 @@ impl Total {
         data: &Data<'_>,
         device: &Device,
         engine: Engine,
+        ranks: &Ranks,
         selected: impl FnOnce(),
     ) -> Result<Self, Error> {
         let density = |(channel, table): (&Channel, &Table)| {
             channel.require_table(table)?;
             Density::new(channel, table)
         };
-        let densities = model.channels.iter().zip(data.tables(model)?).map(density).collect::<Result<Vec<_>, _>>()?;
+        let tables = data.tables(model)?;
+        let densities =
+            model.channels.iter().zip(tables.iter().copied()).map(density).collect::<Result<Vec<_>, _>>()?;
         let (events, selection) = data.select_all(model, &densities)?;
         selected();
 
@@ -69,7 +75,10 @@ impl Total {
 
         let (mut modules, mut parts) = (Modules::new(device), Vec::new());
         for ((channel, density), events) in unblinded.channels.into_iter().zip(densities).zip(events) {
-            parts.push(Part::new(channel, density, events, &mut modules, engine)?);
+            // Bins and points are too few to be worth sharing.
+            let is_shared = ranks.count() > 1 && channel.cost == Cost::Unbinned;
+            let dispatch = is_shared.then(|| Dispatch::new(ranks, parts.len(), tables[parts.len()]));
+            parts.push(Part::new(channel, density, events, &mut modules, engine, dispatch)?);
         }
         Ok(Self { parts, formulas: Formulas::new(model)?, selection, offsets, modules })
     }

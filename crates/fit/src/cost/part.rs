@@ -5,9 +5,9 @@ use std::sync::Arc;
 use hadrix_expr::{Comparison, Expr, Node};
 use hadrix_minimize::{Objective, Order};
 
-use super::{bins, histogram};
+use super::{Dispatch, bins, histogram};
 use crate::density::{Density, FINE_ENOUGH, Metric, Probes, Term};
-use crate::engine::{Likelihood, Modules};
+use crate::engine::{Likelihood, Modules, Share};
 use crate::events::{Events, Rows, accurate_sum};
 use crate::model::{Channel, Content};
 use crate::report::significant;
@@ -40,6 +40,8 @@ pub(crate) struct Part {
     /// The same for convolutions and integrals per event.
     pub event_rule_error: f64,
     engine: Engine,
+    /// Where other ranks share its rows.
+    dispatch: Option<Dispatch>,
 }
 
 /// A row's share of a cost other than the unbinned one.
@@ -56,7 +58,7 @@ fn share<'a>(cost: Cost, expected: Expr<'a>, content: Expr<'a>, variance: Expr<'
 
 impl Sum {
     /// The rows of every cost but the unbinned one end with their content and its variance.
-    fn new(channel: &Channel, density: &Density, rows: Arc<Rows>, fineness: u32) -> Self {
+    pub fn new(channel: &Channel, density: &Density, rows: Arc<Rows>, fineness: u32) -> Self {
         let mut density = density.clone();
         density.extras = rows.columns().len() - density.columns();
         if channel.cost == Cost::Unbinned {
@@ -77,6 +79,18 @@ impl Sum {
             (Term::leaf(graph, share), graph.constant(1.0), graph.constant(0.0));
         density.metric = Metric::Value;
         Self { density, rows, expected: Some(expected), fineness: (!is_exact).then_some(fineness) }
+    }
+
+    fn likelihood(
+        &self,
+        modules: &mut Modules,
+        engine: Engine,
+        dispatch: Option<&Dispatch>,
+    ) -> Result<Likelihood, Error> {
+        match dispatch {
+            Some(dispatch) => dispatch.likelihood(self, modules, engine),
+            None => Likelihood::new(&self.density, &self.rows, Share::whole(&self.rows), modules, engine),
+        }
     }
 
     /// Whether it needs no fixed rule of quadrature.
@@ -128,6 +142,7 @@ impl Part {
         events: Events,
         modules: &mut Modules,
         engine: Engine,
+        dispatch: Option<Dispatch>,
     ) -> Result<Self, Error> {
         validity::check_choices(&channel, &density, &events)?;
         let (finer, event_rule_error) = refined(&channel, &density, &events, &channel.starts())?;
@@ -135,8 +150,8 @@ impl Part {
         let coarsest = Sum::new(&channel, &density, rows_of(&channel, &density, &events)?, 0);
         let (finer, rule_error) = fine_enough(&channel, &density, &events, &coarsest, &channel.starts());
         let sum = finer.unwrap_or(coarsest);
-        let likelihood = Likelihood::new(&sum.density, &sum.rows, modules, engine)?;
-        Ok(Self { channel, places, density, events, sum, likelihood, rule_error, event_rule_error, engine })
+        let likelihood = sum.likelihood(modules, engine, dispatch.as_ref())?;
+        Ok(Self { channel, places, density, events, sum, likelihood, rule_error, event_rule_error, engine, dispatch })
     }
 
     /// Its own parameters among all.
@@ -178,7 +193,7 @@ impl Part {
         let sum = rebuilt.as_ref().unwrap_or(&self.sum);
         (finer, self.rule_error) = fine_enough(&self.channel, &self.density, &self.events, sum, own);
         let Some(sum) = finer.or(rebuilt) else { return Ok(false) };
-        (self.likelihood, self.sum) = (Likelihood::new(&sum.density, &sum.rows, modules, self.engine)?, sum);
+        (self.likelihood, self.sum) = (sum.likelihood(modules, self.engine, self.dispatch.as_ref())?, sum);
         Ok(true)
     }
 }

@@ -24,8 +24,7 @@ pub(crate) use fineness::{FINE_ENOUGH, PlaneAccuracy, Probes};
 pub(crate) use function::{Function, Metric, Operands, Template};
 use hadrix_expr::{Binary, Graph, Input, Node, Op};
 use hadrix_tables::Table;
-pub(crate) use integrator::Integrator;
-use integrator::Rules;
+pub(crate) use integrator::{Integrator, Rules};
 pub(crate) use point::{Point, Scalars, graph_columns, run_once};
 pub(crate) use term::Term;
 use tree::Tree;
@@ -126,7 +125,7 @@ impl Density {
         Self::with_rules(model, calls::lower(model, table)?.into(), rules)
     }
 
-    fn with_rules(model: &Channel, source: Arc<Lowered>, rules: Rules) -> Result<Self, Error> {
+    pub fn with_rules(model: &Channel, source: Arc<Lowered>, rules: Rules) -> Result<Self, Error> {
         let intervals = model.observables.iter().map(|observable| observable.intervals.clone()).collect();
         let integrator = Integrator::new(&source, intervals, rules);
         Self::of(Tree::new(model, integrator, &source)).map_err(|message| model.formula.error(&message, None))

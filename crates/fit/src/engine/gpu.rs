@@ -165,8 +165,8 @@ impl Gpu {
         Ok(())
     }
 
-    /// Runs a pass and fills `totals` with its sums. With no `more_scalars`, the device keeps those that it has.
-    pub fn run(&mut self, pass: usize, scalars: &[f64], more_scalars: &[f64], totals: &mut [f64]) -> Result<(), Error> {
+    /// Runs a pass and returns its sums, which are so many. With no `more_scalars`, the device keeps those that it has.
+    pub fn run(&mut self, pass: usize, scalars: &[f64], more_scalars: &[f64], sums: usize) -> Result<Vec<f64>, Error> {
         self.args.scalars[..scalars.len()].copy_from_slice(scalars);
         let (staged, on_device) = &mut self.more_scalars;
         let staged = &mut staged[..more_scalars.len()];
@@ -178,7 +178,6 @@ impl Gpu {
             self.stream.upload(on_device, staged).and_then(|()| self.stream.launch(function, *grid, &self.args))
         };
         self.stream.wait().and(queued)?;
-        totals.copy_from_slice(&self.totals[..totals.len()]);
-        Ok(())
+        Ok(self.totals[..sums].to_vec())
     }
 }

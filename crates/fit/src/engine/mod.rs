@@ -5,10 +5,9 @@ mod cpu;
 mod fused;
 pub(crate) mod gpu;
 mod layout;
+mod share;
 mod summands;
 mod table;
-
-use std::sync::Arc;
 
 pub(crate) use cache::{Store, Waves};
 pub(crate) use cpu::Cpu;
@@ -19,6 +18,7 @@ use hadrix_minimize::{Objective, Order};
 use hadrix_runtime::Program;
 pub(crate) use layout::Caching;
 use layout::Layout;
+pub(crate) use share::{FORGET, LOAD, SUM, Share};
 pub(crate) use summands::Summands;
 
 use crate::Error;
@@ -36,6 +36,7 @@ pub enum Engine {
     Table,
     /// As `Table`, but finds each value through an index. It exists to be measured, and only on a GPU.
     #[cfg(feature = "baseline")]
+    #[doc(hidden)]
     Indexed,
 }
 
@@ -62,12 +63,27 @@ pub(crate) enum Likelihood {
 }
 
 impl Likelihood {
-    pub fn new(density: &Density, events: &Arc<Rows>, modules: &mut Modules, engine: Engine) -> Result<Self, Error> {
+    /// `share` is this rank's part of the `events`.
+    pub fn new(
+        density: &Density,
+        events: &Rows,
+        share: Share,
+        modules: &mut Modules,
+        engine: Engine,
+    ) -> Result<Self, Error> {
         let layout = Layout::of(density, engine.caching())?;
         Ok(match engine {
-            Engine::Fused => Self::Fused(Box::new(fused::Fused::new(density, &layout, events, modules)?)),
-            _ => Self::Table(Box::new(table::Table::new(density, layout, events, modules, engine)?)),
+            Engine::Fused => Self::Fused(Box::new(fused::Fused::new(density, &layout, events, share, modules)?)),
+            _ => Self::Table(Box::new(table::Table::new(density, layout, share, modules, engine)?)),
         })
+    }
+
+    /// What this rank's rows add to the sums of a pass, for rank 0.
+    pub fn partial_sums(&mut self, pass: usize, scalars: &[f64], sums: usize) -> Result<Vec<f64>, Error> {
+        match self {
+            Self::Fused(fused) => fused.partial_sums(pass, scalars, sums),
+            Self::Table(table) => table.partial_sums(scalars),
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Columns of numbers, as the engines take them.
 
+use std::ops::Range;
+
 #[derive(Debug)]
 pub(crate) struct Rows {
     /// One column after another.
@@ -19,6 +21,10 @@ impl Rows {
 
     pub fn columns(&self) -> Vec<&[f64]> {
         (0..self.columns).map(|column| &self.values[column * self.len()..][..self.len()]).collect()
+    }
+
+    pub fn range(&self, rows: Range<usize>) -> Self {
+        Self::new(self.columns().iter().map(|column| &column[rows.clone()]).collect::<Vec<_>>().concat(), self.columns)
     }
 
     /// The rows for which `keep` holds.

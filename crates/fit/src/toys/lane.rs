@@ -16,6 +16,9 @@ use crate::{CaveatKind, Cost, Engine, Error, Generator, fit};
 
 /// The pass after those for the value, the gradient and the Hessian.
 pub(super) const SPREAD: usize = 3;
+/// Why a toy's fit may fail, from the worst.
+pub(super) const FAILURES: [CaveatKind; 3] =
+    [CaveatKind::NotConverged, CaveatKind::AtLimit, CaveatKind::NotPositiveDefinite];
 /// The most events that are drawn to test the envelopes, and the operations to spend on them.
 const TRIAL: usize = 200_000;
 const TRIAL_WORK: f64 = 1e9;
@@ -102,7 +105,7 @@ impl Setup {
             // A sample of the usual size shows how fine the integrals must be.
             let (sample, modules) =
                 (source.events(mean.ceil() as usize, u64::MAX)?, &mut Modules::new(&Device::cpu(1)));
-            let part = Part::new(source.channel.clone(), source.density.clone(), sample, modules, Engine::Table)?;
+            let part = Part::new(source.channel.clone(), source.density.clone(), sample, modules, Engine::Table, None)?;
             let spare = if source.channel.cost == Cost::Unbinned { 10.0 * mean.sqrt() + 50.0 } else { 0.0 };
             let (density, truth) = (&part.sum.density, source.channel.starts());
             let measured = |fractions: Fractions| {
@@ -243,12 +246,9 @@ impl<'a, B: Bench> Lane<'a, B> {
         };
         let (x, plain) = (&minimum.x, minimum.covariance.clone());
         let covariance = plain.map(|plain| self.allowing_for_weights(plain, x, rise)).transpose()?.flatten();
-        let faults = [
-            (minimum.stop != Stop::Converged, CaveatKind::NotConverged),
-            (minimum.at_limit.iter().any(Option::is_some), CaveatKind::AtLimit),
-            (covariance.is_none(), CaveatKind::NotPositiveDefinite),
-        ];
-        (toy.failure, toy.nll) = (faults.into_iter().find(|fault| fault.0).map(|fault| fault.1), minimum.value);
+        let faults =
+            [minimum.stop != Stop::Converged, minimum.at_limit.iter().any(Option::is_some), covariance.is_none()];
+        (toy.failure, toy.nll) = (faults.iter().position(|&fault| fault).map(|place| FAILURES[place]), minimum.value);
         let free = x
             .iter()
             .enumerate()

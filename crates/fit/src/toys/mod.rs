@@ -7,6 +7,7 @@ mod cpu;
 mod gpu;
 mod kernels;
 mod lane;
+mod merge;
 mod study;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+use hadrix_ranks::Ranks;
 use hadrix_runtime::{Device, Program};
 use lane::Setup;
 pub use study::{Pulls, Study};
@@ -44,12 +46,13 @@ pub struct Toy {
 /// The toys that are still to be begun.
 struct Queue {
     next: AtomicUsize,
+    step: usize,
     toys: usize,
 }
 
 impl Queue {
     fn take(&self) -> Option<usize> {
-        Some(self.next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < self.toys)
+        Some(self.next.fetch_add(self.step, Ordering::Relaxed)).filter(|&index| index < self.toys)
     }
 
     fn close(&self) {
@@ -116,6 +119,7 @@ impl Ensemble {
     }
 
     /// The CUDA C that it compiles on a GPU: one program for each category.
+    #[doc(hidden)]
     pub fn gpu_programs(&self) -> Vec<Program> {
         self.setup.parts.iter().map(|part| kernels::Kernels::of(part).program).collect()
     }
@@ -129,10 +133,45 @@ impl Ensemble {
     }
 
     /// The same, and shows `each` the toys in order. If that breaks, the study is of the toys so far.
-    pub fn run_with(&mut self, mut each: impl FnMut(&Toy) -> ControlFlow<()>) -> Result<Study, Error> {
-        let (setup, started) = (&self.setup, Instant::now());
-        let (mut tally, queue) =
-            (study::Tally::new(setup), &Arc::new(Queue { next: AtomicUsize::new(0), toys: self.toys }));
+    pub fn run_with(&mut self, each: impl FnMut(&Toy) -> ControlFlow<()>) -> Result<Study, Error> {
+        self.run_across(&Ranks::alone(), each)
+    }
+
+    /// The same on rank 0 of a job, whose other ranks [`serve`](Self::serve) with equal ensembles. On devices of one
+    /// kind, the toys and the study are those of one rank.
+    pub fn run_across(&mut self, ranks: &Ranks, mut each: impl FnMut(&Toy) -> ControlFlow<()>) -> Result<Study, Error> {
+        if ranks.rank() != 0 {
+            return Err(Error::Unsuitable("rank 0 leads a study, and the others serve it".to_owned()));
+        }
+        let (toys, started) = (self.toys, Instant::now());
+        let (mut tally, mut inbox) = (study::Tally::new(&self.setup), merge::Inbox::new(ranks));
+        self.run_share(ranks, &mut |own| {
+            let others = (own.index + 1..toys.min(own.index + ranks.count())).map(|index| inbox.take(index));
+            for toy in [Ok(own)].into_iter().chain(others) {
+                if each(&toy.inspect(|toy| tally.add(toy))?).is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        inbox.close(toys)?;
+        Ok(tally.finish(&self.setup, self.set_up, started.elapsed()))
+    }
+
+    /// On a rank other than 0: draws and fits its share of the toys for [`run_across`](Self::run_across).
+    pub fn serve(&mut self, ranks: &Ranks) -> Result<(), Error> {
+        let (toys, mut outbox) = (self.toys, merge::Outbox::new(ranks));
+        self.run_share(ranks, &mut |toy| outbox.add(&toy, toy.index + ranks.count() >= toys))
+    }
+
+    /// Gives `each` this rank's toys in order, until it breaks.
+    fn run_share(
+        &mut self,
+        ranks: &Ranks,
+        each: &mut dyn FnMut(Toy) -> Result<ControlFlow<()>, Error>,
+    ) -> Result<(), Error> {
+        let (setup, mut next, step) = (&self.setup, ranks.rank(), ranks.count());
+        let queue = &Arc::new(Queue { next: AtomicUsize::new(next), step, toys: self.toys });
         let jobs: Vec<Work<'_>> = match &mut self.workers {
             Workers::Cpu(passes, threads) => {
                 let passes = &*passes;
@@ -157,9 +196,9 @@ impl Ensemble {
                 let mut early = BTreeMap::new();
                 for toys in receiver {
                     early.extend(toys?.into_iter().map(|toy| (toy.index, toy)));
-                    while let Some(toy) = early.remove(&tally.toys()) {
-                        tally.add(&toy);
-                        if each(&toy).is_break() {
+                    while let Some(toy) = early.remove(&next) {
+                        next += step;
+                        if each(toy)?.is_break() {
                             return Ok(());
                         }
                     }
@@ -168,8 +207,7 @@ impl Ensemble {
             });
             queue.close();
             outcome
-        })?;
-        Ok(tally.finish(setup, self.set_up, started.elapsed()))
+        })
     }
 }
 

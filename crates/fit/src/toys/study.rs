@@ -114,10 +114,6 @@ impl Tally {
         Self { events: Moments::default(), failures: Vec::new(), each: setup.truth.iter().map(running).collect() }
     }
 
-    pub fn toys(&self) -> usize {
-        self.events.count as usize
-    }
-
     pub fn add(&mut self, toy: &Toy) {
         self.events.add(toy.events as f64);
         if let Some(kind) = toy.failure {
@@ -137,7 +133,7 @@ impl Tally {
     }
 
     pub fn finish(self, setup: &Setup, compile_time: Duration, run_time: Duration) -> Study {
-        let (toys, failed) = (self.toys(), self.failures.iter().map(|failure| failure.1).sum::<usize>());
+        let (toys, failed) = (self.events.count as usize, self.failures.iter().map(|failure| failure.1).sum::<usize>());
         let pulls = |(Running { truth, moments, histogram }, (name, _)): (Running, &(String, f64))| {
             let ([[mean, spread], [mean_error, _], [pull_mean, pull_width]], valid) =
                 (moments.map(Moments::summary), toys - failed);

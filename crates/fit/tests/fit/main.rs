@@ -23,6 +23,7 @@ mod nvrtc;
 mod pitfalls;
 mod properties;
 mod random;
+mod ranks;
 mod references;
 mod selected;
 mod shapes;

@@ -1,5 +1,6 @@
 //! The program as a user or a script sees it.
 
+mod cluster;
 mod commands;
 mod common;
 mod convert;

@@ -11,6 +11,7 @@ use crate::{Bank, BankType};
 
 /// How to store records. The default is plain, with a checksum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct WriteOptions {
     /// How to store the body.
     pub compression: Compression,

@@ -7,6 +7,7 @@ use crate::Bank;
 
 /// When to end a packet. It also ends when the sources or versions change, and at the format's limits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct WriteOptions {
     /// The most events in a packet: its packing factor. The default is 1,000, and the format allows 65,535.
     pub packing: usize,

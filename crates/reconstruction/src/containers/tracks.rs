@@ -140,7 +140,9 @@ impl TrackBuffers {
                 let track = &tracks[row];
                 let more = (track.n_ut_hits + track.n_scifi_hits + track.n_muon_hits) as usize;
                 let ids = velo_ids[in_velo(track)].iter().chain(&more_ids[row * TRACK_MORE_IDS as usize..][..more]);
-                (Track { first_velo_id: 0, ..*track }, ids.copied())
+                let mut track = *track;
+                track.first_velo_id = 0;
+                (track, ids.copied())
             }));
         }
         Ok(())

@@ -27,10 +27,13 @@ unsafe impl Send for Context {}
 unsafe impl Sync for Context {}
 
 impl Context {
-    pub fn open() -> Result<Self, Error> {
-        let info = gpus()?.swap_remove(0);
+    /// `turn` counts the GPUs round and round.
+    pub fn open(turn: usize) -> Result<Self, Error> {
+        let mut all = gpus()?;
+        let ordinal = turn % all.len();
+        let info = all.swap_remove(ordinal);
         let compiler = Compiler::for_gpu(&info)?;
-        let device = result::device::get(0).map_err(failed("opening the GPU"))?;
+        let device = result::device::get(ordinal as i32).map_err(failed("opening the GPU"))?;
         // SAFETY: `device` came from the driver.
         let context = unsafe { result::primary_ctx::retain(device) }.map_err(failed("opening the GPU"))?;
         Ok(Self { device, context, info, compiler })

@@ -35,7 +35,7 @@ pub fn pion(hits: Hits) -> Particle {
 
 /// The fit that is right for [`pion`].
 pub fn fit() -> Track {
-    Track { p: 1e4, pt: 1e3, eta: 3.0, charge: 1.0, qop: 1e-4, qop_error: 1e-6, ..Track::zeroed() }
+    with!(Track::zeroed(); p: 1e4, pt: 1e3, eta: 3.0, charge: 1.0, qop: 1e-4, qop_error: 1e-6)
 }
 
 pub fn one_event(tracks: impl IntoIterator<Item = (Track, Vec<LhcbId>)>) -> Tracks {

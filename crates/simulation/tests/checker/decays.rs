@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use hadrix_detector::Geometry;
-use hadrix_event_model::{IdEncoding, PerEvent, Track, Vertex, Vertices};
+use hadrix_event_model::{IdEncoding, PerEvent, Vertex, Vertices};
 use hadrix_simulation::checker::{DecayChecker, DecayReport};
 use hadrix_simulation::{Particle, Settings, Signal, Simulator, TruthFolder};
 
@@ -21,11 +21,11 @@ fn d0_daughters() -> [Particle; 2] {
 
 /// The tracks are the kaon's and the pion's, with `scale` times their momenta, and a ghost.
 fn check(particles: &[Particle], scale: f32, pairs: &[[u32; 2]]) -> DecayReport {
-    let track = |(i, px, pz): (u32, f32, f32)| (Track { px: scale * px, pz: scale * pz, ..fit() }, ids(own(i)));
+    let track = |(i, px, pz): (u32, f32, f32)| (with!(fit(); px: scale * px, pz: scale * pz), ids(own(i)));
     let tracks = one_event([(0, PT, PZ[0]), (1, -PT, PZ[1]), (9, PT, PZ[0])].map(track));
-    let place = Vertex { x: 0.13, y: 0.19, z: 8.5, x_error: 0.01, y_error: 0.02, z_error: 0.25, ..Vertex::zeroed() };
+    let place = with!(Vertex::zeroed(); x: 0.13, y: 0.19, z: 8.5, x_error: 0.01, y_error: 0.02, z_error: 0.25);
     let mut vertices = PerEvent::default();
-    vertices.push_event(pairs.iter().map(|&tracks| Vertex { tracks, ..place }));
+    vertices.push_event(pairs.iter().map(|&tracks| with!(place; tracks)));
     let mut checker = DecayChecker::new(IdEncoding::Y2019);
     let vertices = Vertices::new(&vertices, &tracks).event(0).unwrap();
     checker.add_event(particles, tracks.event(0).unwrap().iter(), vertices.iter());

@@ -1,6 +1,5 @@
 //! Resolutions and pulls of tracks.
 
-use hadrix_event_model::Track;
 use hadrix_simulation::{Particle, TrueVertex};
 
 use crate::common::*;
@@ -10,7 +9,7 @@ fn momenta_spread_evenly_have_a_known_width_and_pull() {
     // From 1% too low to 3% too high.
     let track = |i: u32| {
         let p = 1e4 * (0.99 + 0.001 * i as f32);
-        (Track { p, qop: 1.0 / p, qop_error: 0.02 / p, ..fit() }, own(i))
+        (with!(fit(); p, qop: 1.0 / p, qop_error: 0.02 / p), own(i))
     };
     let particles: Vec<_> = (0..=40).map(|i| pion(own(i))).collect();
     let report = check_fits(&particles, &[], (0..=40).map(track)).fit.unwrap();
@@ -45,8 +44,8 @@ fn the_impact_parameter_is_taken_at_the_collision_of_a_prompt_particle() {
     let origins = [30.0, 30.1, 60.0].into_iter().zip(0..);
     let particles: Vec<_> = origins.map(|(z, i)| Particle { origin: Some([0.5, -0.2, z]), ..pion(own(i)) }).collect();
     // 10 mm on, it is at (0.54, -0.21), with a variance of (3 - 2 + 3) 1e-4.
-    let line = Track { x: -0.46, y: 0.29, z: 20.0, tx: 0.1, ty: -0.05, ip: 0.03, ip_chi2: 5.545, ..fit() };
-    let line = Track { variance: 3e-4, covariance: -1e-5, slope_variance: 3e-6, ..line };
+    let line = with!(fit(); x: -0.46, y: 0.29, z: 20.0, tx: 0.1, ty: -0.05, ip: 0.03, ip_chi2: 5.545);
+    let line = with!(line; variance: 3e-4, covariance: -1e-5, slope_variance: 3e-6);
     let impact = check_fits(&particles, &collisions, (0..3).map(|i| (line, own(i)))).fit.unwrap().impact_parameter;
     assert_eq!(impact.x.residual.entries, 1);
     assert_near(impact.x.residual.median, 0.04);
@@ -58,6 +57,6 @@ fn the_impact_parameter_is_taken_at_the_collision_of_a_prompt_particle() {
 
 #[test]
 fn a_failed_fit_is_called_out() {
-    let report = check_fits(&[pion(own(0))], &[], [(Track { qop_error: 0.0, ..fit() }, own(0))]);
+    let report = check_fits(&[pion(own(0))], &[], [(with!(fit(); qop_error: 0.0), own(0))]);
     assert!(report.to_string().lines().any(|line| line.starts_with("q/p pull") && line.ends_with("1 NOT FINITE")));
 }

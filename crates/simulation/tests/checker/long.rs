@@ -1,6 +1,6 @@
 //! Matching and counting tracks that reach beyond the VELO.
 
-use hadrix_event_model::{Detector, IdEncoding, LhcbId, Track};
+use hadrix_event_model::{Detector, IdEncoding, LhcbId};
 use hadrix_simulation::checker::{TrackChecker, TrackKind, TrackReport, share_of_missing_hits};
 use hadrix_simulation::{Particle, TruthFolder};
 
@@ -82,7 +82,7 @@ fn run_3_ids_of_every_tracker_are_translated() {
 fn ghosts_go_by_the_reconstructed_momentum_and_efficiencies_by_the_true_one() {
     let particles = [Particle { p: 4000.0, ..pion(own(0)) }, Particle { p: 4999.0, eta: 2.1, ..pion(own(1)) }];
     let tracks = [(6000.0, 400.0, 0), (6000.0, 600.0, 2), (4000.0, 600.0, 3), (2500.0, 600.0, 4)];
-    let report = check_fits(&particles, &[], tracks.map(|(p, pt, hits)| (Track { p, pt, ..fit() }, own(hits))));
+    let report = check_fits(&particles, &[], tracks.map(|(p, pt, hits)| (with!(fit(); p, pt), own(hits))));
     assert_eq!((report.ghost_rate, report.ghosts_p_above_5_gev), (Some(0.75), Some(rate(1, 2))));
     assert_eq!(report.ghosts_p_above_3_gev_pt_above_500_mev, Some(rate(2, 2)));
     let filled = report.bins.p.iter().filter(|bin| bin.efficiency.total + bin.ghosts.total > 0);
@@ -99,7 +99,7 @@ fn muon_identification_counts_found_particles_and_any_of_their_tracks() {
     let species = [(13, 1e4), (-13, 4e3), (13, 1e4), (211, 1e4), (321, 1e4), (11, 1e4)];
     let particles: Vec<_> = species.iter().zip(0..).map(|(&(pdg, p), i)| Particle { pdg, p, ..pion(own(i)) }).collect();
     let tracks = [(0, 1), (0, 0), (1, 0), (3, 1), (4, 0), (5, 0), (9, 1)];
-    let report = check_fits(&particles, &[], tracks.map(|(hits, is_muon)| (Track { is_muon, ..fit() }, own(hits))));
+    let report = check_fits(&particles, &[], tracks.map(|(hits, is_muon)| (with!(fit(); is_muon), own(hits))));
     let found: Vec<_> = report.muons.unwrap().values().map(|it| [it.efficiency, it.misidentification]).collect();
     assert_eq!(found, [[rate(1, 2), rate(1, 3)], [rate(1, 2), rate(1, 2)], [rate(1, 1), rate(1, 2)]]);
 }

@@ -9,7 +9,7 @@ use crate::common::*;
 
 /// Its errors are 0.01, 0.02 and 0.125.
 fn vertex(z: f32) -> PrimaryVertex {
-    PrimaryVertex { x: 0.02, y: -0.01, z, covariance: [1e-4, 9.0, 4e-4, 9.0, 9.0, 0.015_625], ..Zeroable::zeroed() }
+    with!(PrimaryVertex::zeroed(); x: 0.02, y: -0.01, z, covariance: [1e-4, 9.0, 4e-4, 9.0, 9.0, 0.015_625])
 }
 
 fn check(collisions: &[(u32, f64)], vertices: &[f32]) -> PrimaryVertexReport {

@@ -2,6 +2,7 @@
 
 mod batches;
 mod cell;
+mod part;
 mod text;
 mod writer;
 

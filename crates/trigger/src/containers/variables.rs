@@ -157,15 +157,15 @@ impl Containers {
         let address = |(_, offset): (_, usize)| {
             ConstPtr::<Opaque>::from_address(table.words.offset(offset / 4 * capacity).address())
         };
-        let view_input = match on_device {
-            OnDevice::Tracks(tracks) => bytemuck::bytes_of(&tracks).to_vec(),
-            _ => bytemuck::bytes_of(&VertexViewInput { vertices: table, track_views: ConstPtr::NULL }).to_vec(),
-        };
-        ContainerData {
-            rows: table.rows.into(),
-            capacity,
-            columns: self.columns(place).into_iter().map(address).collect(),
-            view_input,
+        let (rows, columns) = (table.rows.into(), self.columns(place).into_iter().map(address).collect());
+        match on_device {
+            OnDevice::Tracks(tracks) => ContainerData::new(rows, capacity, columns, &tracks),
+            _ => ContainerData::new(
+                rows,
+                capacity,
+                columns,
+                &VertexViewInput { vertices: table, track_views: ConstPtr::NULL },
+            ),
         }
     }
 

@@ -53,7 +53,7 @@ impl At<'_> {
 }
 
 /// The readers' memory.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Blocks(Recycler<HostBuffer<u8>>);
 
 impl Blocks {

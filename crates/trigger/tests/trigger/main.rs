@@ -10,6 +10,7 @@ mod lines;
 mod mep;
 mod nvrtc;
 mod output;
+mod parts;
 mod prescales;
 mod repeatable;
 mod settings;

@@ -37,7 +37,7 @@ fn events(count: u64) -> Vec<Banks> {
 }
 
 fn packets(events: &[Banks], packing: usize) -> Vec<u8> {
-    let mut writer = mep::Writer::new(Vec::new(), mep::WriteOptions { packing, ..Default::default() });
+    let mut writer = mep::Writer::new(Vec::new(), mep::WriteOptions::default().with_packing(packing));
     events.iter().for_each(|banks| writer.write(banks.iter().map(OwnedBank::as_bank)).unwrap());
     writer.finish().unwrap()
 }

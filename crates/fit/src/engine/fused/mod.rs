@@ -7,8 +7,6 @@ mod plan;
 mod slopes;
 mod unroll;
 
-use std::sync::Arc;
-
 use hadrix_expr::{Graph, Node, Sums};
 use hadrix_runtime::Program;
 pub(crate) use host::Host;
@@ -16,7 +14,7 @@ pub(crate) use host::Host;
 use super::cpu::Cpu;
 use super::gpu::{Gpu, INLINE_SCALARS, Modules, Needs};
 use super::layout::Layout;
-use super::{Store, Summands};
+use super::{Share, Store, Summands, Waves};
 use crate::Error;
 use crate::density::{Density, Metric};
 use crate::events::{Rows, accurate_sum};
@@ -29,7 +27,7 @@ enum Machine {
 pub(crate) struct Fused {
     pub host: Host,
     machine: Machine,
-    events: Arc<Rows>,
+    share: Share,
     /// Of all rows.
     weight: f64,
 }
@@ -53,14 +51,19 @@ impl Fused {
     pub(super) fn new(
         density: &Density,
         layout: &Layout,
-        events: &Arc<Rows>,
+        events: &Rows,
+        share: Share,
         modules: &mut Modules,
     ) -> Result<Self, Error> {
-        let host = Host::of(density, layout);
+        let (host, own) = (Host::of(density, layout), &*share.rows);
         let machine = match modules.device.cpu_threads() {
             Some(threads) => {
                 let sums = host.passes().map(Summands::for_cpu).collect();
-                Machine::Cpu(Cpu::new(threads, events.len()), sums, Store::new(&host.waves, events.len())?)
+                Machine::Cpu(
+                    Cpu::with_chunk(threads, own.len(), share.chunk),
+                    sums,
+                    Store::new(&host.waves, own.len())?,
+                )
             }
             None => {
                 let most = |of: fn(&Summands) -> usize| host.passes().map(of).max().unwrap_or(0);
@@ -70,7 +73,7 @@ impl Fused {
                 };
                 let (program, kernels) =
                     (cuda::program(&host, layout.columns), &cuda::KERNELS[..host.passes().count()]);
-                Machine::Gpu(Box::new(Gpu::new(modules, &program, kernels, needs, (events, &host.waves))?))
+                Machine::Gpu(Box::new(Gpu::new(modules, &program, kernels, needs, (own, &host.waves))?))
             }
         };
         let weight = match density.metric {
@@ -79,27 +82,43 @@ impl Fused {
             }
             _ => events.len() as f64,
         };
-        Ok(Self { host, machine, weight, events: events.clone() })
+        Ok(Self { host, machine, weight, share })
     }
 
     pub fn evaluate(&mut self, x: &[f64], gradient: &mut [f64], hessian: &mut [f64]) -> Result<f64, Error> {
-        let Self { host, machine, events, weight } = self;
+        let Self { host, machine, share, weight } = self;
         let waves = host.waves.clone();
         host.evaluate(x, *weight, [gradient, hessian], |pass, scalars, totals| {
-            let (scalars, of_waves) = scalars.split_at(scalars.len() - waves.scalars());
-            match machine {
-                _ if events.len() == 0 => {}
-                Machine::Cpu(cpu, sums, store) => {
-                    let columns = store.columns(&waves, of_waves, events, cpu);
-                    cpu.sum_rows(&sums[pass], columns, scalars, totals);
-                }
-                Machine::Gpu(gpu) => {
-                    gpu.refresh(&waves, of_waves)?;
-                    let (inline, more) = scalars.split_at(scalars.len().min(INLINE_SCALARS as usize));
-                    gpu.run(pass, inline, more, totals)?;
-                }
+            let sums = totals.len();
+            share.sum((pass, scalars), totals, || machine.run(&share.rows, &waves, (pass, scalars), sums))
+        })
+    }
+
+    pub(super) fn partial_sums(&mut self, pass: usize, scalars: &[f64], sums: usize) -> Result<Vec<f64>, Error> {
+        self.machine.run(&self.share.rows, &self.host.waves, (pass, scalars), sums)
+    }
+}
+
+impl Machine {
+    /// The partial sums of a pass.
+    fn run(
+        &mut self,
+        rows: &Rows,
+        waves: &Waves,
+        (pass, scalars): (usize, &[f64]),
+        sums: usize,
+    ) -> Result<Vec<f64>, Error> {
+        let (scalars, of_waves) = scalars.split_at(scalars.len() - waves.scalars());
+        Ok(match self {
+            _ if rows.len() == 0 => Vec::new(),
+            Self::Cpu(cpu, passes, store) => {
+                cpu.partial_sums(&passes[pass], store.columns(waves, of_waves, rows, cpu), scalars, sums)
             }
-            Ok(())
+            Self::Gpu(gpu) => {
+                gpu.refresh(waves, of_waves)?;
+                let (inline, more) = scalars.split_at(scalars.len().min(INLINE_SCALARS as usize));
+                gpu.run(pass, inline, more, sums)?
+            }
         })
     }
 }

@@ -6,8 +6,6 @@ mod host;
 mod indexed;
 mod routine;
 
-use std::sync::Arc;
-
 pub(super) use cuda::program as gpu_program;
 use hadrix_expr::{Program, Workspace};
 use hadrix_goofit_params::Variable;
@@ -15,7 +13,7 @@ use hadrix_goofit_params::Variable;
 use super::cpu::Cpu;
 use super::gpu::{Gpu, Modules, Needs};
 use super::layout::Layout;
-use super::{Engine, Store, Waves};
+use super::{Engine, Share, Store, Waves};
 use crate::Error;
 use crate::density::{Density, Scalars, run_once};
 use crate::events::Rows;
@@ -25,18 +23,23 @@ enum Machine {
     Gpu(Box<Gpu>),
 }
 
-pub(crate) struct Table {
+/// The container, and the device that walks it.
+struct Walker {
     layout: Layout,
     machine: Machine,
-    events: Arc<Rows>,
     waves: Waves,
+    /// Whether the GPU has the container as it is.
+    uploaded: bool,
+}
+
+pub(crate) struct Table {
+    walker: Walker,
+    share: Share,
     scalars: Scalars,
     /// From the density's scalars to the container's variables, its normalisations, and the host's own term.
     program: Program,
     outputs: Vec<f64>,
     workspace: Workspace,
-    /// Whether the GPU has the container as it is.
-    uploaded: bool,
     pub smooth: bool,
 }
 
@@ -44,19 +47,19 @@ impl Table {
     pub(super) fn new(
         density: &Density,
         layout: Layout,
-        events: &Arc<Rows>,
+        share: Share,
         modules: &mut Modules,
         engine: Engine,
     ) -> Result<Self, Error> {
         let normalisations = layout.normalisations.iter().flatten();
         let outputs: Vec<_> = layout.variables.iter().chain(normalisations).chain([&density.extra]).copied().collect();
-        let waves = Waves::new(&layout.cached);
+        let (waves, events) = (Waves::new(&layout.cached), &*share.rows);
         let machine = match modules.device.cpu_threads() {
             Some(_) if engine != Engine::Table => {
                 return Err(Error::Unsuitable(format!("the {} engine needs a GPU", engine.name())));
             }
             Some(threads) => Machine::Cpu(
-                Cpu::new(threads, events.len()),
+                Cpu::with_chunk(threads, events.len(), share.chunk),
                 host::Functions::of(&layout.container),
                 Store::new(&waves, events.len())?,
             ),
@@ -73,15 +76,12 @@ impl Table {
             }
         };
         Ok(Self {
-            layout,
-            machine,
-            waves,
-            events: events.clone(),
+            walker: Walker { layout, machine, waves, uploaded: false },
+            share,
             scalars: Scalars::new(&density.integrator, &outputs),
             program: Program::compile(&density.integrator.graph, &outputs),
             outputs: vec![0.0; outputs.len()],
             workspace: Workspace::default(),
-            uploaded: false,
             smooth: density.smooth,
         })
     }
@@ -89,8 +89,21 @@ impl Table {
     pub fn evaluate(&mut self, x: &[f64]) -> Result<f64, Error> {
         self.scalars.update(x, false);
         run_once(&self.program, &mut self.workspace, &self.scalars.values, &mut self.outputs);
+        let (Self { walker, share, outputs, .. }, mut total) = (self, [0.0]);
+        share.sum((0, outputs), &mut total, || walker.run(&share.rows, outputs))?;
+        Ok(total[0] + outputs[outputs.len() - 1])
+    }
+
+    pub(super) fn partial_sums(&mut self, outputs: &[f64]) -> Result<Vec<f64>, Error> {
+        self.walker.run(&self.share.rows, outputs)
+    }
+}
+
+impl Walker {
+    /// The partial sums of the metric, for these values of the container's variables and normalisations.
+    fn run(&mut self, events: &Rows, outputs: &[f64]) -> Result<Vec<f64>, Error> {
         let Layout { container, variables, normalisations, cached_at, .. } = &mut self.layout;
-        let (values, factors) = self.outputs.split_at(variables.len());
+        let (values, factors) = outputs.split_at(variables.len());
         for (&value, index) in values.iter().zip(0..) {
             self.uploaded &= container.set(Variable(index), value).is_empty();
         }
@@ -99,7 +112,7 @@ impl Table {
             self.uploaded &= !container.set_normalisation(function, 0, factor);
         }
 
-        let (mut total, mut of_waves) = ([0.0], Vec::new());
+        let mut of_waves = Vec::new();
         let (mut walk, mut wanted) = (container.walk(), cached_at.iter().map(|at| at.1).peekable());
         while wanted.peek().is_some() {
             if wanted.next_if_eq(&walk.cursor().function).is_some() {
@@ -107,22 +120,19 @@ impl Table {
             }
             walk.advance();
         }
-        match &mut self.machine {
-            _ if self.events.len() == 0 => {}
+        Ok(match &mut self.machine {
+            _ if events.len() == 0 => Vec::new(),
             Machine::Cpu(cpu, functions, store) => {
-                let (container, columns) =
-                    (&self.layout.container, store.columns(&self.waves, &of_waves, &self.events, cpu));
-                cpu.sum(&mut total, |workspace, rows, total| {
+                let (container, columns) = (&self.layout.container, store.columns(&self.waves, &of_waves, events, cpu));
+                cpu.for_each_chunk(1, &|workspace, rows, total| {
                     total[0] += functions.sum(container, &columns, rows, workspace)
-                });
+                })
             }
             Machine::Gpu(gpu) => {
                 let changed = if self.uploaded { Vec::new() } else { cuda::arrays(&self.layout).concat() };
                 gpu.refresh(&self.waves, &of_waves)?;
-                gpu.run(0, &[], &changed, &mut total)?;
-                self.uploaded = true;
+                gpu.run(0, &[], &changed, 1).inspect(|_| self.uploaded = true)?
             }
-        }
-        Ok(total[0] + factors[factors.len() - 1])
+        })
     }
 }

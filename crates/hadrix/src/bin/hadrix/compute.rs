@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use clap::builder::RangedU64ValueParser;
+use hadrix::ranks::Ranks;
 use hadrix::runtime::{Checks, Device, Error};
 use hadrix::trigger::Job;
 
@@ -14,7 +15,7 @@ pub enum DeviceChoice {
     Auto,
     /// The CPU
     Cpu,
-    /// The first NVIDIA GPU that CUDA_VISIBLE_DEVICES allows
+    /// The first NVIDIA GPU that CUDA_VISIBLE_DEVICES allows; under MPI, the ranks on a machine take them in turn
     Cuda,
 }
 
@@ -45,6 +46,7 @@ impl Compute {
     /// it again with the CPU.
     pub fn set_up<T, E>(
         &self,
+        ranks: &Ranks,
         cpu_threads: usize,
         make: impl Fn(&Device) -> Result<T, E>,
         device_error: fn(&E) -> Option<&Error>,
@@ -62,7 +64,7 @@ impl Compute {
         let on_cpu = |fallback| on(Device::cpu(cpu_threads), fallback).map_err(Into::into);
         let ready = match self.device {
             DeviceChoice::Cpu => on_cpu(None)?,
-            choice => match Device::cuda().map_err(E::from).and_then(|gpu| on(gpu, None)) {
+            choice => match Device::cuda_in_turn(ranks.local_rank()).map_err(E::from).and_then(|gpu| on(gpu, None)) {
                 Ok(ready) => ready,
                 Err(error) => match device_error(&error).map(Error::to_string) {
                     Some(cause) if choice == DeviceChoice::Auto => on_cpu(Some(cause))?,

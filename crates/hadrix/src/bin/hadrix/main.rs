@@ -1,5 +1,7 @@
 //! The `hadrix` command line.
 
+mod choices;
+mod cluster;
 mod compute;
 mod convert;
 mod demo;
@@ -9,6 +11,7 @@ mod generate;
 mod inputs;
 mod inspect;
 mod interrupt;
+mod manual;
 mod model;
 mod outcome;
 mod output;
@@ -16,21 +19,22 @@ mod plot_folder;
 mod progress;
 mod sample;
 mod simulate;
-mod source_rule;
 mod toys;
 mod trigger;
 mod validation;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+
+const EXIT_STATUS: &str = "0 success, 1 error, 2 bad usage, 3 a result with a caveat, 130 interrupted.";
 
 /// LHCb raw data to a physics result, on a GPU or the CPU.
 #[derive(Debug, Parser)]
 #[command(
     name = "hadrix",
     version,
-    after_help = "Exit status: 0 success, 1 error, 2 bad usage, 3 a result with a caveat, 130 interrupted."
+    after_help = format!("Exit status: {EXIT_STATUS}")
 )]
 struct Cli {
     #[command(subcommand)]
@@ -42,6 +46,11 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Print a script with which a shell completes these commands
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Rewrite raw-data files as one MDF or MEP file, or tables as one of any format
     Convert(convert::Args),
     /// Simulate collisions, trigger on them and fit the D0 peak, with no input
@@ -54,6 +63,8 @@ enum Command {
     Generate(generate::Args),
     /// Show the events, banks and reports of a raw-data file, or the trees and columns of a table
     Inspect(inspect::Args),
+    /// Print the manual page, in roff; to read it: hadrix manual | man -l -
+    Manual,
     /// List the shapes that a model can call, with their formulas
     Shapes,
     /// Write toy collisions as raw banks
@@ -69,16 +80,28 @@ fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
     interrupt::survive_file_size_limit();
     let result = match command {
+        Command::Completions { shell } => manual::completions(shell, Cli::command()),
         Command::Convert(args) => convert::run(&args),
         Command::Demo(args) => demo::run(&args, json, started),
         Command::Devices => Ok(devices::run()),
-        Command::Fit(args) => fit::run(&args, json),
+        Command::Fit(args) => {
+            return cluster::run(json, |ranks| fit::run(&args, json, ranks), |ranks| fit::serve(&args, ranks));
+        }
         Command::Generate(args) => generate::run(&args),
         Command::Inspect(args) => inspect::run(&args),
+        Command::Manual => manual::page(Cli::command()),
         Command::Shapes => Ok(model::shapes()),
-        Command::Toys(args) => toys::run(&args),
         Command::Simulate(args) => simulate::run(&args),
-        Command::Trigger(args) => trigger::run(&args, started),
+        Command::Toys(args) => {
+            return cluster::run(json, |ranks| toys::run(&args, ranks), |ranks| toys::serve(&args, ranks));
+        }
+        Command::Trigger(args) => {
+            return cluster::run(
+                json,
+                |ranks| trigger::run(&args, started, ranks),
+                |ranks| trigger::serve(&args, ranks),
+            );
+        }
     };
     outcome::finish(result, json)
 }

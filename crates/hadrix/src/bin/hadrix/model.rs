@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use hadrix::fit::Model;
+use hadrix::ranks::Ranks;
 use hadrix::tables::Location;
 use serde_json::json;
 
+use crate::cluster;
 use crate::outcome::Outcome;
 
 #[derive(Debug, clap::Args)]
@@ -36,6 +38,18 @@ impl ModelArgs {
         let mut model = Model::read(&self.model)?;
         for (name, value) in &self.set {
             model.set(name, *value).map_err(|error| anyhow!("--set: {error}"))?;
+        }
+        Ok(model)
+    }
+
+    /// Every rank calls this, and all must find the same text.
+    pub fn read_on(&self, ranks: &Ranks) -> Result<Model> {
+        let model = self.read()?;
+        if ranks.count() > 1 {
+            let name = self.model.display();
+            ensure!(self.model.is_file(), "{name} must be a regular file, since every rank reads it");
+            let text = std::fs::read(&self.model).map_err(|cause| anyhow!("cannot read {name}: {cause}"))?;
+            cluster::agree(ranks, &text, &format!("has another {name} than rank 0"))?;
         }
         Ok(model)
     }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use hadrix::plot::words::count;
 use serde_json::{Value, json};
@@ -35,9 +36,18 @@ impl std::fmt::Display for Partial {
 
 impl std::error::Error for Partial {}
 
+static IS_MUTE: AtomicBool = AtomicBool::new(false);
+
+/// From now on, [`say`] says nothing.
+pub fn mute() {
+    IS_MUTE.store(true, Ordering::Relaxed);
+}
+
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
 pub fn say(line: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+    if !IS_MUTE.load(Ordering::Relaxed) {
+        let _ = writeln!(io::stderr(), "{line}");
+    }
 }
 
 /// Shows warnings as they come, and keeps them for the JSON.

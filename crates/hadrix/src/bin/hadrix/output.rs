@@ -1,10 +1,10 @@
-//! Refuses output paths that would destroy data or mix two outputs.
+//! Output files. A path is refused if it would destroy data or mix two outputs.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use hadrix::files::{AtomicFile, Input, same_file};
-use hadrix::tables::Field;
+use hadrix::tables::{Field, Location};
 
 /// Endings of files that are of another format, or that a run reads: geometry, truth and configurations.
 const FOREIGN: [&str; 9] = ["mdf", "jsonl", "mep", "root", "csv", "parquet", "npy", "bin", "toml"];
@@ -31,6 +31,7 @@ fn is_a_standard_stream(_: &Path) -> bool {
 
 /// Checks that an output is none of `inputs`, and does not go where the messages do.
 pub fn check_apart<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let path = &Location::of_output(path).path;
     let name = path.display();
     ensure!(
         path != Path::new("-") && !is_a_standard_stream(path),
@@ -43,11 +44,19 @@ pub fn check_apart<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf
 
 /// Checks that an output can be created, and holds nothing open that a signal would leave behind.
 pub fn check_creatable(path: &Path) -> Result<()> {
+    let path = &Location::of_output(path).path;
     // Opening and closing a pipe would end its reader's input.
     if !path.metadata().is_ok_and(|target| !target.is_file() && !target.is_dir()) {
         AtomicFile::create(path)?;
     }
     Ok(())
+}
+
+/// Writes a file that appears whole or not at all.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut file = AtomicFile::create(path)?;
+    file.append(bytes)?;
+    Ok(file.commit()?)
 }
 
 /// Checks the path for a table.
@@ -60,7 +69,7 @@ pub fn check_table<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf
 /// The fields, with names that the format of `path` takes: a branch cannot be called `pt[0]`.
 pub fn fields_for(path: &Path, fields: impl Iterator<Item = Field>, mut tell: impl FnMut(String)) -> Vec<Field> {
     const RESERVED: [char; 4] = ['[', ']', '/', ':'];
-    let mut fields: Vec<Field> = fields.collect();
+    let (path, mut fields) = (Location::of_output(path).path, Vec::from_iter(fields));
     let is_root = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("root"));
     for field in fields.iter_mut().filter(|field| is_root && field.name.contains(RESERVED)) {
         let name = field.name.replace(']', "").replace(RESERVED, "_");

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use clap::ValueEnum;
-use hadrix::files::AtomicFile;
 use hadrix::plot::Figure;
 use hadrix::plot::words::count;
 
@@ -49,12 +48,11 @@ impl Folder {
             while !taken.insert(name.to_lowercase()) {
                 name.push('_');
             }
-            let mut file = AtomicFile::create(&self.file(&name))?;
-            file.append(&match self.format {
+            let bytes = match self.format {
                 Format::Svg => figure.svg().into_bytes(),
                 Format::Png => figure.png()?,
-            })?;
-            file.commit()?;
+            };
+            output::write(&self.file(&name), &bytes)?;
         }
         Ok(format!("\nDrew {} in {}.\n", count(figures.len() as u64, "plot"), self.path.display()))
     }

@@ -4,12 +4,13 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use hadrix::fit::{Ensemble, Pulls, Study, Toy};
+use hadrix::fit::{Ensemble, Model, Pulls, Ranks, Study, Toy};
 use hadrix::plot::words::count;
 use hadrix::tables::{Cell, Field, Rows, Schema, Type, Writer};
 use serde_json::{Map, Value, json};
 
-use crate::compute::Compute;
+use crate::cluster::Others;
+use crate::compute::{Compute, Ready};
 use crate::fit::device_error;
 use crate::fit::json::name_of;
 use crate::model::ModelArgs;
@@ -89,21 +90,34 @@ fn json_of(study: &Study) -> Value {
     })
 }
 
-pub fn run(args: &Args) -> Result<Outcome> {
-    let model = args.model.read()?;
+fn prepare(args: &Args, model: &Model, ranks: &Ranks) -> Result<Ready<Ensemble>> {
+    let threads = args.compute.threads.unwrap_or(0);
+    args.sample.with_generator(model, &Vec::from_iter(&args.output), |generator| {
+        let generator = generator.threads(threads);
+        args.compute.set_up(ranks, threads, |device| generator.toys(args.toys, device), device_error)
+    })
+}
+
+pub fn serve(args: &Args, ranks: &Ranks) -> Result<()> {
+    let mut ready = prepare(args, &args.model.read_on(ranks)?, ranks)?;
+    Others::announce(ranks, &ready)?;
+    // A batch system signals every rank, and rank 0 says when to stop.
+    interrupt::watch();
+    Ok(ready.work.serve(ranks)?)
+}
+
+pub fn run(args: &Args, ranks: &Ranks) -> Result<Outcome> {
+    let model = args.model.read_on(ranks)?;
     args.output.iter().try_for_each(|path| output::check_table(path, args.model.files(&model).iter()))?;
     let folder = args.plots.as_deref().map(|path| Folder::create(path, args.plot_format)).transpose()?;
-    let threads = args.compute.threads.unwrap_or(0);
-    let ready = args.sample.with_generator(&model, &Vec::from_iter(&args.output), |generator| {
-        let generator = generator.threads(threads);
-        args.compute.set_up(threads, |device| generator.toys(args.toys, device), device_error)
-    })?;
+    let (ready, others) = (prepare(args, &model, ranks)?, Others::gather(ranks)?);
+    others.compare(&ready.device);
     let mut ensemble = ready.work;
 
     interrupt::watch();
     let mut log = args.output.as_ref().map(|path| Log::create(path, &ensemble)).transpose()?;
     let (bar, mut written) = (progress::for_items(args.toys as u64, "toys"), Ok(()));
-    let study = ensemble.run_with(|toy| {
+    let study = ensemble.run_across(ranks, |toy| {
         bar.inc(1);
         written = log.iter_mut().try_for_each(|log| log.add(toy));
         if written.is_err() || interrupt::seen() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -114,6 +128,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let (mut text, mut json) = (study.to_string(), json_of(&study));
     (json["device"], json["device_name"]) = (ready.device.kind().into(), ready.device.to_string().into());
     (json["fallback"], json["seed"]) = (ready.fallback.into(), args.sample.seed.into());
+    others.add_to(&ready.device, &mut json, &mut text);
     if study.toys < args.toys {
         text = format!("Interrupted after {}.\n{text}", count(study.toys as u64, "toy"));
     }

@@ -15,9 +15,9 @@ use hadrix::raw_layout::{Format, mdf, mep};
 use hadrix::tables::{Location, check_writable};
 use hadrix::trigger::{Job, LineNames};
 
+use crate::choices::RuleChoice;
 use crate::compute::from_one_to;
 use crate::outcome::{Outcome, Warnings};
-use crate::source_rule::RuleChoice;
 use crate::{interrupt, output, progress};
 
 /// More threads than this only wait for the one that writes, unless they compress.
@@ -101,14 +101,17 @@ impl Args {
                     }
                     _ => {}
                 }
-                Ok(Target::Mdf(mdf::WriteOptions { compression, level: self.level, checksum: !self.no_checksum }))
+                let options = mdf::WriteOptions::new(compression).with_level(self.level);
+                Ok(Target::Mdf(options.with_checksum(!self.no_checksum)))
             }
             "mep" => {
                 ensure!(
                     self.compression == Compression::None && self.level.is_none(),
                     "cannot compress {name}: the MEP format has no compression; write MDF, or leave out --compression"
                 );
-                let asked = self.packing.map(|packing| mep::WriteOptions { packing, most_bytes: usize::MAX });
+                let asked = self
+                    .packing
+                    .map(|packing| mep::WriteOptions::default().with_packing(packing).with_most_bytes(usize::MAX));
                 Ok(Target::Mep(asked.unwrap_or_default()))
             }
             _ => bail!(

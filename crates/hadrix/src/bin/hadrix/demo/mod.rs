@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
-use hadrix::files::AtomicFile;
 use hadrix::plot::words::to_error;
+use hadrix::ranks::Ranks;
 use hadrix::simulation::{Settings, Signal};
 use serde_json::json;
 
 use crate::compute::{Compute, DeviceChoice};
 use crate::outcome::{Outcome, Partial};
-use crate::{fit, interrupt, simulate, trigger};
+use crate::{fit, interrupt, output, simulate, trigger};
 
 const MODEL: &str = include_str!("d0.toml");
 const MODEL_FILE: &str = "d0.toml";
@@ -99,15 +99,16 @@ fn run_steps(args: &Args, as_json: bool, started: Instant) -> Result<Outcome> {
     let plot = args.plot.as_ref().map(|path| OsString::from_iter(["--plot=".as_ref(), path.as_os_str()]));
     let mut fit_args: fit::Args = parse(&fitting, folder, plot)?;
 
-    let mut model = AtomicFile::create(&folder.join(MODEL_FILE))?;
-    model.append(MODEL.as_bytes())?;
-    model.commit()?;
+    output::write(&folder.join(MODEL_FILE), MODEL.as_bytes())?;
     fit_args.check()?;
 
     let on_cpu = Compute { device: DeviceChoice::Cpu, ..args.compute };
     let simulated = simulate::run(&simulate::Args { compute: on_cpu, ..parse(&simulation, folder, None)? })?;
-    let triggered =
-        trigger::run(&trigger::Args { compute: args.compute, ..parse(triggering, folder, None)? }, started)?;
+    let triggered = trigger::run(
+        &trigger::Args { compute: args.compute, ..parse(triggering, folder, None)? },
+        started,
+        &Ranks::alone(),
+    )?;
 
     // The steps print as they would if they were run in the folder.
     let inside = folder.join("").display().to_string();
@@ -121,7 +122,7 @@ fn run_steps(args: &Args, as_json: bool, started: Instant) -> Result<Outcome> {
 
     // `auto` has said once why it takes the CPU.
     fit_args.compute = if json["device"] == "cpu" { on_cpu } else { args.compute };
-    let fitted = match fit::run(&fit_args, as_json) {
+    let fitted = match fit::run(&fit_args, as_json, &Ranks::alone()) {
         Ok(fitted) => fitted,
         Err(error) => return Err(Partial { text, json, error }.into()),
     };

@@ -1,7 +1,7 @@
 //! A fit's result as JSON. A number that is not finite becomes `null`.
 
 use hadrix::fit::dalitz::DecayResult;
-use hadrix::fit::{CategoryResult, CaveatKind, Engine, Estimate, FitResult, LocalMinimum, Quantity};
+use hadrix::fit::{CategoryResult, CaveatKind, Engine, Estimate, FitResult, LocalMinimum, Quantity, Selection};
 use hadrix::runtime::Device;
 use serde_json::{Map, Value, json};
 
@@ -36,6 +36,10 @@ fn decay(decay: &DecayResult) -> (String, Value) {
     (decay.name.clone(), json)
 }
 
+fn rows(Selection { rows, cut, outside, unphysical, .. }: Selection) -> Value {
+    json!({ "read": rows, "cut": cut, "outside": outside, "unphysical": unphysical })
+}
+
 /// A model without categories has these keys at the top.
 fn category(category: &CategoryResult) -> Value {
     let selection = category.selection;
@@ -43,7 +47,7 @@ fn category(category: &CategoryResult) -> Value {
         "cost": category.cost.name(),
         "extended": category.extended,
         "events": selection.events,
-        "rows": { "read": selection.rows, "cut": selection.cut, "outside": selection.outside, "unphysical": selection.unphysical },
+        "rows": rows(selection),
         "sum_of_weights": category.sum_of_weights,
         "sum_of_squared_weights": category.sum_of_squared_weights,
         "bins": category.bins,
@@ -95,9 +99,7 @@ pub fn of(result: &FitResult, device: &Device, engine: Engine) -> Value {
             (None, keys) => keys.as_object().into_iter().flatten().for_each(|(key, value)| json[key] = value.clone()),
         }
     }
-    json["rows"] = json!({
-        "read": selection.rows, "uncategorised": selection.uncategorised, "cut": selection.cut, "outside": selection.outside,
-        "unphysical": selection.unphysical,
-    });
+    json["rows"] = rows(selection);
+    json["rows"]["uncategorised"] = selection.uncategorised.into();
     json
 }

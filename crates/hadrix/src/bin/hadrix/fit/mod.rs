@@ -10,8 +10,9 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
-use hadrix::fit::{Engine, Error, Fit, Method};
+use hadrix::fit::{Engine, Error, Fit, Method, Model, Ranks};
 
+use crate::cluster::Others;
 use crate::compute::Compute;
 use crate::inputs::Inputs;
 use crate::model::ModelArgs;
@@ -78,6 +79,14 @@ impl Args {
     pub fn check(&self) -> Result<()> {
         self.plots.prepare(&self.model.read()?, self.data.iter().chain([&self.model.model]), false).map(drop)
     }
+
+    fn read_model(&self, ranks: &Ranks) -> Result<Model> {
+        if let Some(path) = self.data.iter().find(|path| path.extension().is_some_and(|ending| ending == "toml")) {
+            bail!("{} is no table: name one model file first, and then the data", path.display());
+        }
+        let model = self.model.read_on(ranks)?;
+        Ok(if self.generated { model.for_generated() } else { model })
+    }
 }
 
 /// The cause, if it is the device's.
@@ -85,12 +94,15 @@ pub fn device_error(error: &Error) -> Option<&hadrix::runtime::Error> {
     if let Error::Device(cause) = error { Some(cause) } else { None }
 }
 
-pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
-    if let Some(path) = args.data.iter().find(|path| path.extension().is_some_and(|ending| ending == "toml")) {
-        bail!("{} is no table: name one model file first, and then the data", path.display());
-    }
-    let model = args.model.read()?;
-    let model = if args.generated { model.for_generated() } else { model };
+pub fn serve(args: &Args, ranks: &Ranks) -> Result<()> {
+    let model = args.read_model(ranks)?;
+    let ready = args.compute.set_up(ranks, args.compute.threads.unwrap_or(0), |_| Ok(()), device_error)?;
+    Others::announce(ranks, &ready)?;
+    Ok(Fit::serve(&model, &ready.device, ranks)?)
+}
+
+pub fn run(args: &Args, as_json: bool, ranks: &Ranks) -> Result<Outcome> {
+    let model = args.read_model(ranks)?;
     let inputs = Inputs::new(&model, &args.data)?;
     let model = inputs.adapt(model)?;
     ensure!(
@@ -110,11 +122,14 @@ pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
         EngineChoice::Fused => Engine::Fused,
         EngineChoice::Table => Engine::Table,
     };
+    let others = Others::gather(ranks)?;
     let ready = args.compute.set_up(
+        ranks,
         args.compute.threads.unwrap_or(0),
-        |device| Fit::with_engine(&model, inputs.data(&tables), device, engine),
+        |device| Fit::across(&model, inputs.data(&tables), device, engine, ranks),
         device_error,
     )?;
+    others.compare(&ready.device);
     let tables = args.files.copy().map(|_| tables);
     let mut fit = ready.work.method(match args.method {
         MethodChoice::Auto => Method::Auto,
@@ -140,6 +155,7 @@ pub fn run(args: &Args, as_json: bool) -> Result<Outcome> {
     json["timing"]["read"] = reading.as_secs_f64().into();
     json["timing"]["minos"] = minos.map(|time| time.as_secs_f64()).into();
     let mut outcome = Outcome { text: result.to_string(), json, caveat: !result.is_valid() };
+    others.add_to(&ready.device, &mut outcome.json, &mut outcome.text);
     let mut follow_up = || {
         args.files.save(&model, &result, &mut outcome)?;
         if let Some(tables) = &tables {

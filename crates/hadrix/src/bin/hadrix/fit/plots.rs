@@ -4,7 +4,6 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use hadrix::files::AtomicFile;
 use hadrix::fit::{Figure, Fit, FitResult, Map, Model, View};
 
 use crate::outcome::say;
@@ -177,9 +176,7 @@ impl Plots {
                 Format::Png => figure.png()?,
                 Format::Text => figure.terminal(PLAIN_COLUMNS, false).into_bytes(),
             };
-            let mut file = AtomicFile::create(path)?;
-            file.append(&bytes)?;
-            file.commit()?;
+            output::write(path, &bytes)?;
         }
         if !self.in_terminal {
             return Ok(String::new());

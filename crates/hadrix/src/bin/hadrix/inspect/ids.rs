@@ -4,16 +4,9 @@ use clap::ValueEnum;
 use hadrix::event_model::{Detector, IdEncoding, LhcbId, UtPlace2019, UtPlaceRun3};
 use serde_json::{Value, json};
 
-const COLUMNS_PER_CHIP: u32 = 256;
+use crate::choices::EncodingChoice;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum EncodingChoice {
-    /// The upgrade simulation of 2019
-    #[value(name = "2019")]
-    Y2019,
-    /// Data taken from 2022 on
-    Run3,
-}
+const COLUMNS_PER_CHIP: u32 = 256;
 
 impl EncodingChoice {
     fn name(self) -> &'static str {
@@ -34,10 +27,6 @@ impl EncodingChoice {
             (Self::Run3, 0x1) => "PLUME",
             _ => return None,
         })
-    }
-
-    fn encoding(self) -> IdEncoding {
-        if self == Self::Y2019 { IdEncoding::Y2019 } else { IdEncoding::Run3 }
     }
 
     /// Whether a track can have this hit. Behind the VELO its detector is enough, since recorded data may have
@@ -67,7 +56,7 @@ fn fields(encoding: IdEncoding, id: LhcbId) -> Option<Vec<(&'static str, u32)>> 
                 [station, layer, region, sector, channel.strip() + 1],
             )
         }
-        (Detector::Ut, IdEncoding::Run3) => {
+        (Detector::Ut, _) => {
             let channel = id.ut_channel(encoding)?;
             let UtPlaceRun3 { layer, side, stave, face, module, sector } = channel.place_run3();
             let names = ["side", "layer", "stave", "face", "module", "sector", "strip"];

@@ -17,6 +17,7 @@ use anyhow::{Result, ensure};
 use hadrix::files::Input;
 use hadrix::tables::Location;
 
+use crate::choices::EncodingChoice;
 use crate::outcome::Outcome;
 
 #[derive(Debug, clap::Args)]
@@ -34,7 +35,7 @@ pub struct Args {
     tree: bool,
     /// How the tree's LHCbIDs number the detectors [default: the only encoding that fits them, if there is one]
     #[arg(long, value_enum, value_name = "ENCODING", requires = "tree")]
-    id_encoding: Option<ids::EncodingChoice>,
+    id_encoding: Option<EncodingChoice>,
     /// The trigger's line names [default: FILE.lines.json, if it exists]
     #[arg(long, value_name = "NAMES")]
     lines: Option<PathBuf>,

@@ -8,8 +8,9 @@ use hadrix::raw_layout::reports::{Links, Object, SelReports, Stage, class};
 use serde_json::{Value, json};
 
 use super::event::{EventView, Line};
-use super::ids::{EncodingChoice, Era, Ids};
+use super::ids::{Era, Ids};
 use super::names::Names;
+use crate::choices::EncodingChoice;
 
 /// Deeper objects are indented no further. Real candidates are a few levels deep.
 const MAX_INDENT: usize = 16;

@@ -1,7 +1,9 @@
 //! `hadrix trigger`.
 
+mod parts;
 mod rates;
 mod stages;
+mod summary;
 mod variables;
 
 use std::path::PathBuf;
@@ -12,19 +14,20 @@ use clap::ValueEnum;
 use hadrix::detector::Geometry;
 use hadrix::event_model::IdEncoding;
 use hadrix::files::same_file;
-use hadrix::plot::words::{count, grouped};
+use hadrix::ranks::Ranks;
 use hadrix::raw_layout::layout::Layout;
 use hadrix::selections::{Config, Lines};
 use hadrix::tables::check_writable;
 use hadrix::trigger::{
-    DEFAULT_CONFIG, Error, EventResult, Feed, Job, Notice, Observer, ObserverError, Summary, Trigger, catalog,
+    DEFAULT_CONFIG, Error, EventResult, Feed, Job, Notice, Observer, ObserverError, Trigger, catalog,
 };
 use indicatif::ProgressBar;
 use serde_json::json;
 
+use crate::choices::{EncodingChoice, RuleChoice};
+use crate::cluster::Others;
 use crate::compute::{Compute, Ready, from_one_to};
 use crate::outcome::{Outcome, Warnings};
-use crate::source_rule::RuleChoice;
 use crate::validation::{self, Validation};
 use crate::{interrupt, output, progress};
 
@@ -44,15 +47,6 @@ pub enum FeedChoice {
     Parts,
     /// The whole packet in one copy, where that can be done
     Whole,
-}
-
-#[derive(Clone, Copy, Debug, ValueEnum)]
-pub enum EncodingChoice {
-    /// As in the upgrade simulation of 2019
-    #[value(name = "2019")]
-    Y2019,
-    /// As in data from 2022 on
-    Run3,
 }
 
 #[derive(Debug, clap::Args)]
@@ -81,6 +75,9 @@ pub struct Args {
     /// Write a line of JSON for every event, with its tracks
     #[arg(long, value_name = "OUT.jsonl")]
     pub dump: Option<PathBuf>,
+    /// Keep each input's part of the outputs here, and skip the inputs that are finished [default under MPI: the first output's name with .parts]
+    #[arg(long, value_name = "DIR")]
+    pub parts: Option<PathBuf>,
     #[command(flatten)]
     pub validation: validation::Args,
     /// How the banks are laid out on the device [default: allen for MDF, mep for MEP]
@@ -115,6 +112,8 @@ struct Watcher {
     bar: ProgressBar,
     warnings: Warnings,
     validation: Option<Validation>,
+    /// Whether each input gives warnings of its own.
+    is_in_parts: bool,
 }
 
 impl Observer for Watcher {
@@ -124,7 +123,7 @@ impl Observer for Watcher {
 
     fn notice(&mut self, notice: &Notice) {
         self.bar.suspend(|| match notice {
-            Notice::Warning(message) => self.warnings.add(message.clone()),
+            Notice::Warning(message) if !self.is_in_parts => self.warnings.add(message.clone()),
             recurring => self.warnings.add_recurring(recurring),
         });
     }
@@ -147,10 +146,7 @@ fn job(args: &Args, config: Config) -> Result<Job> {
     let mut job = Job::new(&args.inputs, config);
     job.geometry = args.geometry.as_deref().map(Geometry::load).transpose()?;
     if let (Some(geometry), Some(choice)) = (&mut job.geometry, args.id_encoding) {
-        *geometry = geometry.clone().with_encoding(match choice {
-            EncodingChoice::Y2019 => IdEncoding::Y2019,
-            EncodingChoice::Run3 => IdEncoding::Run3,
-        });
+        *geometry = geometry.clone().with_encoding(choice.encoding());
     }
     job.layout = args.layout.map(|choice| match choice {
         LayoutChoice::Allen => Layout::Allen,
@@ -164,58 +160,37 @@ fn job(args: &Args, config: Config) -> Result<Job> {
     (job.source_rule, job.strict, job.stop) = (args.source_rule.rule(), args.strict, interrupt::watch());
     (job.output, job.dump, job.batch, job.repeat) = (args.output.clone(), args.dump.clone(), args.batch, args.repeat);
     job.candidates.clone_from(&args.candidates);
-    job.time_stages = args.time_stages;
+    (job.time_stages, job.threads) = (args.time_stages, args.compute.threads);
     job.observe_reconstruction = args.validation.truth.is_some();
     Ok(job)
 }
 
-fn describe(args: &Args, ready: &Ready<Trigger>, summary: &Summary) -> String {
-    let mut text = format!(
-        "{} in {:.3} s on the {} ({}): {} events/s{}\n\n",
-        count(summary.events, "event"),
-        summary.seconds,
-        ready.device,
-        count(ready.work.threads() as u64, if ready.device.gpu().is_some() { "stream" } else { "thread" }),
-        grouped(summary.events_per_second() as u64),
-        match summary.input_bytes {
-            0 => String::new(),
-            bytes => format!(", {} MB/s", grouped((bytes as f64 / 1e6 / summary.seconds) as u64)),
-        },
-    );
-    text += &rates::text(summary);
-    text += &stages::text(summary, ready.device.gpu().is_some());
-    if summary.interrupted {
-        text += &format!("\nINTERRUPTED: only the first {} finished.\n", count(summary.events, "event"));
-    }
-    if summary.marked != 0 {
-        text += &format!(
-            "\nMARKED: {}, corrupt or too large, kept with routing bit 25 or 26.\n",
-            count(summary.marked, "event")
-        );
-    }
-    if summary.skipped != 0 {
-        text += &format!("\nSKIPPED: {} of the input.\n", count(summary.skipped, "damaged part"));
-    }
-    if summary.unwritten != 0 {
-        text += &format!("\nNOT WRITTEN: {} that MDF cannot hold.\n", count(summary.unwritten, "kept event"));
-    }
-    let mut written = String::new();
-    if let Some(path) = &args.output {
-        written += &format!("Wrote {} to {}.\n", count(summary.written, "event"), path.display());
-    }
-    if let Some(path) = &args.candidates {
-        written += &format!(
-            "Wrote {} to {}, one for each candidate of each line. To count none twice, cut on `line`.\n",
-            count(summary.candidate_rows, "row"),
-            path.display()
-        );
-    }
-    if written.is_empty() { text } else { format!("{text}\n{written}") }
+fn config(args: &Args) -> Result<Config> {
+    Ok(args.config.as_deref().map_or_else(|| Config::parse(DEFAULT_CONFIG, "the default lines"), Config::read)?)
 }
 
-pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
-    let config =
-        args.config.as_deref().map_or_else(|| Config::parse(DEFAULT_CONFIG, "the default lines"), Config::read)?;
+fn prepare(args: &Args, job: &Job, ranks: &Ranks) -> Result<Ready<Trigger>> {
+    args.compute.set_up(
+        ranks,
+        0,
+        |device| Trigger::new(device, job.clone()),
+        |error| if let Error::Device(cause) = error { Some(cause) } else { None },
+    )
+}
+
+pub fn serve(args: &Args, ranks: &Ranks) -> Result<()> {
+    if args.list_variables || args.print_config {
+        return Ok(());
+    }
+    let mut job = job(args, config(args)?)?;
+    parts::choose(args, &mut job, ranks);
+    let mut ready = prepare(args, &job, ranks)?;
+    Others::announce(ranks, &ready)?;
+    Ok(ready.work.serve(ranks)?)
+}
+
+pub fn run(args: &Args, started: Instant, ranks: &Ranks) -> Result<Outcome> {
+    let config = config(args)?;
     // A line that names an unknown variable must not keep its author from seeing the known ones.
     if args.list_variables {
         return Ok(variables::list(&catalog(&config, &[])?));
@@ -227,47 +202,22 @@ pub fn run(args: &Args, started: Instant) -> Result<Outcome> {
     let mut job = job(args, config)?;
     let encoding = job.geometry.as_ref().map_or(IdEncoding::Y2019, Geometry::encoding);
     let validation = args.validation.open(encoding)?;
-    job.threads = args.compute.threads;
-    let mut ready = args.compute.set_up(
-        0,
-        |device| Trigger::new(device, job.clone()),
-        |error| if let Error::Device(cause) = error { Some(cause) } else { None },
-    )?;
+    let is_in_parts = parts::choose(args, &mut job, ranks);
+    let (mut ready, others) = (prepare(args, &job, ranks)?, Others::gather(ranks)?);
+    others.compare(&ready.device);
     let start_up = started.elapsed().as_secs_f64();
 
-    let mut watcher = Watcher { bar: progress::for_files(&args.inputs), warnings: Warnings::default(), validation };
-    let summary = ready.work.run(&mut watcher)?;
-    let Watcher { bar, mut warnings, validation } = watcher;
+    let bar = progress::for_files(&args.inputs);
+    let mut watcher = Watcher { bar, warnings: Warnings::default(), validation, is_in_parts };
+    let summary = if is_in_parts { ready.work.run_across(ranks, &mut watcher) } else { ready.work.run(&mut watcher) }?;
+    let Watcher { bar, mut warnings, validation, .. } = watcher;
     drop(bar);
     let validation = validation.map(|validation| validation.finish(&mut warnings));
 
-    let text = describe(args, &ready, &summary);
-    let mut json = json!({
-        "device": ready.device.kind(),
-        "device_name": ready.device.to_string(),
-        "fallback": ready.fallback,
-        "threads": ready.work.threads(),
-        "batch": ready.work.batch(),
-        "events": summary.events,
-        "selected": summary.selected,
-        "marked": summary.marked,
-        "skipped": summary.skipped,
-        "written": summary.written,
-        "candidate_rows": summary.candidate_rows,
-        "unwritten": summary.unwritten,
-        "interrupted": summary.interrupted,
-        "input_bytes": summary.input_bytes,
-        "fed_whole": summary.fed_whole,
-        "events_per_second": summary.events_per_second(),
-        "timing": { "start_up": start_up, "run": summary.seconds },
-        "input_rate": summary.input_rate,
-        "rate": rates::rate_json(&summary, summary.selected),
-        "lines": rates::lines_json(&summary),
-        "warnings": warnings.finish(),
-    });
-    if args.time_stages {
-        json["timing"]["stages"] = stages::json(&summary);
-    }
+    let mut text = summary::text(args, &job, &ready, &summary);
+    let mut json = summary::json(args, &job, &ready, &summary, start_up);
+    json["warnings"] = warnings.finish().into();
+    others.add_to(&ready.device, &mut json, &mut text);
     let outcome = Outcome { text, json, caveat: summary.has_caveat() };
     validation.into_iter().try_fold(outcome, |outcome, results| results.append_to(outcome))
 }

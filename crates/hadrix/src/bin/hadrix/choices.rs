@@ -1,6 +1,7 @@
-//! The option that assigns banks to sub-detectors.
+//! The values of options about raw data that several commands have.
 
 use clap::ValueEnum;
+use hadrix::event_model::IdEncoding;
 use hadrix::raw_layout::SourceRule;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -20,5 +21,20 @@ impl RuleChoice {
             Self::Source => Some(SourceRule::BySource),
             Self::Type => Some(SourceRule::ByType),
         }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum EncodingChoice {
+    /// As in the upgrade simulation of 2019
+    #[value(name = "2019")]
+    Y2019,
+    /// As in data from 2022 on
+    Run3,
+}
+
+impl EncodingChoice {
+    pub fn encoding(self) -> IdEncoding {
+        if self == Self::Y2019 { IdEncoding::Y2019 } else { IdEncoding::Run3 }
     }
 }
