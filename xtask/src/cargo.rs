@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -17,17 +18,33 @@ pub fn cargo(arguments: &str) -> Command {
     command
 }
 
-/// Where Cargo builds: `target/`, unless `CARGO_TARGET_DIR` or Cargo's configuration says otherwise.
-pub fn target_folder() -> Result<PathBuf> {
-    let metadata: Value = serde_json::from_str(&cargo("metadata --no-deps --format-version 1").read()?)?;
-    metadata["target_directory"].as_str().map(PathBuf::from).context("`cargo metadata` names no target folder")
+/// What Cargo knows of the workspace's own packages.
+pub fn metadata() -> Result<Value> {
+    Ok(serde_json::from_str(&cargo("metadata --no-deps --format-version 1").read()?)?)
 }
 
-/// `cargo test` for the integration tests with these names.
+/// Where Cargo builds: `target/`, unless `CARGO_TARGET_DIR` or Cargo's configuration says otherwise.
+pub fn target_folder() -> Result<PathBuf> {
+    metadata()?["target_directory"].as_str().map(PathBuf::from).context("`cargo metadata` names no target folder")
+}
+
+/// Whether the feature `mpi` can be built and tested here.
+pub fn has_mpi() -> bool {
+    static FOUND: LazyLock<bool> =
+        LazyLock::new(|| ["mpicc", "mpirun"].iter().all(|program| Command::new(program).arg("--version").works()));
+    *FOUND
+}
+
+/// `cargo test` with these arguments, and with MPI if it is installed.
 ///
 /// Selecting the whole workspace keeps the dependencies' features the same for any choice, so nothing is built twice.
+pub fn tests(arguments: &str) -> Command {
+    cargo(&format!("test --workspace {} {arguments}", if has_mpi() { "--features hadrix/mpi" } else { "" }))
+}
+
+/// The same for the integration tests with these names.
 pub fn integration_tests(names: &[&str]) -> Command {
-    let mut command = cargo("test --workspace");
+    let mut command = tests("");
     command.args(names.iter().flat_map(|name| ["--test", name]));
     command
 }

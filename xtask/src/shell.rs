@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
 use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
 
 /// The workspace's folder.
 pub fn root() -> PathBuf {
@@ -24,6 +25,32 @@ pub fn remove_folder(folder: &Path) -> Result<()> {
 /// Creates a folder with its parents, unless it is there.
 pub fn create_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
+}
+
+/// A new folder outside the workspace, which goes when this is dropped.
+pub fn temporary_folder() -> Result<TempDir> {
+    tempfile::tempdir().context("cannot create a temporary folder")
+}
+
+/// The text of a file.
+pub fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Replaces a file, and says so.
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))?;
+    eprintln!("wrote {}", path.display());
+    Ok(())
+}
+
+/// Rewrites a generated file if it is stale, or with `check`, fails.
+pub fn renew(path: &Path, text: &str, check: bool) -> Result<()> {
+    if read(path).is_ok_and(|old| old == text) {
+        return Ok(());
+    }
+    ensure!(!check, "{} is stale; run `cargo xtask codegen`", path.display());
+    write(path, text)
 }
 
 /// Ways to run a command to its end. Errors quote the command line.

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use hadrix_runtime::Device;
 
 use crate::bundle::Bundle;
-use crate::cargo::{Executables, ensure_selects_tests, integration_tests};
+use crate::cargo::{Executables, cargo, ensure_selects_tests};
 
 /// The integration tests that use a device.
 const TESTS: [&str; 7] = ["runtime", "reconstruction", "selections", "trigger", "container", "fit", "cli"];
@@ -43,7 +43,9 @@ pub fn run(args: &Args) -> Result<()> {
             .map_err(|cause| anyhow!("test-gpu needs a GPU, but {cause}. To test on another host, use --bundle DIR"))?;
     }
     // Cargo builds the program too, since `cli` is a test of its package.
-    let built = Executables::build(integration_tests(&TESTS).args(["--release", "--no-run"]))?;
+    // Without MPI, which the other host may lack.
+    let mut build = cargo("test --workspace --release --no-run");
+    let built = Executables::build(build.args(TESTS.iter().flat_map(|name| ["--test", name])))?;
 
     let script = format!("tests='{}'\n\n{}", TESTS.join(" "), include_str!("../scripts/test-gpu.sh"));
     let mut bundle = Bundle::create(args.bundle.as_deref(), "test-gpu", &script)?;

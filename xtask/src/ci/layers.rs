@@ -1,4 +1,6 @@
-//! Keeps the C++ compiler out of the crates that promise to build without one.
+//! Keeps each crate from pulling in what its users do not need.
+
+use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 
@@ -6,7 +8,7 @@ use super::verdict::Outcome;
 use crate::cargo::cargo;
 use crate::shell::Run;
 
-const WITHOUT_CPP: [&str; 14] = [
+const WITHOUT_CPP: [&str; 16] = [
     "abi",
     "blocks",
     "files",
@@ -21,27 +23,54 @@ const WITHOUT_CPP: [&str; 14] = [
     "detector",
     "runtime",
     "simulation",
+    "ranks",
+    "fit",
 ];
 const NEED_CPP: [&str; 2] = ["cc", "hadrix-kernels-cu"];
 
-/// A package that needs C++ among those that a user of `hadrix-NAME` builds, with all its features on.
-///
-/// `zstd`, which features of three of them bring, needs only C.
-fn cpp_dependency(name: &str) -> Result<Option<&'static str>> {
-    let mut tree = cargo(&format!("tree --package hadrix-{name} --all-features --edges no-dev --prefix none"));
-    let tree = tree
-        .args(if ["blocks", "raw-layout", "tables"].contains(&name) { &["--prune", "zstd"][..] } else { &[] })
-        .read()?;
-    Ok(NEED_CPP.into_iter().find(|&package| tree.lines().any(|line| line.split(' ').next() == Some(package))))
+/// Each crate of `downstream/`, and the layers that it may build.
+const DOWNSTREAM: [(&str, &str); 5] = [
+    ("read-banks", "blocks raw-layout"),
+    ("flatten-tree", "goofit-params"),
+    ("own-kernel", "abi runtime"),
+    ("own-shape", "abi blocks config expr files fit goofit-params minimize plot ranks runtime tables"),
+    (
+        "container",
+        "abi blocks config detector event-model expr files kernels-cu ranks raw-layout reconstruction runtime \
+         selections simulation tables trigger",
+    ),
+];
+
+/// The packages that a user of `hadrix-NAME` builds besides.
+fn dependencies(name: &str, options: &str) -> Result<Vec<String>> {
+    let tree = cargo(&format!("tree --package hadrix-{name} --edges no-dev --prefix none {options}")).read()?;
+    Ok(tree.lines().skip(1).filter_map(|line| line.split(' ').next()).map(String::from).collect())
 }
 
-/// Fails if one of those crates has come to depend on C++.
+/// A package that needs C++ among those, with all features on. `zstd` and `mpi`, which features bring, need only C.
+fn cpp_dependency(name: &str) -> Result<Option<&'static str>> {
+    // That of `abi` is for compiling kernels.
+    let features = if name == "abi" { "" } else { "--all-features" };
+    let all = dependencies(name, features)?;
+    let in_c = ["zstd", "mpi"].iter().filter(|package| all.iter().any(|it| it == *package));
+    let pruned: String = in_c.map(|package| format!(" --prune {package}")).collect();
+    let rest = dependencies(name, &format!("{features}{pruned}"))?;
+    Ok(NEED_CPP.into_iter().find(|package| rest.iter().any(|it| it == package)))
+}
+
+/// Fails if one of those crates has come to depend on C++, or an example on a further layer.
 pub fn check() -> Result<Outcome> {
-    let mut offences = Vec::new();
+    let mut offences = BTreeSet::new();
     for name in WITHOUT_CPP {
-        offences.extend(cpp_dependency(name)?.map(|package| format!("hadrix-{name} depends on {package}")));
+        offences.extend(cpp_dependency(name)?.map(|it| format!("hadrix-{name} depends on {it}, and so needs C++")));
     }
-    ensure!(offences.is_empty(), "{}, so cannot be built without C++", offences.join(" and "));
+    for (name, allowed) in DOWNSTREAM {
+        let all = dependencies(&format!("example-{name}"), "")?;
+        let layers = all.iter().filter_map(|package| package.strip_prefix("hadrix-"));
+        let others = layers.filter(|layer| !allowed.split(' ').any(|it| it == *layer));
+        offences.extend(others.map(|layer| format!("downstream/{name} pulls in hadrix-{layer}")));
+    }
+    ensure!(offences.is_empty(), "{}", Vec::from_iter(offences).join("; "));
     Ok(Outcome::Ran)
 }
 

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::verdict::Outcome;
 use super::wheel::Wheel;
-use crate::cargo::cargo;
+use crate::api;
+use crate::cargo::{cargo, has_mpi};
 use crate::shell::{Run, root};
 
 const MYPY: Wheel = Wheel { store: "mypy", package: "mypy", version: "2.5.0" };
@@ -25,17 +26,28 @@ pub fn format() -> Result<Outcome> {
 
 /// Fails on any warning in any target. Without Clippy, the compiler's own warnings still count.
 pub fn clippy() -> Result<Outcome> {
+    let features = if has_mpi() { "--all-features" } else { "--features hadrix-fit/baseline,hadrix-fuzz/libfuzzer" };
     if !cargo("clippy --version").works() {
-        cargo("check --workspace --all-targets --all-features").env("RUSTFLAGS", "-Dwarnings").run()?;
+        cargo(&format!("check --workspace --all-targets {features}")).env("RUSTFLAGS", "-Dwarnings").run()?;
         return Ok(missing("clippy"));
     }
-    cargo("clippy --workspace --all-targets --all-features --keep-going -- -Dwarnings").run().map(Outcome::ran)
+    cargo(&format!("clippy --workspace --all-targets {features} --keep-going -- -Dwarnings")).run().map(Outcome::ran)
 }
 
-/// Fails on any warning of rustdoc, such as a broken link.
+/// Fails on any warning of rustdoc, and if a crate's public items are not those of its list.
 pub fn docs() -> Result<Outcome> {
-    let variables = [("RUSTDOCFLAGS", "-Dwarnings"), ("DOCS_RS", "1")];
-    cargo("doc --workspace --no-deps --keep-going").envs(variables).run().map(Outcome::ran)
+    Ok(if api::run(true)? { Outcome::Ran } else { Outcome::Unavailable(api::OTHER_RUST.to_owned()) })
+}
+
+/// Fails if actionlint objects to a workflow.
+pub fn workflows() -> Result<Outcome> {
+    if !Command::new("actionlint").arg("--version").works() {
+        return Ok(Outcome::Unavailable("actionlint is not installed".to_owned()));
+    }
+    let workflows = root().join(".github/workflows").read_dir()?.map(|entry| Ok(entry?.path()));
+    let mut lint = Command::new("actionlint");
+    lint.current_dir(root()).args(["-config-file", ".github/actionlint.yaml"]);
+    lint.args(workflows.collect::<Result<Vec<_>>>()?).run().map(Outcome::ran)
 }
 
 /// Fails if a Python script has a wrong or missing type. The peers that the scripts import need not be installed.

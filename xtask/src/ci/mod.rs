@@ -2,6 +2,7 @@
 
 mod layers;
 mod lints;
+mod manual;
 mod nvrtc;
 mod peers;
 pub mod sanitizers;
@@ -14,9 +15,9 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 
-use crate::cargo::cargo;
-use crate::codegen;
+use crate::cargo::{cargo, has_mpi, tests};
 use crate::shell::Run;
+use crate::{generate, package};
 use verdict::{Outcome, Verdict};
 
 struct Step {
@@ -27,18 +28,27 @@ struct Step {
 /// The quick ones come first.
 const STEPS: &[Step] = &[
     Step { name: "format", check: lints::format },
-    Step { name: "headers", check: || codegen::run(true).map(Outcome::ran) },
+    Step { name: "generated", check: || generate(true).map(Outcome::ran) },
     Step { name: "layers", check: layers::check },
+    Step { name: "package", check: || package::archives().map(Outcome::ran) },
+    Step { name: "workflows", check: lints::workflows },
     Step { name: "mypy", check: lints::python_types },
     Step { name: "clippy", check: lints::clippy },
     Step { name: "facade", check: || cargo("check --package hadrix --no-default-features").run().map(Outcome::ran) },
     Step { name: "docs", check: lints::docs },
-    Step { name: "tests", check: || cargo("test --workspace --no-fail-fast").run().map(Outcome::ran) },
+    Step { name: "tests", check: all_tests },
+    Step { name: "tutorials", check: manual::tutorials },
+    Step { name: "downstream", check: manual::downstream },
     Step { name: "peers", check: peers::check },
     Step { name: "nvrtc-12", check: || nvrtc::test(&nvrtc::CUDA_12) },
     Step { name: "nvrtc-13", check: || nvrtc::test(&nvrtc::CUDA_13) },
     Step { name: "asan-ubsan", check: || sanitizers::test(&sanitizers::MEMORY) },
 ];
+
+fn all_tests() -> Result<Outcome> {
+    tests("--no-fail-fast").run()?;
+    Ok(if has_mpi() { Outcome::Ran } else { Outcome::Unavailable("all passed, but MPI is not installed".to_owned()) })
+}
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::verdict::Outcome;
 use super::wheel::Wheel;
-use crate::cargo::{cargo, ensure_selects_tests};
+use crate::cargo::{ensure_selects_tests, tests};
 use crate::shell::Run;
 
 /// The tests that need NVRTC have this in their name.
@@ -19,8 +19,8 @@ pub const CUDA_13: Wheel = Wheel { store: "nvrtc", package: "nvidia-cuda-nvrtc",
 pub fn test(wheel: &Wheel) -> Result<Outcome> {
     wheel.provide(|folder| {
         // Unit tests do not count here: those in a module called `nvrtc` match without compiling anything.
-        let mut integration_tests = cargo("test --quiet --workspace --test * --");
+        let mut integration_tests = tests("--quiet --test * --");
         ensure_selects_tests(integration_tests.arg(FILTER), &format!("with `{FILTER}` in its name"))?;
-        cargo("test --quiet --workspace --tests --no-fail-fast --").arg(FILTER).env("HADRIX_NVRTC", folder).run()
+        tests("--quiet --tests --no-fail-fast --").arg(FILTER).env("HADRIX_NVRTC", folder).run()
     })
 }
