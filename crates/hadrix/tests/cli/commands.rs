@@ -101,3 +101,17 @@ fn inspect_counts_events_and_banks() {
     );
     assert_mentions(&folder.run("inspect toy.mdf --first 1", 0).out, &["4 events", "ODIN", "3 more"]);
 }
+
+#[test]
+fn completions_and_the_manual_know_the_commands_and_their_options() {
+    let folder = Folder::new();
+    folder.write("hadrix.bash", folder.run("completions bash", 0).out);
+    let complete =
+        "source hadrix.bash; COMP_WORDS=(hadrix fit --min); COMP_CWORD=2; _hadrix hadrix --min fit; echo $COMPREPLY";
+    let mut bash = std::process::Command::new("bash");
+    assert_eq!(crate::common::finish(bash.args(["-c", complete]).current_dir(folder.path("")), 0).out, "--minos\n");
+    assert_mentions(
+        &folder.run("manual", 0).out,
+        &[".TH hadrix 1", ".SH \"HADRIX TRIGGER\"", r"\-\-geometry", "HADRIX_NVRTC"],
+    );
+}

@@ -13,6 +13,7 @@ mod lines;
 #[cfg(target_os = "linux")]
 mod memory;
 mod physics;
+mod released;
 mod sample;
 mod streaming;
 mod tables;
