@@ -33,9 +33,10 @@ const STEPS: &[Step] = &[
     Step { name: "package", check: || package::archives().map(Outcome::ran) },
     Step { name: "workflows", check: lints::workflows },
     Step { name: "mypy", check: lints::python_types },
+    // It leaves the C++ out. After Clippy, that would have to be compiled twice.
+    Step { name: "docs", check: lints::docs },
     Step { name: "clippy", check: lints::clippy },
     Step { name: "facade", check: || cargo("check --package hadrix --no-default-features").run().map(Outcome::ran) },
-    Step { name: "docs", check: lints::docs },
     Step { name: "tests", check: all_tests },
     Step { name: "tutorials", check: manual::tutorials },
     Step { name: "downstream", check: manual::downstream },

@@ -3,7 +3,7 @@
 use hadrix_plot::{Axis, Figure};
 use tiny_skia::Pixmap;
 
-use crate::fixture::{Svg, fixed};
+use crate::fixture::{Svg, fixed, point};
 
 fn pixels(figure: &Figure) -> Pixmap {
     Pixmap::decode_png(&figure.png().unwrap()).unwrap()
@@ -31,7 +31,7 @@ fn characters_that_the_font_lacks_are_no_error() {
 
 #[test]
 fn marks_and_the_upright_caption_are_where_the_svg_has_them() {
-    let figure = fixed();
+    let figure = fixed().points("Data", vec![point(2.0, 30.0), point(7.5, 61.0)]);
     let (png, svg) = (pixels(&figure), figure.svg());
     let document = roxmltree::Document::parse(&svg).unwrap();
     let shift = document.descendants().find(|it| it.has_tag_name("g")).unwrap().attribute("transform").unwrap();
