@@ -1,6 +1,7 @@
 # Measures the fitter.
 
 peak_truth='--set f=0.3 --set mu=5280 --set sigma=20 --set lam=-0.003'
+tails_truth='--set f1=0.3 --set f2=0.1 --set mu=5280 --set s1=15 --set alpha=1.5 --set s2=35 --set lam=-0.003'
 
 # timed LABEL KEYS ARGUMENT...: a row with the wall time of a command, its peak memory and these values of its JSON.
 timed() {
@@ -63,10 +64,15 @@ from_parquet() {
     echo "| Fit of \`peak\` to 10^6 events from Parquet, warm cache; cold | $with_warm; $with_cold | | |"
 }
 
+# generate_ten_million MODEL SETTINGS
+generate_ten_million() {
+    "$hadrix" generate "$here/$1.toml" -o "$work/$1.parquet" --events 10000000 $2 >/dev/null ||
+        die "cannot generate events"
+}
+
 # Whole fits of `tails` to 10^7 events, on more and more threads.
 fit_threads() {
-    "$hadrix" generate "$here/tails.toml" -o "$work/tails.parquet" --events 10000000 --set f1=0.3 --set f2=0.1 \
-        --set mu=5280 --set s1=15 --set alpha=1.5 --set s2=35 --set lam=-0.003 >/dev/null || die "cannot generate events"
+    generate_ten_million tails "$tails_truth"
     for threads in $(thread_counts); do
         "$hadrix" fit "$here/tails.toml" "$work/tails.parquet" --device cpu --threads "$threads" --json >"$result" ||
             die "hadrix fit failed on $threads threads"

@@ -1,5 +1,5 @@
-# Runs the benchmarks. xtask sets `default_device` and `default_part`.
-usage='usage: run.sh [cpu|cuda|all] [trigger|files|fit|threads|tables|all]'
+# Runs the benchmarks. xtask sets `default_device`, `default_part` and `has_mpi`.
+usage='usage: run.sh [cpu|cuda|all] [trigger|files|fit|threads|ranks|tables|all]'
 
 started=$(now)
 unset HADRIX_SEPARATE_BUFFERS
@@ -43,8 +43,9 @@ trigger) measure_trigger ;;
 files) measure_files ;;
 fit) measure_fit ;;
 threads) measure_threads ;;
+ranks) measure_ranks ;;
 tables) measure_tables ;;
-all) measure_trigger && measure_files && measure_fit && measure_threads && measure_tables ;;
+all) measure_trigger && measure_files && measure_fit && measure_threads && measure_ranks && measure_tables ;;
 *) die "$usage" ;;
 esac
 [ ! -e "$work/notes" ] || cat "$work/notes"

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::bundle::Bundle;
-use crate::cargo::{Executables, cargo};
+use crate::cargo::{Executables, cargo, has_mpi};
 
 /// What the script reads of the outside data.
 const DATA: [&str; 5] = ["detector", "raw/upgrade_mc_minbias_scifi_v5.mdf", "truth/pvs", "truth/tracks", "velo-200"];
@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(long, value_parser = ["cpu", "cuda", "all"], default_value = "all")]
     device: String,
     /// Which part to measure
-    #[arg(long, value_parser = ["trigger", "files", "fit", "threads", "tables", "all"], default_value = "all")]
+    #[arg(long, value_parser = ["trigger", "files", "fit", "threads", "ranks", "tables", "all"], default_value = "all")]
     part: String,
 }
 
@@ -27,13 +27,22 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let packages = "--package hadrix --bin hadrix --package hadrix-fit --example fit_speed \
         --package hadrix-tables --example read_speed --package hadrix-plot --example size_chart";
-    let built = Executables::build(&mut cargo(&format!("build --release {packages} --features hadrix-fit/baseline")))?;
+    // Another host may have no MPI.
+    let has_mpi = args.bundle.is_none() && has_mpi();
+    let features = if has_mpi { "hadrix-fit/baseline,hadrix/mpi" } else { "hadrix-fit/baseline" };
+    let built = Executables::build(&mut cargo(&format!("build --release {packages} --features {features}")))?;
     let scripts = [
         include_str!("../scripts/bench-trigger.sh"),
         include_str!("../scripts/bench-fit.sh"),
+        include_str!("../scripts/bench-ranks.sh"),
         include_str!("../scripts/bench.sh"),
     ];
-    let script = format!("default_device={} default_part={}\n\n{}", args.device, args.part, scripts.join("\n"));
+    let script = format!(
+        "default_device={} default_part={} has_mpi={has_mpi}\n\n{}",
+        args.device,
+        args.part,
+        scripts.join("\n")
+    );
     let mut bundle = Bundle::create(args.bundle.as_deref(), "bench", &script)?;
     bundle.add_executable("hadrix", built.get("hadrix")?)?;
     bundle.add_executable("fit_speed", built.get("fit_speed")?)?;
