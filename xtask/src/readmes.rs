@@ -7,6 +7,8 @@ use anyhow::{Context, Result};
 use crate::crates::{Crate, published};
 use crate::shell::{read, renew};
 
+const WITH_KERNELS: [&str; 4] = ["hadrix-kernels-cu", "hadrix-reconstruction", "hadrix-selections", "hadrix-trigger"];
+
 /// `line`, with just the text of each link to an item, such as `` [`run`](Trigger::run) ``.
 fn unlinked(line: &str) -> String {
     let (mut plain, mut rest) = (String::new(), line);
@@ -42,9 +44,12 @@ fn markdown(source: &str) -> String {
 pub fn run(check: bool) -> Result<()> {
     for Crate { name, rust_version, folder, .. } in published()?.into_iter().filter(|it| it.name != "hadrix") {
         let front = markdown(&read(&folder.join("src/lib.rs"))?);
+        let compiler = if WITH_KERNELS.contains(&&*name) { " and a C++17 compiler" } else { "" };
+        let example = if front.contains('?') { "Examples belong in a function that returns a `Result`.\n" } else { "" };
         let text = format!(
-            "<!-- Made of src/lib.rs by `cargo xtask codegen`. -->\n\n# {name}\n\n{front}\n\
-             It is a layer of hadrix, which takes LHCb raw data to a fitted physics result, and needs Rust {rust_version}.\n\
+            "<!-- Generated from src/lib.rs by `cargo xtask codegen`. -->\n\n# {name}\n\n{front}\n\
+             It is a layer of hadrix, which takes LHCb raw data to a fitted physics result, and needs Rust {rust_version}{compiler}.\n\
+             {example}The [API docs](https://docs.rs/{name}) have the rest, and [`hadrix`](https://crates.io/crates/hadrix) has the overview.\n\
              The licence is MIT or Apache-2.0, at your choice.\n"
         );
         renew(&folder.join("README.md"), &text, check)?;

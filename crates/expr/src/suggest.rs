@@ -3,6 +3,9 @@
 /// Edit distance is quadratic, and nobody types names this long.
 const LONGEST_COMPARED: usize = 256;
 
+/// A name of at least this length may be short for a longer one.
+const LEAST_START: usize = 4;
+
 /// The most names that a message lists.
 const LONGEST_LIST: usize = 24;
 
@@ -14,11 +17,13 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let folded = typed.to_lowercase();
     let length = folded.chars().count();
     let tolerance = (length + 1) / 3;
+    // Such as `gauss` for `gaussian`.
+    let is_start_of = |candidate: &str| length >= LEAST_START && candidate.to_lowercase().starts_with(&folded);
     candidates
         .into_iter()
         .filter(|candidate| candidate.len() <= LONGEST_COMPARED)
         .map(|candidate| (strsim::osa_distance(&folded, &candidate.to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= tolerance)
+        .filter(|&(distance, candidate)| distance <= tolerance || is_start_of(candidate))
         .min_by_key(|&(distance, candidate)| (distance, strsim::osa_distance(typed, candidate)))
         .map(|(_, candidate)| candidate)
 }

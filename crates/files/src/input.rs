@@ -69,6 +69,8 @@ pub fn check_inputs(given: &[impl AsRef<Path>]) -> Result<(), ReadError> {
             if std::mem::replace(&mut is_standard_taken, true) {
                 return refuse(io::ErrorKind::InvalidInput, "`-` is named twice, but can be read only once");
             }
+        } else if !input.path().exists() && input.to_string().contains('*') {
+            return refuse(io::ErrorKind::NotFound, "there is no such file; for a pattern, leave the quotes out");
         } else if input.path().metadata().map_err(|cause| input.error(cause))?.is_dir() {
             return refuse(io::ErrorKind::IsADirectory, "it is a folder; name the files in it");
         }

@@ -126,8 +126,14 @@ impl Job {
     }
 
     pub(crate) fn check_for_parts(&self) -> Result<(), Error> {
-        let is_homeless =
-            self.parts.is_none() && [&self.output, &self.candidates, &self.dump].into_iter().any(Option::is_some);
+        let outputs = [&self.output, &self.candidates, &self.dump];
+        let is_homeless = self.parts.is_none() && outputs.into_iter().any(Option::is_some);
+        let folder = self.parts.as_deref().and_then(|folder| std::path::absolute(folder).ok());
+        let is_inside =
+            |path: &&PathBuf| std::path::absolute(path).is_ok_and(|it| folder.iter().any(|to| it.starts_with(to)));
+        if let Some(path) = self.inputs.iter().chain(outputs.into_iter().flatten()).find(is_inside) {
+            return Err(Error::Job(format!("the parts need a folder of their own, without {}", path.display())));
+        }
         let obstacle =
             self.obstacle_to_parts().or(is_homeless.then(|| "there is no folder for the outputs' parts".to_owned()));
         obstacle.map_or(Ok(()), |cause| Err(Error::Job(format!("the job cannot be done in parts, as {cause}"))))

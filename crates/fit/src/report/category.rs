@@ -244,8 +244,10 @@ impl<'a> Judge<'a> {
             let coefficient = self.quantity("", component.coefficient).value;
             let differs = (coefficient - term.value).abs() > 1e-9 * term.value.abs();
             if differs && (channel.extended || density.components.len() > 1) {
+                let is_count = !channel.extended && coefficient > 10.0;
+                let advice = if is_count { "; if it is a yield, set extended = true" } else { "" };
                 self.warn(format!(
-                    "the coefficient of `{name}` is {}, which is not its {}: that is {}",
+                    "the coefficient of `{name}` is {}, which is not its {}: that is {}{advice}",
                     significant(coefficient, 6),
                     if channel.extended { "yield" } else { "share of the events" },
                     significant(term.value, 6)

@@ -100,3 +100,11 @@ fn one_process_resumes_with_parts_and_refuses_what_needs_one_run() {
     assert_eq!([0; 2].map(|_| folder.json(trigger, 0)["files_skipped"].clone()), [0, 1]);
     assert_mentions(&folder.run(&format!("{trigger} --truth truth"), 1).err, &["in parts", "validation"]);
 }
+
+#[test]
+fn the_parts_go_to_no_folder_that_holds_anything_else() {
+    let folder = Folder::with_toys();
+    for options in ["--parts .", "--parts truth", "--parts lines.toml", "--parts new -o new/out.mdf"] {
+        assert_mentions(&folder.run(&format!("trigger toy.mdf {options}"), 1).err, &["folder of their own"]);
+    }
+}

@@ -134,3 +134,25 @@ fn output_that_would_replace_other_data_or_mix_with_the_summary_is_refused() {
     assert_eq!(folder.read(truth), before);
     assert!(["out.root", "new", "-"].iter().all(|name| !folder.path(name).exists()));
 }
+
+#[test]
+fn natural_slips_get_advice() {
+    let folder = Folder::with_toys();
+    folder.write("x.csv", "x\n1\n2\n4\n");
+    folder.write("short.toml", "observables.x.range = [0, 5]\nfit.model = 'gauss(x, 2, 1)'");
+    folder.write(
+        "yields.toml",
+        "observables.x.range = [0, 5]\nfit.model = '30 * gaussian(x, 2, 1) + 20 * exponential(x, -1)'",
+    );
+    for (arguments, status, words) in [
+        ("trigger toy.mdf lines.toml", 1, "--config"),
+        ("trigger *.mdf", 1, "leave the quotes out"),
+        ("trigger toy.mdf --truth truht", 1, "cannot read truht"),
+        ("trigger toy.mdf ./toy.mdf --config lines.toml", 0, "named more than once"),
+        ("fit short.toml x.csv", 1, "did you mean `gaussian`"),
+        ("fit yields.toml x.csv --evaluate", 0, "set extended = true"),
+    ] {
+        let printed = folder.run(arguments, status);
+        assert_mentions(&(printed.out + &printed.err), &[words]);
+    }
+}

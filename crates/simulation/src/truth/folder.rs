@@ -24,6 +24,7 @@ impl TruthFolder {
     /// Opens a folder that has `tracks/`. Files are read when they are asked for.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self, Error> {
         let dir = dir.as_ref().to_owned();
+        fs::metadata(&dir).map_err(|cause| Error::Read { path: dir.clone(), cause })?;
         match fs::metadata(dir.join(PARTICLES)) {
             Ok(found) if found.is_dir() => Ok(Self { dir }),
             Err(cause) if !matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {

@@ -16,6 +16,8 @@ use crate::{Error, Job, LineNames};
 
 /// Of an input's name, so many characters start the names of its parts.
 const NAME_CHARACTERS: usize = 50;
+/// Every folder of parts has this file.
+const LOCK: &str = "hadrix.lock";
 
 struct Part {
     input_len: u64,
@@ -109,7 +111,14 @@ impl Folder {
     /// Makes the folder, and keeps other jobs out of it while the file that it returns is open.
     pub fn lock(&self) -> Result<Option<File>, Error> {
         let Some(path) = &self.path else { return Ok(None) };
-        let file = fs::create_dir_all(path).and_then(|()| File::create(path.join("lock")));
+        // Its user will remove it in the end, so it must hold nothing else.
+        if path.exists() && !path.join(LOCK).exists() && !path.read_dir().is_ok_and(|mut it| it.next().is_none()) {
+            let path = path.display();
+            return Err(Error::Job(format!(
+                "the parts need a new or empty folder of their own, which `{path}` is not"
+            )));
+        }
+        let file = fs::create_dir_all(path).and_then(|()| File::create(path.join(LOCK)));
         let file = file.map_err(Error::file("write", path))?;
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => Err(Error::Job(format!("another job is using {}", path.display()))),

@@ -45,15 +45,16 @@ pub fn run(
     status
 }
 
-/// Every rank calls this. On rank 0 it fails if another has other `bytes`, and says that that rank then `differs`.
+/// Every rank calls this, and waits for all. On rank 0 it fails if another has other `bytes`, and says that that rank then `differs`.
 pub fn agree(ranks: &Ranks, bytes: &[u8], differs: &str) -> Result<()> {
     if ranks.rank() != 0 {
-        return Ok(ranks.send(0, Letter::new().with_list(bytes))?);
+        ranks.send(0, Letter::new().with_list(bytes))?;
+        return Ok(ranks.receive(0).map(drop)?);
     }
     for rank in 1..ranks.count() {
         ensure!(ranks.receive(rank)?.list::<u8>()? == bytes, "rank {rank} {differs}");
     }
-    Ok(())
+    Ok((1..ranks.count()).try_for_each(|rank| ranks.send(rank, Letter::new()))?)
 }
 
 /// The devices of the ranks from 1 on: the kind, the name, and why `auto` did not take a GPU.

@@ -6,10 +6,11 @@ mod stages;
 mod summary;
 mod variables;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use hadrix::detector::Geometry;
 use hadrix::event_model::IdEncoding;
@@ -143,6 +144,9 @@ fn job(args: &Args, config: Config) -> Result<Job> {
             None => output::check_apart(path, []).and_then(|()| Ok(check_writable(path)?))?,
         }
     }
+    if let Some(path) = args.inputs.iter().find(|path| path.extension().is_some_and(|ending| ending == "toml")) {
+        bail!("{} is no raw data; name the lines with --config", path.display());
+    }
     let mut job = Job::new(&args.inputs, config);
     job.geometry = args.geometry.as_deref().map(Geometry::load).transpose()?;
     if let (Some(geometry), Some(choice)) = (&mut job.geometry, args.id_encoding) {
@@ -209,6 +213,13 @@ pub fn run(args: &Args, started: Instant, ranks: &Ranks) -> Result<Outcome> {
 
     let bar = progress::for_files(&args.inputs);
     let mut watcher = Watcher { bar, warnings: Warnings::default(), validation, is_in_parts };
+    let mut seen = HashSet::new();
+    if let Some(path) = args.inputs.iter().find(|path| path.canonicalize().is_ok_and(|path| !seen.insert(path))) {
+        watcher.notice(&Notice::Warning(format!(
+            "{} is named more than once, so its events count more than once",
+            path.display()
+        )));
+    }
     let summary = if is_in_parts { ready.work.run_across(ranks, &mut watcher) } else { ready.work.run(&mut watcher) }?;
     let Watcher { bar, mut warnings, validation, .. } = watcher;
     drop(bar);

@@ -20,6 +20,9 @@ pub fn text(args: &Args, job: &Job, ready: &Ready<Trigger>, summary: &Summary) -
             bytes => format!(", {} MB/s", grouped((bytes as f64 / 1e6 / summary.seconds) as u64)),
         },
     );
+    if summary.files_skipped == job.inputs.len() as u64 {
+        text = "Every file was finished before.\n\n".to_owned();
+    }
     text += &rates::text(summary);
     text += &stages::text(summary, ready.device.gpu().is_some());
     if summary.files_skipped != 0 {
@@ -57,7 +60,10 @@ pub fn text(args: &Args, job: &Job, ready: &Ready<Trigger>, summary: &Summary) -
         );
     }
     if let Some(folder) = &job.parts {
-        written += &format!("The parts are in {}. Remove it once the job will not be run again.\n", folder.display());
+        written += &format!(
+            "The parts are in `{}`. Remove that folder once the job will not be run again.\n",
+            folder.display()
+        );
     }
     if written.is_empty() { text } else { format!("{text}\n{written}") }
 }
