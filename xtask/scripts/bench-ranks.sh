@@ -1,21 +1,21 @@
 # The gain from MPI ranks of one CPU thread each.
 
-# on_ranks LABEL KEY ARGUMENT...: for each number of ranks, the medians of five runs, which take turns.
+# on_ranks LABEL KEY ARGUMENT...: for each number of ranks, the medians of nine runs, which take turns.
 on_ranks() {
     label=$1 key=$2
     shift 2
     rm -f "$work"/ranks-*
-    for _ in 1 2 3 4 5; do
+    for _ in $(seq 9); do
         for ranks in $(thread_counts); do
             start=$(now)
             mpirun --allow-run-as-root --oversubscribe -n "$ranks" "$hadrix" "$@" --device cpu --threads 1 --json \
-                >"$result" || die "hadrix $* failed on $ranks ranks"
+                >"$result" 2>"$work/ranks-messages" || [ $? -eq 3 ] || die "$(cat "$work/ranks-messages")"
             calc '%.2f\n' "$(now) - $start" >>"$work/ranks-whole-$ranks"
             calc '%.3f\n' "$(value "$key")" >>"$work/ranks-work-$ranks"
         done
     done
     for ranks in $(thread_counts); do
-        set -- "$(sort -g "$work/ranks-work-$ranks" | sed -n 3p)" "$(sort -g "$work/ranks-whole-$ranks" | sed -n 3p)"
+        set -- "$(sort -g "$work/ranks-work-$ranks" | sed -n 5p)" "$(sort -g "$work/ranks-whole-$ranks" | sed -n 5p)"
         echo "| $label | $ranks | $1 | $2 |"
     done
 }
