@@ -10,7 +10,7 @@ use multiversion::multiversion;
 use nalgebra::DMatrix;
 use num_complex::Complex64;
 
-use super::Points;
+use super::{Points, cores};
 use crate::amplitude::{Core, Interference};
 use crate::density::run_once;
 use crate::quadrature::scalars_of;
@@ -98,9 +98,9 @@ fn dot([a, b]: [&[f64]; 2], [c, d]: [&[f64]; 2]) -> Complex64 {
 
 /// The sum over the points of both weights times each of `rows` times the conjugate of each of `columns`.
 fn products(weights: [&[f64]; 2], rows: &[&[Vec<f64>]], columns: &[&[Vec<f64>]]) -> DMatrix<Complex64> {
-    let (mut sums, mut weighted) = (DMatrix::zeros(rows.len(), columns.len()), [Vec::new(), Vec::new()]);
-    for first in (0..weights[0].len()).step_by(BLOCK) {
-        let block = first..weights[0].len().min(first + BLOCK);
+    let of_block = |index: usize| {
+        let (mut sums, mut weighted) = (DMatrix::zeros(rows.len(), columns.len()), [Vec::new(), Vec::new()]);
+        let block = index * BLOCK..weights[0].len().min((index + 1) * BLOCK);
         let [a, b] = weights.map(|weights| &weights[block.clone()]);
         for (i, row) in rows.iter().enumerate() {
             for (into, from) in weighted.iter_mut().zip(*row) {
@@ -108,11 +108,13 @@ fn products(weights: [&[f64]; 2], rows: &[&[Vec<f64>]], columns: &[&[Vec<f64>]])
                 into.extend(from[block.clone()].iter().zip(a).zip(b).map(|((value, a), b)| value * a * b));
             }
             for (j, column) in columns.iter().enumerate() {
-                sums[(i, j)] += dot([&weighted[0], &weighted[1]], [0, 1].map(|part| &column[part][block.clone()]));
+                sums[(i, j)] = dot([&weighted[0], &weighted[1]], [0, 1].map(|part| &column[part][block.clone()]));
             }
         }
-    }
-    sums
+        sums
+    };
+    let blocks = if rows.is_empty() { 0 } else { weights[0].len().div_ceil(BLOCK) };
+    cores::map(blocks, of_block).iter().fold(DMatrix::zeros(rows.len(), columns.len()), |sums, block| sums + block)
 }
 
 impl Form {
@@ -136,15 +138,16 @@ impl Form {
 
     /// The matrix for these scalars, with as much as still holds of an earlier one on the same points.
     pub fn matrix(&self, points: &Points, scalars: &[f64], earlier: Option<&Arc<Matrix>>) -> Arc<Matrix> {
-        let reuse = |field: &Field, values: Option<&Arc<Values>>| match values {
-            Some(values) if field.holds(values, scalars) => (values.clone(), false),
-            _ => (Arc::new(field.on(points, self.axes, scalars)), true),
-        };
-        let (weight, all_change) = reuse(&self.weight, earlier.map(|it| &it.weight));
-        let waves = self.waves.iter().enumerate().map(|(index, wave)| reuse(wave, earlier.map(|it| &it.waves[index])));
-        let (waves, have_changed): (Vec<_>, Vec<_>) = waves.unzip();
-        let all: Vec<usize> = (0..waves.len()).collect();
-        let (changed, kept): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&it| all_change || have_changed[it]);
+        let fresh = |field: &Field| Arc::new(field.on(points, self.axes, scalars));
+        let weight = earlier.map(|it| &it.weight).filter(|values| self.weight.holds(values, scalars));
+        let (all_change, weight) = (weight.is_none(), weight.cloned().unwrap_or_else(|| fresh(&self.weight)));
+        let all: Vec<usize> = (0..self.waves.len()).collect();
+        let is_stale = |&wave: &usize| earlier.is_none_or(|it| !self.waves[wave].holds(&it.waves[wave], scalars));
+        let stale: Vec<usize> = all.iter().copied().filter(is_stale).collect();
+        let renewed = cores::map(stale.len(), |index| fresh(&self.waves[stale[index]]));
+        let mut waves = earlier.map_or_else(|| renewed.clone(), |it| it.waves.clone());
+        stale.iter().zip(renewed).for_each(|(&wave, values)| waves[wave] = values);
+        let (changed, kept): (Vec<usize>, Vec<usize>) = all.iter().partition(|it| all_change || stale.contains(it));
         let mut entries = match earlier {
             Some(earlier) if changed.is_empty() => return earlier.clone(),
             Some(earlier) => earlier.entries.clone(),

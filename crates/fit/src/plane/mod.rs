@@ -1,5 +1,6 @@
 //! The Dalitz plot as the domain of two observables, and integrals over it.
 
+mod cores;
 mod fractions;
 mod integral;
 mod kinematics;
@@ -10,6 +11,7 @@ mod switches;
 
 use std::sync::Arc;
 
+pub(crate) use cores::with_cores;
 pub(crate) use fractions::{Fractions, Shares};
 use hadrix_expr::{Column, Graph, Node, Program};
 pub(crate) use integral::PlaneIntegral;

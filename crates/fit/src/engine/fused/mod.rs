@@ -18,6 +18,7 @@ use super::{Share, Store, Summands, Waves};
 use crate::Error;
 use crate::density::{Density, Metric};
 use crate::events::{Rows, accurate_sum};
+use crate::plane::with_cores;
 
 enum Machine {
     Cpu(Cpu, Vec<Sums>, Store),
@@ -87,10 +88,12 @@ impl Fused {
 
     pub fn evaluate(&mut self, x: &[f64], gradient: &mut [f64], hessian: &mut [f64]) -> Result<f64, Error> {
         let Self { host, machine, share, weight } = self;
-        let waves = host.waves.clone();
-        host.evaluate(x, *weight, [gradient, hessian], |pass, scalars, totals| {
-            let sums = totals.len();
-            share.sum((pass, scalars), totals, || machine.run(&share.rows, &waves, (pass, scalars), sums))
+        let (waves, is_on_gpu) = (host.waves.clone(), matches!(machine, Machine::Gpu(_)));
+        with_cores(is_on_gpu, || {
+            host.evaluate(x, *weight, [gradient, hessian], |pass, scalars, totals| {
+                let sums = totals.len();
+                share.sum((pass, scalars), totals, || machine.run(&share.rows, &waves, (pass, scalars), sums))
+            })
         })
     }
 
