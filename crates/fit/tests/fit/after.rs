@@ -140,7 +140,9 @@ fn model_that_would_not_read_back_the_same_is_not_saved() {
     let (folder, x) = (tempfile::tempdir().unwrap(), || Observable::new("x", 0.0, 8.0));
     let near = |centre: f64| Constraint::new("near", ["mu"], [centre]).widths([1.0]);
     let namesakes = in_x(&[("mu", 5.0)]).constraint(near(4.0)).constraint(near(6.0)).build("gaussian(x, mu, 1)");
-    let histogram = concat!(env!("CARGO_MANIFEST_DIR"), "/../tables/tests/files/uproot-objects.root:h1");
+    std::fs::write(folder.path().join("h.root"), include_bytes!("../../../tables/tests/files/uproot-objects.root"))
+        .unwrap();
+    let histogram = folder.path().join("h.root:h1");
     let template = Template::histogram("h", [x()]).files([histogram]);
     let rebinned = Model::builder().observable(x().bins(2)).template(template).build("h(x)");
     for (model, words) in [(namesakes, "a different name"), (rebinned, "give that axis its own")] {
