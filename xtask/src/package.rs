@@ -11,8 +11,7 @@ use crate::shell::{Run, root, temporary_folder};
 
 /// Makes the archives in `target/package`, and builds nothing.
 pub fn archives() -> Result<()> {
-    let mut package = cargo("package --locked --allow-dirty --no-verify --quiet");
-    package.args(published()?.iter().flat_map(|it| ["--package", &it.name])).run()
+    cargo("package --workspace --locked --allow-dirty --no-verify --quiet").run()
 }
 
 /// `source` adds to `cargo install` where the program comes from.

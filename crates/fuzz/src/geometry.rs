@@ -5,9 +5,9 @@
 
 use std::sync::LazyLock;
 
+use crate::run3;
 use hadrix_detector::{Geometry, MuonGeometry, MuonWindows, SciFiGeometry, UtGeometry, VeloGeometry};
 use hadrix_event_model::{SciFiChannel, VeloChannel};
-use hadrix_test_support::run3;
 
 use crate::worded;
 

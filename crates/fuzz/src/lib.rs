@@ -15,6 +15,10 @@ mod model;
 mod reports;
 mod tables;
 
+// These are links to files of `test-support`, since Cargo packages no crate that needs an unpublished one.
+pub mod payloads;
+pub mod run3;
+
 /// Something to fuzz.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {

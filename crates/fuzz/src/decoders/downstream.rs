@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::payloads;
 use hadrix_detector::Geometry;
 use hadrix_raw_layout::{Bank, BankType, OwnedBank};
 use hadrix_reconstruction::Reconstructed;
-use hadrix_test_support::payloads;
 
 use super::Setup;
 

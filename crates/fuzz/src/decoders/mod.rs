@@ -10,12 +10,12 @@ mod velo;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use crate::run3;
 use hadrix_detector::Geometry;
 use hadrix_raw_layout::any::Event;
 use hadrix_raw_layout::layout::Layout;
 use hadrix_raw_layout::{Bank, BankType, Bytes, OwnedBank, mdf, mep};
 use hadrix_reconstruction::{Stage, Stages};
-use hadrix_test_support::run3;
 
 use crate::banks;
 use rig::Feed;
