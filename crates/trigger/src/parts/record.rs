@@ -1,5 +1,6 @@
 //! What is remembered of an input that is finished.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -19,18 +20,25 @@ pub(super) struct Record {
     pub key: String,
     /// The length of each part.
     pub lengths: Vec<u64>,
-    events: u64,
-    selected: u64,
-    marked: u64,
-    skipped: u64,
-    unwritten: u64,
-    written: u64,
-    candidate_rows: u64,
-    input_bytes: u64,
-    fed_whole: u64,
+    counts: BTreeMap<String, u64>,
     /// Each one's events, exclusive events and candidates.
     lines: Vec<[u64; 3]>,
     notices: Vec<(usize, String)>,
+}
+
+/// Those that are stored, with their names.
+fn counts(summary: &mut Summary) -> [(&'static str, &mut u64); 9] {
+    [
+        ("events", &mut summary.events),
+        ("selected", &mut summary.selected),
+        ("marked", &mut summary.marked),
+        ("skipped", &mut summary.skipped),
+        ("unwritten", &mut summary.unwritten),
+        ("written", &mut summary.written),
+        ("candidate_rows", &mut summary.candidate_rows),
+        ("input_bytes", &mut summary.input_bytes),
+        ("fed_whole", &mut summary.fed_whole),
+    ]
 }
 
 impl Record {
@@ -39,32 +47,21 @@ impl Record {
     }
 
     pub fn from_json(text: &str) -> Option<Self> {
-        serde_json::from_str(text).ok()
+        let is_whole =
+            |it: &Self| counts(&mut Summary::default()).iter().all(|(name, _)| it.counts.contains_key(*name));
+        serde_json::from_str(text).ok().filter(is_whole)
     }
 
     pub fn summary(&self) -> Summary {
-        let Self {
-            events, selected, marked, skipped, unwritten, written, candidate_rows, input_bytes, fed_whole, ..
-        } = *self;
         let line = |&[events, exclusive, candidates]: &[u64; 3]| LineSummary {
             name: String::new(),
             events,
             exclusive,
             candidates,
         };
-        Summary {
-            events,
-            selected,
-            marked,
-            skipped,
-            unwritten,
-            written,
-            candidate_rows,
-            input_bytes,
-            fed_whole,
-            lines: self.lines.iter().map(line).collect(),
-            ..Summary::default()
-        }
+        let mut summary = Summary { lines: self.lines.iter().map(line).collect(), ..Summary::default() };
+        counts(&mut summary).into_iter().for_each(|(name, count)| *count = self.counts[name]);
+        summary
     }
 
     /// Gives `observer` the notices of all, with the warnings first.
@@ -93,35 +90,14 @@ impl<'a> Notes<'a> {
     /// The record of a run that was not stopped, as yet without its key and its lengths.
     pub fn finish(self, input: &Path, summary: Result<Summary, Error>) -> Result<Option<Record>, Error> {
         let Self { failure, mut notices, dropped, .. } = self;
-        let summary = failure.map_or(summary, Err)?;
-        let Summary {
-            events,
-            selected,
-            marked,
-            skipped,
-            unwritten,
-            written,
-            candidate_rows,
-            input_bytes,
-            fed_whole,
-            ..
-        } = summary;
-        let input = input.display().to_string();
-        if events + skipped == 0 {
+        let (mut summary, input) = (failure.map_or(summary, Err)?, input.display().to_string());
+        if summary.events + summary.skipped == 0 {
             notices = vec![(0, format!("{input} holds no events"))];
         }
         notices.extend((dropped != 0).then(|| (0, format!("{input}: {dropped} more warnings were not kept"))));
         Ok((!summary.interrupted).then(|| Record {
             input,
-            events,
-            selected,
-            marked,
-            skipped,
-            unwritten,
-            written,
-            candidate_rows,
-            input_bytes,
-            fed_whole,
+            counts: counts(&mut summary).map(|(name, count)| (name.to_owned(), *count)).into(),
             lines: summary.lines.iter().map(|line| [line.events, line.exclusive, line.candidates]).collect(),
             notices,
             ..Record::default()
