@@ -49,9 +49,9 @@ pub fn run(args: &Args) -> Result<()> {
     bundle.add_executable("read_speed", built.get("read_speed")?)?;
     bundle.add_executable("size_chart", built.get("size_chart")?)?;
     bundle.write("jax_fit.py".as_ref(), include_bytes!("../scripts/jax_fit.py"))?;
-    bundle.write("tails.toml".as_ref(), include_bytes!("../../docs/examples/tails.toml"))?;
+    bundle.write("tails.toml".as_ref(), include_bytes!("../scripts/tails.toml"))?;
     bundle.write("table_speed.py".as_ref(), include_bytes!("../scripts/table_speed.py"))?;
-    bundle.write("peak.toml".as_ref(), include_bytes!("../../docs/examples/peak.toml"))?;
+    bundle.write("peak.toml".as_ref(), include_bytes!("../scripts/peak.toml"))?;
     bundle.write("roofit.py".as_ref(), include_bytes!("../scripts/roofit.py"))?;
     bundle.write("few_lines.toml".as_ref(), include_bytes!("../scripts/few_lines.toml"))?;
     bundle.add_data(&DATA)?;

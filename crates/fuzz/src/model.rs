@@ -13,7 +13,7 @@ pub fn run(input: &[u8]) -> bool {
 
 pub fn seeds() -> Vec<Vec<u8>> {
     macro_rules! examples {
-        ($($name:literal),*) => { [$(include_str!(concat!("../../../docs/examples/", $name, ".toml"))),*] };
+        ($($name:literal),*) => { [$(include_str!(concat!("../seeds/models/", $name, ".toml"))),*] };
     }
     let template = "[observables]\nx = { range = [0, 2], bins = 2 }\n[templates.t]\nkind = \"interpolated\"\n\
                     contents = [1, 2]\n[fit]\nmodel = \"t(x)\"\ncut = \"len(y) > 0 and y[0] > 1\"\n";

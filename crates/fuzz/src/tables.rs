@@ -8,7 +8,7 @@ use crate::worded;
 
 macro_rules! files {
     ($($name:literal),*) => {
-        vec![$(include_bytes!(concat!("../../tables/tests/files/", $name)).to_vec()),*]
+        vec![$(include_bytes!(concat!("../seeds/tables/", $name)).to_vec()),*]
     };
 }
 
