@@ -101,6 +101,13 @@ impl AtomicFile {
     }
 }
 
+/// Writes all of a file at once, as an [`AtomicFile`].
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let mut file = AtomicFile::create(path)?;
+    file.append(bytes)?;
+    file.commit()
+}
+
 impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.append(bytes)?;

@@ -24,7 +24,7 @@ mod error;
 mod identity;
 mod input;
 
-pub use atomic::AtomicFile;
+pub use atomic::{AtomicFile, write};
 pub use error::{Error, ReadError};
 pub use identity::same_file;
 pub use input::{Input, check_inputs};

@@ -153,9 +153,7 @@ impl Folder {
         };
         (found.key, found.lengths) = (format!("{:016x}", part.key), part.lengths());
         if let Some(path) = &part.record {
-            let mut file = AtomicFile::create(path)?;
-            file.append(found.to_json().as_bytes())?;
-            file.commit()?;
+            hadrix_files::write(path, found.to_json().as_bytes())?;
         }
         Ok(record)
     }

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use hadrix_files::AtomicFile;
-
 use crate::Error;
 use crate::model::formula::Written;
 use crate::model::keys::Keys;
@@ -196,12 +194,7 @@ impl Model {
         let file = hadrix_config::File::new(&text, "the model");
         let file = file.map_err(|_| failed("it is larger than a model file may be".to_owned()))?;
         file.root().map_err(|error| failed(format!("a model file needs a different name for each part: {error}")))?;
-        let write = || {
-            let mut file = AtomicFile::create(path)?;
-            file.append(text.as_bytes())?;
-            file.commit()
-        };
-        write().map_err(|error| Error::Unsuitable(error.to_string()))
+        hadrix_files::write(path, text.as_bytes()).map_err(|error| Error::Unsuitable(error.to_string()))
     }
 
     fn text(&self, path: &Path) -> Result<String, String> {

@@ -1,4 +1,4 @@
-//! Output files. A path is refused if it would destroy data or mix two outputs.
+//! Refuses output paths that would destroy data or mix two outputs.
 
 use std::path::{Path, PathBuf};
 
@@ -50,13 +50,6 @@ pub fn check_creatable(path: &Path) -> Result<()> {
         AtomicFile::create(path)?;
     }
     Ok(())
-}
-
-/// Writes a file that appears whole or not at all.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut file = AtomicFile::create(path)?;
-    file.append(bytes)?;
-    Ok(file.commit()?)
 }
 
 /// Checks the path for a table.

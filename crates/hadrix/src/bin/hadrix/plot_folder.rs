@@ -52,7 +52,7 @@ impl Folder {
                 Format::Svg => figure.svg().into_bytes(),
                 Format::Png => figure.png()?,
             };
-            output::write(&self.file(&name), &bytes)?;
+            hadrix::files::write(&self.file(&name), &bytes)?;
         }
         Ok(format!("\nDrew {} in {}.\n", count(figures.len() as u64, "plot"), self.path.display()))
     }

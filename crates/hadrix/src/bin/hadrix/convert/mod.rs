@@ -180,9 +180,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let names = (format == Format::Mdf).then(|| names::of_inputs(&args.inputs, &mut warnings)).flatten();
     let names_path = LineNames::path_beside(&args.output);
     if let Some(names) = &names {
-        let mut names_file = AtomicFile::create(&names_path)?;
-        names_file.append(names.to_json().as_bytes())?;
-        names_file.commit()?;
+        hadrix::files::write(&names_path, names.to_json().as_bytes())?;
     }
     file.commit()?;
 

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::compute::{Compute, DeviceChoice};
 use crate::outcome::{Outcome, Partial};
-use crate::{fit, interrupt, output, simulate, trigger};
+use crate::{fit, interrupt, simulate, trigger};
 
 const MODEL: &str = include_str!("d0.toml");
 const MODEL_FILE: &str = "d0.toml";
@@ -99,7 +99,7 @@ fn run_steps(args: &Args, as_json: bool, started: Instant) -> Result<Outcome> {
     let plot = args.plot.as_ref().map(|path| OsString::from_iter(["--plot=".as_ref(), path.as_os_str()]));
     let mut fit_args: fit::Args = parse(&fitting, folder, plot)?;
 
-    output::write(&folder.join(MODEL_FILE), MODEL.as_bytes())?;
+    hadrix::files::write(&folder.join(MODEL_FILE), MODEL.as_bytes())?;
     fit_args.check()?;
 
     let on_cpu = Compute { device: DeviceChoice::Cpu, ..args.compute };

@@ -176,7 +176,7 @@ impl Plots {
                 Format::Png => figure.png()?,
                 Format::Text => figure.terminal(PLAIN_COLUMNS, false).into_bytes(),
             };
-            output::write(path, &bytes)?;
+            hadrix::files::write(path, &bytes)?;
         }
         if !self.in_terminal {
             return Ok(String::new());
