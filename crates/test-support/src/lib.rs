@@ -10,6 +10,8 @@
 #[cfg(feature = "devices")]
 mod devices;
 pub mod payloads;
+#[cfg(feature = "ranks")]
+mod ranks;
 pub mod run3;
 
 use std::io::Write;
@@ -17,6 +19,8 @@ use std::path::{Path, PathBuf};
 
 #[cfg(feature = "devices")]
 pub use devices::{assert_compiles, compiler, cpu, devices, fast_devices, gpu};
+#[cfg(feature = "ranks")]
+pub use ranks::on_ranks;
 
 /// The folder of LHCb's sample files: `HADRIX_TEST_DATA`, or `../shared/data` beside the workspace.
 ///

@@ -2,30 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use hadrix_fit::{Device, Engine, Error, Fit, FitResult, Model, Ranks, Table, Toy};
-use hadrix_test_support::cpu;
+use hadrix_fit::{Device, Engine, Fit, FitResult, Model, Ranks, Table, Toy};
+use hadrix_test_support::{cpu, on_ranks};
 
 use crate::fixture::{ENGINES, assert_near, assert_relative, column, devices, in_x};
 
-/// Runs `lead` on rank 0 and `serve` on the others, and ends the job as a program would.
-fn job<T>(
-    count: usize,
-    lead: impl FnOnce(&Ranks) -> Result<T, Error>,
-    serve: impl Fn(&Ranks) -> Result<(), Error> + Sync,
-) -> Result<T, Error> {
-    fn end<T>(ranks: &Ranks, result: Result<T, Error>) -> Result<T, Error> {
-        result.and_then(|it| Ok(ranks.finish().map(|()| it)?)).inspect_err(|error| ranks.fail(&error.to_string()))
-    }
-    let (all, serve) = (Ranks::in_threads(count), &serve);
-    std::thread::scope(|scope| {
-        all[1..].iter().for_each(|ranks| drop(scope.spawn(move || end(ranks, serve(ranks)))));
-        end(&all[0], lead(&all[0]))
-    })
-}
-
 fn fitted(model: &Model, data: &Table, (device, engine): (&Device, Engine), count: usize) -> FitResult {
     let lead = |ranks: &Ranks| Fit::across(model, data.into(), device, engine, ranks)?.minimize();
-    job(count, lead, |ranks| Fit::serve(model, device, ranks)).unwrap()
+    on_ranks(count, lead, |ranks| Fit::serve(model, device, ranks)).unwrap()
 }
 
 #[track_caller]
@@ -89,7 +73,7 @@ fn a_rank_with_another_model_ends_the_fit() {
     let other = in_x(&[("mu", 5.0)]).build("gaussian(x, mu, 1)").unwrap();
     let data = peak().generator().generate().unwrap();
     let lead = |ranks: &Ranks| Fit::across(&peak(), (&data).into(), &cpu(), Engine::Fused, ranks);
-    let error = job(2, lead, |ranks| Fit::serve(&other, &cpu(), ranks)).unwrap_err();
+    let error = on_ranks(2, lead, |ranks| Fit::serve(&other, &cpu(), ranks)).unwrap_err();
     assert!(error.to_string().starts_with("rank 1: its model differs"), "{error}");
 }
 
@@ -106,7 +90,7 @@ fn toys_are_the_same_and_in_order_also_when_stopped_early() {
                     if seen.len() < wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
                 })
             };
-            (job(count, lead, |ranks| ensemble()?.serve(ranks)).unwrap().parameters, seen)
+            (on_ranks(count, lead, |ranks| ensemble()?.serve(ranks)).unwrap().parameters, seen)
         };
         let alone = study(1, 1001, usize::MAX);
         assert_eq!(alone.1.len(), 1001);

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering;
 use hadrix_ranks::Ranks;
 use hadrix_runtime::Device;
 use hadrix_selections::Config;
+use hadrix_test_support::on_ranks;
 use hadrix_trigger::{Error, Job, Notice, Observer, Summary, Trigger};
 use tempfile::TempDir;
 
@@ -45,15 +46,8 @@ impl Observer for Notices {
 
 /// Runs each of `jobs` on a rank of its own.
 fn across(device: &Device, jobs: &[&Job], observer: &mut dyn Observer) -> Result<Summary, Error> {
-    fn end<T>(ranks: &Ranks, result: Result<T, Error>) -> Result<T, Error> {
-        result.and_then(|it| Ok(ranks.finish().map(|()| it)?)).inspect_err(|error| ranks.fail(&error.to_string()))
-    }
-    let (all, trigger) =
-        (Ranks::in_threads(jobs.len()), |rank: usize| Trigger::new(device, jobs[rank].clone()).unwrap());
-    std::thread::scope(|scope| {
-        all[1..].iter().for_each(|ranks| drop(scope.spawn(move || end(ranks, trigger(ranks.rank()).serve(ranks)))));
-        end(&all[0], trigger(0).run_across(&all[0], observer))
-    })
+    let trigger = |ranks: &Ranks| Trigger::new(device, jobs[ranks.rank()].clone()).unwrap();
+    on_ranks(jobs.len(), |ranks| trigger(ranks).run_across(ranks, observer), |ranks| trigger(ranks).serve(ranks))
 }
 
 fn run(job: &Job) -> Summary {
