@@ -1,16 +1,15 @@
 //! Writes the headers that Rust and CUDA C share.
 
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use hadrix_abi::{Constant, Header, HostLaunch, PRELUDE};
 use hadrix_event_model::device::{batch, muon, raw, scifi, select, tracks, ut, velo, vertices, zones};
 use hadrix_event_model::{PrimaryVertex, Track, VeloHit, Vertex};
 use hadrix_raw_layout::BankType;
 use hadrix_raw_layout::reports::class;
 
-use crate::shell::root;
+use crate::shell::{renew, root};
 
 fn folder() -> PathBuf {
     root().join("kernels-cu/include/hadrix/generated")
@@ -168,13 +167,7 @@ fn headers() -> Vec<(&'static str, Header)> {
 pub fn run(check: bool) -> Result<()> {
     let prelude = ("prelude.cuh", PRELUDE.text.into_owned());
     for (name, text) in headers().into_iter().map(|(name, header)| (name, header.finish())).chain([prelude]) {
-        let path = folder().join(name);
-        if fs::read_to_string(&path).is_ok_and(|old| old == text) {
-            continue;
-        }
-        ensure!(!check, "{} is stale; run `cargo xtask codegen`", path.display());
-        fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
-        eprintln!("wrote {}", path.display());
+        renew(&folder().join(name), &text, check)?;
     }
     Ok(())
 }
