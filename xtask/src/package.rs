@@ -28,10 +28,10 @@ pub fn run() -> Result<()> {
     install_and_try(folder, |install| install.args(["--locked", "--git", &url, "hadrix"]))?;
 
     archives()?;
-    let (mut patches, mut program) = (Vec::new(), None);
+    let (target, mut patches, mut program) = (target_folder()?, Vec::new(), None);
     for package in published()? {
         let name = format!("{}-{}", package.name, package.version);
-        let archive = target_folder()?.join(format!("package/{name}.crate"));
+        let archive = target.join(format!("package/{name}.crate"));
         Command::new("tar").current_dir(folder).arg("-xzf").arg(archive).read()?;
         match &*package.name {
             "hadrix" => program = Some(name),

@@ -34,8 +34,9 @@ pub(super) struct Rota<'a> {
 impl<'a> Rota<'a> {
     /// Waits until the other ranks are ready.
     pub fn new(ranks: &'a Ranks, folder: &Folder, stop: Arc<AtomicBool>) -> Result<Self, Error> {
+        let key = folder.job_key();
         for rank in 1..ranks.count() {
-            if ranks.receive(rank)?.value::<u64>()? != folder.job_key() {
+            if ranks.receive(rank)?.value::<u64>()? != key {
                 return Err(Error::Job(format!(
                     "rank {rank} has another program, other lines, another geometry or other inputs than rank 0; all \
                      ranks must see the same files"
